@@ -1,0 +1,1 @@
+"""Measuring, validating, reviewing and reporting on rule sets."""

@@ -1,0 +1,1 @@
+"""Rule sets as SQL, PMML, DMN, Python and JSON."""

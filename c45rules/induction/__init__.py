@@ -1,0 +1,1 @@
+"""Trees become rules: paths, generalising, selecting, ordering."""

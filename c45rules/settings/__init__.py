@@ -1,0 +1,1 @@
+"""Each setting, declared once with its default and help text."""

@@ -1,0 +1,43 @@
+"""Settings that name classes, matched to the classes that a table has."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules.model import Target
+
+
+def find_class(target: Target, name: Any, setting: str) -> int:
+    """The position of a class that a user named, perhaps as text where it is a number."""
+    for spell in (lambda label: label, str, lambda label: str(label).strip().casefold()):
+        found = [at for at, label in enumerate(target.classes) if spell(label) == spell(name)]
+        if len(found) == 1:
+            return found[0]
+    classes = ", ".join(map(repr, target.classes[:20]))
+    raise C45RulesError(
+        f"{setting} names {name!r}, which is not a class of {target.name!r} ({classes})."
+        + suggestion(name, target.classes)
+    )
+
+
+def cost_matrix(target: Target, miss_cost: Mapping[Any, Any] | None) -> np.ndarray:
+    """Costs by [actual, predicted] class: 0 when right, and 1 unless `miss_cost` says otherwise."""
+    costs = np.ones((len(target.classes),) * 2)
+    for name, cost in (miss_cost or {}).items():
+        actual = find_class(target, name, "miss_cost")
+        if isinstance(cost, Mapping):
+            for predicted, amount in cost.items():
+                costs[actual, find_class(target, predicted, "miss_cost")] = _amount(name, amount)
+        else:
+            costs[actual] = _amount(name, cost)
+    np.fill_diagonal(costs, 0)
+    return costs
+
+
+def _amount(name: Any, cost: Any) -> float:
+    if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 < float(cost) < np.inf:
+        raise C45RulesError(f"miss_cost for {name!r} must be a number above 0, not {cost!r}.")
+    return float(cost)

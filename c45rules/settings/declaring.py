@@ -1,0 +1,63 @@
+"""Declaring a setting, and checking the values that users give."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import field, fields
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeVar
+
+from c45rules.errors import C45RulesError, suggestion
+
+Settings = TypeVar("Settings")
+
+
+class Kind(NamedTuple):
+    """The values that a setting takes. `form` tells the command line how they are typed."""
+
+    form: str
+    description: str
+    accepts: Callable[[Any], bool]
+
+
+def whole(least: int) -> Kind:
+    return Kind(
+        "integer",
+        f"a whole number of at least {least}",
+        lambda value: isinstance(value, Integral) and _is_number(value) and int(value) >= least,
+    )
+
+
+def number(description: str, accepts: Callable[[float], bool]) -> Kind:
+    return Kind("number", description, lambda value: _is_number(value) and accepts(value))
+
+
+def one_of(*choices: str) -> Kind:
+    return Kind("text", "one of " + ", ".join(choices), lambda value: value in choices)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+FLAG = Kind("flag", "true or false", lambda value: value in (True, False))
+POSITIVE = number("a number above 0", lambda value: 0 < value < float("inf"))
+SHARE = number("a number between 0 and 1", lambda value: 0 < value < 1)
+NAME = Kind("text", "a name", lambda value: isinstance(value, str | Integral))
+NAMES = Kind("list", "a list of names", lambda value: isinstance(value, str | list | tuple))
+MAPPING = Kind("mapping", "a mapping", lambda value: isinstance(value, Mapping))
+
+
+def setting(default: Any, kind: Kind, help: str) -> Any:
+    """A field of a settings dataclass. Only a setting whose default is None may be None."""
+    return field(default=default, metadata={"kind": kind, "help": help})
+
+
+def checked(settings_class: type[Settings], given: Mapping[str, Any]) -> Settings:
+    """Settings from keywords, refusing unknown names and unfit values."""
+    declared = {each.name: each for each in fields(settings_class)}  # type: ignore[arg-type]
+    for name, value in given.items():
+        if name not in declared:
+            raise C45RulesError(f"There is no setting {name!r}.{suggestion(name, declared)}")
+        kind = declared[name].metadata["kind"]
+        if not (value is None and declared[name].default is None) and not kind.accepts(value):
+            raise C45RulesError(f"{name} must be {kind.description}, not {value!r}.")
+    return settings_class(**given)

@@ -1,0 +1,36 @@
+"""Settings for learning rules."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from c45rules.settings.declaring import FLAG, MAPPING, NAME, NAMES, POSITIVE, one_of, setting, whole
+from c45rules.settings.reading import ReadSettings
+from c45rules.settings.trees import TreeSettings
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleSettings(TreeSettings):
+    method: str = setting(
+        "compact",
+        one_of("compact", "c45"),
+        "compact draws on many trees for a short list; c45 is the classic recipe from one tree.",
+    )
+    max_rules: int | None = setting(None, whole(0), "The most rules in the list.")
+    max_total_conditions: int | None = setting(None, whole(0), "The most conditions in the list.")
+    max_rule_length: int | None = setting(None, whole(1), "The most conditions in one rule.")
+    brevity: float = setting(1.0, POSITIVE, "More gives a shorter list, at some cost in accuracy.")
+    effort: float = setting(1.0, POSITIVE, "More spends longer searching for a compact list.")
+    missing_tests: bool = setting(False, FLAG, "Let rules ask whether a value is missing.")
+    class_order: Sequence[Any] | None = setting(
+        None, NAMES, "The order in which the classes' rules are tried. Classes left out follow."
+    )
+    default_class: Any = setting(None, NAME, "The answer when no rule is true.")
+    min_sensitivity: Mapping[Any, float] | None = setting(
+        None, MAPPING, "The share of a class's cases to catch on new data."
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LearnSettings(RuleSettings, ReadSettings):
+    """Everything that `learn` takes: how to read the table, and how to learn from it."""

@@ -1,0 +1,1 @@
+"""One tree structure and one grower, with the split criteria, pruning and ensembles."""
