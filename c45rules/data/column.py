@@ -1,10 +1,28 @@
 """One input of an encoded table, and the conditions that its codes stand for."""
 
-from dataclasses import dataclass
+import math
+import sys
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.rules.model import Input
+from c45rules.rules.model import Condition, Input
+
+EPOCH = date(1970, 1, 1)
+
+
+class Cut(NamedTuple):
+    """A place on the number line. `bound` itself is on the low side unless the cut is `strict`."""
+
+    bound: float
+    strict: bool = False
+
+    @property
+    def last_low(self) -> float:
+        return math.nextafter(self.bound, -math.inf) if self.strict else self.bound
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,10 +31,16 @@ class Column:
 
     For numbers and dates (in days from 1970) these are the distinct training values in rising
     order, as float64. For categories and booleans they are the levels, as objects.
+
+    Where cells are censored (`<0.01`, `>90`), the first code stands for all that is on the low
+    side of `floor`, and the last for all on the high side of `ceiling`. So no cut between codes
+    can fall inside a censored range.
     """
 
     input: Input
     values: np.ndarray
+    floor: Cut | None = None
+    ceiling: Cut | None = None
 
     @property
     def name(self) -> str:
@@ -30,3 +54,65 @@ class Column:
     def is_ordered(self) -> bool:
         """Whether the column is split by a cut in its codes, rather than by sets of levels."""
         return self.is_numeric or self.input.ordered
+
+    def conditions_at(self, cut: int, observed: bool = False) -> tuple[Condition, Condition]:
+        """The conditions for codes <= `cut`, and for codes > `cut`."""
+        if not self.is_numeric:
+            bound, strict = self.values[cut], False
+        else:
+            bound, strict = self._cut_after(cut, observed)
+        if self.input.type == "date":
+            bound = EPOCH + timedelta(days=bound)
+        if strict:
+            return Condition(self.name, "below", bound), Condition(self.name, "at_least", bound)
+        return Condition(self.name, "at_most", bound), Condition(self.name, "above", bound)
+
+    def threshold(self, cut: int, observed: bool = False) -> float:
+        """The number for which `x <= threshold` is the low side of `conditions_at`.
+
+        Dates are in days from 1970, and ordered levels count from 0. With `observed` it is the
+        training value at `cut`, as in Release 8.
+        """
+        return self._cut_after(cut, observed).last_low if self.is_numeric else float(cut)
+
+    def keeping(self, present: np.ndarray) -> "Column":
+        """This numeric column with only the codes that `present` marks."""
+        return replace(
+            self,
+            values=self.values[present],
+            floor=self.floor if present[:1].any() else None,
+            ceiling=self.ceiling if present[-1:].any() else None,
+        )
+
+    def _cut_after(self, cut: int, observed: bool) -> Cut:
+        if self.floor and cut == 0:
+            return self.floor
+        if self.ceiling and cut == len(self.values) - 2:
+            return self.ceiling
+        low = float(self.values[cut])
+        if observed and math.isfinite(low):
+            return Cut(low)
+        high = float(self.values[cut + 1])
+        if self.input.type == "date":
+            return Cut((low + high - 1) // 2)
+        # A gap with an infinite end has no middle, so the cut goes beside its finite end.
+        if math.isinf(low):
+            return Cut(0.0) if math.isinf(high) else Cut(high, strict=True)
+        return Cut(low if math.isinf(high) else shortest_decimal(low, high))
+
+
+def shortest_decimal(low: float, high: float) -> float:
+    """The shortest decimal with `low <= it < high`; of several, the nearest to the middle.
+
+    Length is counted in decimal places, so all whole numbers are equally short.
+    """
+    start, end = Fraction(repr(low)), Fraction(repr(high))
+    middle = (start + end) / 2
+    for places in range(sys.float_info.dig - sys.float_info.min_10_exp + 3):
+        scale = 10**places
+        first, last = math.ceil(start * scale), math.ceil(end * scale) - 1
+        if first <= last:
+            nearest = min(max(math.ceil(middle * scale - Fraction(1, 2)), first), last)
+            # Between neighbouring floats, the decimal may round up to `high` itself.
+            return found if (found := nearest / scale) < high else low
+    return low

@@ -1,16 +1,16 @@
 """The encoded table that every learner works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from c45rules.data.column import Column
+from c45rules.data.ranking import CODE, MISSING, occurring, recode
+from c45rules.data.summary import Summary
 from c45rules.rules.model import Target
 
-# Ranks stand for numbers, so that kernels compare exactly and in half the memory of floats.
-CODE = np.int32
-MISSING = -1
+__all__ = ["CODE", "MISSING", "Table"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +19,8 @@ class Table:
 
     `codes[column, row]` indexes that column's `values`, or is MISSING. `y` indexes
     `target.classes`, and is of type CODE too. `weights` are float64 and positive. `groups`
-    numbers the patient or site of each row. `frame` holds the same rows as typed values, for the
-    evaluator.
+    numbers the patient or site of each row. `frame` holds the same rows as typed values, inputs
+    and target, for the evaluator. `summary` says what was read.
     """
 
     target: Target
@@ -30,6 +30,7 @@ class Table:
     weights: np.ndarray
     groups: np.ndarray | None
     frame: pd.DataFrame
+    summary: Summary = field(default_factory=Summary)
 
     @property
     def n_rows(self) -> int:
@@ -38,3 +39,26 @@ class Table:
     @property
     def n_classes(self) -> int:
         return len(self.target.classes)
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The given rows (positions or a mask), with the same levels and classes.
+
+        Numbers are ranked afresh, so that the values of the other rows leave no trace.
+        """
+        rows = np.arange(self.n_rows)[rows]
+        codes = self.codes.take(rows, axis=1)
+        columns = list(self.columns)
+        for at, column in enumerate(columns):
+            if column.is_numeric:
+                present = occurring(codes[at], len(column.values))
+                codes[at] = recode(codes[at], present.cumsum() - 1)
+                columns[at] = column.keeping(present)
+        return replace(
+            self,
+            columns=tuple(columns),
+            codes=codes,
+            y=self.y[rows],
+            weights=self.weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            frame=self.frame.take(rows).reset_index(drop=True),
+        )
