@@ -1,15 +1,37 @@
-"""The immutable parts of a rule set."""
+"""The immutable parts of a rule set. Each checks itself, and takes any collection for a tuple."""
 
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules import values
+from c45rules.rules.evaluator import BOUNDS, as_text
+from c45rules.rules.values import shown
 
 Label = str | int | bool
 Level = str | int | bool
+TargetType = Literal["text", "integer", "boolean"]
 InputType = Literal["number", "boolean", "category", "date"]
 Test = Literal["above", "at_least", "below", "at_most", "in", "not_in", "missing"]
 # Rows by actual class; None when they were never counted.
 Cases = Mapping[Label, int] | Literal["withheld"] | None
+
+TESTS: tuple[Test, ...] = get_args(Test)
+_LABEL_TYPES = {"text": str, "integer": int, "boolean": bool}
+
+
+def mapping_field() -> Any:
+    return field(default_factory=dict, hash=False)
+
+
+def settle(part: object, **fields: Any) -> None:
+    """Give a frozen part, while it is being built, the checked form of its fields."""
+    vars(part).update(fields)
 
 
 @dataclass(frozen=True)
@@ -17,14 +39,37 @@ class Target:
     """What a rule set predicts."""
 
     name: str
-    type: Literal["text", "integer", "boolean"]
+    type: TargetType
     classes: tuple[Label, ...]
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        values.choice(self.type, get_args(TargetType), "The target's type")
+        classes = values.several(self.classes, "classes")
+        for label in classes:
+            if type(label) is not _LABEL_TYPES[self.type]:
+                raise C45RulesError(f"The class {shown(label)} is not of type {self.type}.")
+        if not classes:
+            raise C45RulesError("The target needs at least one class.")
+        values.distinct(classes, "The class")
+        name = values.text(self.name, "The target's name")
+        settle(self, name=name, classes=classes, extras=values.extras(self.extras))
+
+    def label(self, value: Any) -> Label:
+        """The class that equals `value`."""
+        return _find(value, self._classes, f"a class of {shown(self.name)}")
+
+    @cached_property
+    def _classes(self) -> dict[Label, Label]:
+        return {label: label for label in self.classes}
 
 
 @dataclass(frozen=True)
 class Input:
-    """A value that rules may test, and how to read it."""
+    """A value that rules may test, and how to read it.
+
+    Levels are all integers or all text. Either end of `valid` may be None, for no limit.
+    """
 
     name: str
     type: InputType
@@ -34,7 +79,102 @@ class Input:
     valid: tuple[Any, Any] | None = None
     missing_codes: tuple[Any, ...] = ()
     date_format: str | None = None
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        values.choice(self.type, get_args(InputType), f"The type of {shown(self.name)}")
+        codes = values.several(self.missing_codes, "missing_codes")
+        settle(
+            self,
+            name=values.text(self.name, "An input's name"),
+            levels=self._checked_levels(),
+            ordered=values.flag(self.ordered, "ordered"),
+            unit=values.optional_text(self.unit, "unit"),
+            missing_codes=tuple(dict.fromkeys(map(_missing_code, codes))),
+            extras=values.extras(self.extras),
+        )
+        if self.ordered:
+            self._require("ordered", "category")
+        if self.valid is not None:
+            settle(self, valid=self._checked_valid())
+        if self.date_format is not None:
+            self._require("date_format", "date")
+            _check_date_format(values.text(self.date_format, "date_format"))
+
+    def _require(self, key: str, *types: str) -> None:
+        if self.type not in types:
+            raise C45RulesError(
+                f"{shown(self.name)} is a {self.type}, and only a {' or '.join(types)} takes {key}."
+            )
+
+    def _checked_levels(self) -> tuple[Level, ...]:
+        levels = values.several(self.levels, "levels")
+        if not levels or (self.type == "boolean" and set(map(type, levels)) == {bool}):
+            return ()
+        self._require("levels", "category")
+        if not all(type(level) is int for level in levels):
+            levels = tuple(map(as_text, levels))
+        values.distinct(levels, f"In {shown(self.name)}, the level")
+        return levels
+
+    def _checked_valid(self) -> tuple[Any, Any] | None:
+        self._require("valid", "number", "date")
+        what = f"The valid range of {shown(self.name)}"
+        ends = values.several(self.valid, what)
+        if len(ends) != 2:
+            raise C45RulesError(f"{what} must be [lowest, highest], with null for no limit.")
+        low, high = (
+            None if end in (None, no_limit) else self.point(end, what)
+            for end, no_limit in zip(ends, (-math.inf, math.inf), strict=True)
+        )
+        if low is not None and high is not None and low > high:
+            raise C45RulesError(f"{what} is empty. Put the lowest value first.")
+        return None if low is None and high is None else (low, high)
+
+    def point(self, value: Any, what: str) -> Any:
+        """`value` as a number, date, boolean or level of this input."""
+        if self.type == "number":
+            return values.number(value, what)
+        if self.type == "date":
+            return values.day(value, what)
+        if self.type == "boolean":
+            return values.flag(value, what)
+        return _find(value, self._levels, f"a level of {shown(self.name)}")
+
+    @cached_property
+    def _levels(self) -> dict[Level, Level]:
+        return {spelling: level for level in self.levels for spelling in (str(level), level)}
+
+
+def _find(value: Any, known: Mapping[Any, Any], what: str) -> Any:
+    value = values.native(value)
+    if isinstance(value, str | int | float):
+        for spelling in (value, as_text(value)):
+            if spelling in known:
+                return known[spelling]
+    choices = list(dict.fromkeys(known.values()))
+    listed = ", ".join(map(shown, choices[:10])) + (", ..." if len(choices) > 10 else "")
+    raise C45RulesError(
+        f"{shown(value)} is not {what} ({listed or 'none is listed'}).{suggestion(value, choices)}"
+    )
+
+
+def _missing_code(code: Any) -> Any:
+    if isinstance(code, date):
+        return code.isoformat()[:10]
+    return code if type(code) in (int, float) and abs(code) < math.inf else as_text(code)
+
+
+def _check_date_format(spelling: str) -> None:
+    sample = datetime.fromisoformat("2001-11-23T00:00+00:00")
+    try:
+        understood = datetime.strptime(sample.strftime(spelling), spelling).year == sample.year
+    except (ValueError, re.error):
+        understood = False
+    if not understood:
+        raise C45RulesError(
+            f"date_format must be a strptime pattern, such as %d/%m/%Y, not {shown(spelling)}."
+        )
 
 
 @dataclass(frozen=True)
@@ -49,16 +189,50 @@ class Condition:
     test: Test
     value: Any
 
+    def __post_init__(self) -> None:
+        name = values.text(self.input, "An input's name")
+        values.choice(self.test, TESTS, "A test")
+        value = values.native(self.value)
+        if self.test == "missing":
+            values.flag(value, f"The test missing on {shown(name)}")
+        elif self.test not in BOUNDS:
+            one_level = isinstance(value, str | int)
+            value = (value,) if one_level else values.several(value, f"The test {self.test}")
+            if not value:
+                raise C45RulesError(f"The test {self.test} on {shown(name)} lists no level.")
+        settle(self, input=name, value=value)
+
 
 @dataclass(frozen=True)
 class Rule:
-    """Conditions that must all hold. `cases` are the rows that the rule decided."""
+    """Conditions that must all hold. `cases` are the rows that the rule decided.
+
+    The conditions on one input are put side by side, lower bounds first.
+    """
 
     id: str
     when: tuple[Condition, ...]
-    cases: Cases = None
+    cases: Cases = field(default=None, hash=False)
     note: str | None = None
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        if not values.text(self.id, "A rule's id").strip() or self.id == "otherwise":
+            raise C45RulesError(f"A rule's id cannot be {shown(self.id)}. Use one such as R1.")
+        when = values.several(self.when, "a rule's conditions", Condition)
+        if not when:
+            raise C45RulesError(
+                f"Rule {self.id} has no conditions. Remove it, or give its class under otherwise."
+            )
+        values.distinct(((each.input, each.test) for each in when), f"In rule {self.id}, the test")
+        places = {name: at for at, name in enumerate(dict.fromkeys(each.input for each in when))}
+        settle(
+            self,
+            when=tuple(sorted(when, key=lambda each: (places[each.input], TESTS.index(each.test)))),
+            cases=values.counts(self.cases, "cases"),
+            note=values.optional_text(self.note, "note"),
+            extras=values.extras(self.extras),
+        )
 
 
 @dataclass(frozen=True)
@@ -67,7 +241,11 @@ class Group:
 
     then: Label
     rules: tuple[Rule, ...]
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        rules = values.several(self.rules, "a group's rules", Rule)
+        settle(self, then=values.native(self.then), rules=rules, extras=values.extras(self.extras))
 
 
 @dataclass(frozen=True)
@@ -75,18 +253,38 @@ class Otherwise:
     """The answer when no rule is true. `undetermined` rows fell here only for want of a value."""
 
     then: Label | None
-    cases: Cases = None
-    undetermined: Cases = None
+    cases: Cases = field(default=None, hash=False)
+    undetermined: Cases = field(default=None, hash=False)
     note: str | None = None
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            then=values.native(self.then),
+            cases=values.counts(self.cases, "cases"),
+            undetermined=values.counts(self.undetermined, "undetermined"),
+            note=values.optional_text(self.note, "note"),
+            extras=values.extras(self.extras),
+        )
 
 
 @dataclass(frozen=True)
 class Evidence:
     """Where the counts came from."""
 
-    class_counts: Cases = None
+    class_counts: Cases = field(default=None, hash=False)
     logic_sha256: str | None = None
     data_sha256: str | None = None
-    learned_with: Mapping[str, Any] = field(default_factory=dict)
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    learned_with: Mapping[str, Any] = mapping_field()
+    extras: Mapping[str, Any] = mapping_field()
+
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            class_counts=values.counts(self.class_counts, "class_counts"),
+            logic_sha256=values.optional_text(self.logic_sha256, "logic_sha256"),
+            data_sha256=values.optional_text(self.data_sha256, "data_sha256"),
+            learned_with=values.free_mapping(self.learned_with, "learned_with"),
+            extras=values.extras(self.extras),
+        )

@@ -1,28 +1,93 @@
 """The rule set: the one structure that prints, predicts, exports and is measured."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from itertools import groupby
+from os import PathLike
 from typing import Any
 
-from c45rules.rules.model import Evidence, Group, Input, Otherwise, Rule, Target
+from c45rules.errors import C45RulesError
+from c45rules.rules import values
+from c45rules.rules.comments import Comment
+from c45rules.rules.document import to_document
+from c45rules.rules.evaluator import Decision, Evaluator
+from c45rules.rules.fitting import find_input, fitted_cases, fitted_condition, refuse_empty_range
+from c45rules.rules.model import (
+    Condition,
+    Evidence,
+    Group,
+    Input,
+    Otherwise,
+    Rule,
+    Target,
+    mapping_field,
+    settle,
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RuleSet:
-    """An ordered list of rules, in which the first true rule decides."""
+    """An ordered list of rules, in which the first true rule decides.
+
+    `comments` are those of the file that it was loaded from. `save` writes them back, and they
+    play no part in equality.
+    """
 
     target: Target
     inputs: tuple[Input, ...]
     groups: tuple[Group, ...]
     otherwise: Otherwise
     evidence: Evidence = field(default_factory=Evidence)
-    about: Mapping[str, Any] = field(default_factory=dict)
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    about: Mapping[str, Any] = mapping_field()
+    extras: Mapping[str, Any] = mapping_field()
+    comments: tuple[Comment, ...] = field(default=(), compare=False)
 
-    @property
+    def __post_init__(self) -> None:
+        target = values.instance(self.target, Target, "target")
+        settle(self, inputs=values.several(self.inputs, "inputs", Input))
+        values.distinct((each.name for each in self.inputs), "The input")
+        otherwise = values.instance(self.otherwise, Otherwise, "otherwise")
+        evidence = values.instance(self.evidence, Evidence, "evidence")
+        settle(
+            self,
+            groups=tuple(map(self._fitted_group, values.several(self.groups, "groups", Group))),
+            otherwise=replace(
+                otherwise,
+                then=None if otherwise.then is None else target.label(otherwise.then),
+                cases=fitted_cases(otherwise.cases, target),
+                undetermined=fitted_cases(otherwise.undetermined, target),
+            ),
+            evidence=replace(evidence, class_counts=fitted_cases(evidence.class_counts, target)),
+            about=values.free_mapping(self.about, "about"),
+            extras=values.extras(self.extras),
+        )
+        values.distinct((rule.id for rule in self.rules), "The id")
+
+    def _fitted_group(self, group: Group) -> Group:
+        rules = tuple(map(self._fitted_rule, group.rules))
+        return replace(group, then=self.target.label(group.then), rules=rules)
+
+    def _fitted_rule(self, rule: Rule) -> Rule:
+        when: list[Condition] = []
+        try:
+            for name, conditions in groupby(rule.when, lambda condition: condition.input):
+                declared = find_input(name, self.inputs_by_name)
+                fitted = [fitted_condition(condition, declared) for condition in conditions]
+                refuse_empty_range(fitted, declared)
+                when += fitted
+            return replace(rule, when=tuple(when), cases=fitted_cases(rule.cases, self.target))
+        except C45RulesError as error:
+            raise C45RulesError(f"Rule {rule.id}: {error}") from None
+
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """Every rule, in the order in which they are tried."""
         return tuple(rule for group in self.groups for rule in group.rules)
+
+    @cached_property
+    def inputs_by_name(self) -> Mapping[str, Input]:
+        return {each.name: each for each in self.inputs}
 
     @property
     def n_rules(self) -> int:
@@ -32,3 +97,60 @@ class RuleSet:
     def n_conditions(self) -> int:
         """The size of the list: each bound, set of levels or missing test counts 1."""
         return sum(len(rule.when) for rule in self.rules)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(to_document(self))
+
+    @property
+    def stale(self) -> bool:
+        """Whether the logic has changed since the cases were counted."""
+        return self.evaluator.stale
+
+    def decide(self, row: Mapping[str, Any]) -> Decision:
+        """The answer for one row, given as input name -> value (a dict or a pandas Series)."""
+        if type(row) is not dict:
+            if not hasattr(row, "keys") or hasattr(row, "columns"):
+                raise C45RulesError(
+                    f"decide takes one row as a dict of input name -> value, not a "
+                    f"{type(row).__name__}. For a table, use decide_table."
+                )
+            row = dict(row)
+        return self.evaluator.decide(row)
+
+    def decide_table(self, data: Any, columns: Mapping[str, str] | None = None) -> Any:
+        """A DataFrame of answers, with a row for each row of a frame or file.
+
+        `columns` maps an input's name to its column, where the two differ.
+        """
+        from c45rules.data.deciding import decide_table
+
+        return decide_table(self, data, columns)
+
+    def save(self, path: str | PathLike[str], force: bool = False) -> None:
+        """Write the rule file, whole or not at all: JSON if the name ends in .json, else YAML.
+
+        Without `force`, a file whose edits or comments would be lost is not replaced.
+        """
+        from c45rules.rules.saving import save
+
+        save(self, path, force)
+
+    def __str__(self) -> str:
+        from c45rules.rules.listing import as_plain_text
+
+        return as_plain_text(self)
+
+    def _repr_html_(self) -> str:
+        from c45rules.rules.listing import as_html
+
+        return as_html(self)
+
+    def __repr__(self) -> str:
+        return (
+            f"<RuleSet for {self.target.name!r}: "
+            f"{self.n_rules} rules, {self.n_conditions} conditions>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -1,0 +1,411 @@
+"""Decide one row from the plain document of a rule file.
+
+Only the standard library is imported, so that this source also runs on its own.
+"""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Mapping
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+BOUNDS = ("above", "at_least", "below", "at_most")
+# Text that stands for no value (in lower case), unless it is one of the input's levels.
+MISSING_MARKERS = frozenset({"", "?", ".", "na", "n/a", "#n/a", "null", "nan"})
+BOOLEAN_WORDS = {
+    **dict.fromkeys(("true", "t", "yes", "y"), True),
+    **dict.fromkeys(("false", "f", "no", "n"), False),
+}
+NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?)"
+CENSORED = rf"(<=|>=|<|>|≤|≥)\s*({NUMBER})"
+SIGNS = {
+    "<": "below",
+    "<=": "at_most",
+    "≤": "at_most",
+    ">": "above",
+    ">=": "at_least",
+    "≥": "at_least",
+}
+EPOCH = date(1970, 1, 1).toordinal()
+# Probabilities lean toward the classes' shares as if this many more cases had been seen.
+PRIOR_CASES = 2
+
+_is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
+_NOT_GIVEN = object()
+
+
+class Decision(NamedTuple):
+    """The answer for one row. `label` is None where a missing value could change it."""
+
+    label: Any
+    best_guess: Any
+    rule: str
+    could_be: tuple[Any, ...]
+    needs: tuple[str, ...]
+    probabilities: dict[Any, float] | None
+    problems: tuple[str, ...]
+
+    @property
+    def undetermined(self) -> bool:
+        return len(self.could_be) > 1
+
+
+class Unusable(NamedTuple):
+    """A value on which every test is unknown."""
+
+    problem: str
+
+
+class Censored(NamedTuple):
+    """A number, such as `<0.01`, known only to lie from `low` to `high`, both included."""
+
+    low: float
+    high: float
+
+
+# A usable value becomes a position: the number itself, a day counted from 1970, or the index of
+# a level (false is 0 and true is 1). A missing value becomes None.
+Reading = float | Censored | Unusable | None
+
+
+def closed_range(bound: str, limit: float) -> tuple[float, float]:
+    """The least and the greatest float that meet a bound."""
+    if bound in ("above", "at_least"):
+        return (math.nextafter(limit, math.inf) if bound == "above" else limit), math.inf
+    return -math.inf, (math.nextafter(limit, -math.inf) if bound == "below" else limit)
+
+
+def as_text(value: Any) -> str:
+    """A value as a table would spell it, with 1.0 as 1."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return str(value)
+
+
+def as_number(value: Any) -> float | None:
+    """The float that a value or its text stands for, if any."""
+    if isinstance(value, str):
+        return float(value) if _is_number(value := value.strip()) else None
+    try:
+        return float(value) if hasattr(value, "__float__") else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _is_null(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value)
+    except (TypeError, ArithmeticError):  # pandas.NA and a signalling NaN refuse to be compared
+        return True
+    except ValueError:  # an array
+        return False
+
+
+class Reader:
+    """Reads the values of one input, given its entry under `inputs`."""
+
+    def __init__(self, name: str, declared: Mapping[str, Any]) -> None:
+        self.name = name
+        self.type = declared["type"]
+        self.date_format = declared.get("date_format")
+        self.levels = (False, True) if self.type == "boolean" else tuple(declared.get("levels", ()))
+        self.index = {level: at for at, level in enumerate(self.levels)}
+        self.valid = tuple(declared.get("valid", (None, None)))
+        self.low = -math.inf if self.valid[0] is None else self.position(self.valid[0])
+        self.high = math.inf if self.valid[1] is None else self.position(self.valid[1])
+        codes = declared.get("missing_codes", ())
+        self.missing_words = {as_text(code).strip().casefold() for code in codes}
+        self.missing_numbers = {as_number(code) for code in codes} - {None}
+        self._exact = {level: None if level in codes else at for level, at in self.index.items()}
+        self._alike: dict[str, list[int]] = {}
+        for level, at in self.index.items():
+            if isinstance(level, str):
+                self._alike.setdefault(level.strip().casefold(), []).append(at)
+
+    def position(self, written: Any) -> float:
+        """The position of a threshold, ISO date or level of the rule file."""
+        if self.type == "date":
+            return date.fromisoformat(written).toordinal() - EPOCH
+        return float(written) if self.type == "number" else self.index[written]
+
+    def read(self, value: Any) -> Reading:
+        kind = type(value)
+        if kind is float or kind is int or kind is str or kind is bool:
+            if self.type != "number":
+                if value in self._exact:
+                    return self._exact[value]
+            elif kind is not str and self.low <= value <= self.high and -1e15 < value < 1e15:
+                return None if value in self.missing_numbers else value
+        return None if _is_null(value) else self._read_with_care(value)
+
+    def _read_with_care(self, value: Any) -> Reading:
+        text = as_text(value)
+        word = text.strip().casefold()
+        number = as_number(value)
+        if text in self._exact:
+            return self._exact[text]
+        if word in self.missing_words or number in self.missing_numbers:
+            return None
+        if word in self._alike:
+            return self._read_alike(text, self._alike[word])
+        if word in MISSING_MARKERS:
+            return None
+        if self.type == "number":
+            return self._read_censored(text) if number is None else self._if_valid(number, number)
+        if self.type == "date":
+            return self._read_date(value)
+        if self.type == "boolean":
+            found = self.index.get(BOOLEAN_WORDS.get(word, number))
+            return self._unusable(text, "is not true or false") if found is None else found
+        # A float cannot tell long integer codes apart.
+        code = int(word) if re.fullmatch(r"[+-]?[0-9]{1,100}", word) else number
+        found = self.index.get(code)
+        return self._unusable(text, "is not a listed level") if found is None else found
+
+    def _read_alike(self, text: str, alike: list[int]) -> Reading:
+        if len(alike) > 1:
+            alike = [at for at in alike if self.levels[at].strip() == text.strip()]
+        return alike[0] if len(alike) == 1 else self._unusable(text, "is like several levels")
+
+    def _read_censored(self, text: str) -> Reading:
+        match = re.fullmatch(CENSORED, text.strip().lower())
+        if not match:
+            return self._unusable(text, "is not a number")
+        low, high = closed_range(SIGNS[match[1]], float(match[2]))
+        if high < self.low or low > self.high:
+            return self._outside(text)
+        return Censored(max(low, self.low), min(high, self.high))
+
+    def _read_date(self, value: Any) -> Reading:
+        day = value if isinstance(value, date) else self._parse_date(as_text(value).strip())
+        if day is None:
+            form = self.date_format or "YYYY-MM-DD"
+            return self._unusable(as_text(value), f"is not a date of the form {form}")
+        return self._if_valid(day.toordinal() - EPOCH, day.isoformat()[:10])
+
+    def _parse_date(self, text: str) -> date | None:
+        try:
+            return datetime.strptime(text, self.date_format or "%Y-%m-%d")
+        except ValueError:
+            pass
+        try:
+            return datetime.fromisoformat(text) if text[4:5] == "-" == text[7:8] else None
+        except ValueError:
+            return None
+
+    def _if_valid(self, position: float, shown: Any) -> Reading:
+        return position if self.low <= position <= self.high else self._outside(as_text(shown))
+
+    def _outside(self, text: str) -> Unusable:
+        low, high = ("any" if end is None else end for end in self.valid)
+        return self._unusable(text, f"is outside the valid range, {low} to {high}")
+
+    def _unusable(self, text: str, fault: str) -> Unusable:
+        return Unusable(f"{self.name}: {text[:80]!r} {fault}")
+
+
+class Within(NamedTuple):
+    """A bound: the position lies from `low` to `high`, both included."""
+
+    input: str
+    low: float
+    high: float
+
+    def truth(self, value: Any) -> bool | None:
+        if value is None or type(value) is Unusable:
+            return None
+        if type(value) is not Censored:
+            return self.low <= value <= self.high
+        if value.high < self.low or value.low > self.high:
+            return False
+        return True if self.low <= value.low and value.high <= self.high else None
+
+
+class Among(NamedTuple):
+    """`in` (when `wanted`) or `not_in`, by the positions of the levels that it names."""
+
+    input: str
+    positions: frozenset[float]
+    wanted: bool
+
+    def truth(self, value: Any) -> bool | None:
+        if value is None or type(value) is Unusable:
+            return None
+        return (value in self.positions) is self.wanted
+
+
+class IsMissing(NamedTuple):
+    input: str
+    wanted: bool
+
+    def truth(self, value: Any) -> bool | None:
+        return None if type(value) is Unusable else (value is None) is self.wanted
+
+
+Check = Within | Among | IsMissing
+
+
+def make_check(reader: Reader, test: str, written: Any) -> Check:
+    """A test of the rule file, ready to run. Its `truth` is None where it is unknown."""
+    if test == "missing":
+        return IsMissing(reader.name, written)
+    if test in BOUNDS:
+        return Within(reader.name, *closed_range(test, reader.position(written)))
+    return Among(reader.name, frozenset(map(reader.position, written)), test == "in")
+
+
+class Step(NamedTuple):
+    """A rule, ready to run. `otherwise` is the last step, and has no checks."""
+
+    id: str
+    then: Any
+    checks: tuple[Check, ...]
+    probabilities: dict[Any, float] | None
+
+
+class Evaluator:
+    """Runs the document of a rule file. Inputs that no rule tests are not read."""
+
+    def __init__(self, document: Mapping[str, Any]) -> None:
+        recorded = document.get("evidence", {}).get("logic_sha256")
+        self.stale = recorded is not None and recorded != hash_logic(document)
+        self.shares = None if self.stale else _class_shares(document)
+        self.readers = {name: Reader(name, entry) for name, entry in _used_inputs(document).items()}
+        otherwise = document["otherwise"]
+        self.steps = [self._step(then, rule) for then, rule in _rules(document)]
+        self.steps.append(self._step(otherwise["then"], {**otherwise, "id": "otherwise"}))
+
+    def _step(self, then: Any, rule: Mapping[str, Any]) -> Step:
+        checks = tuple(make_check(self.readers[name], *test) for name, *test in _tests(rule))
+        return Step(rule["id"], then, checks, self.probabilities(rule.get("cases")))
+
+    def probabilities(self, cases: Any) -> dict[Any, float] | None:
+        """Probabilities by class from counts; None if those are absent, withheld or stale."""
+        if self.shares is None or not isinstance(cases, Mapping):
+            return None
+        total = sum(cases.values()) + PRIOR_CASES
+        return {
+            label: (cases.get(label, 0) + PRIOR_CASES * share) / total
+            for label, share in self.shares.items()
+        }
+
+    def read(self, row: Mapping[str, Any]) -> dict[str, Reading]:
+        """The reading of each input of a row."""
+        values = {}
+        for name, reader in self.readers.items():
+            value = row.get(name, _NOT_GIVEN)
+            if value is _NOT_GIVEN:
+                spare_keys = tuple([key for key in row if key not in self.readers])
+                values[name] = _not_given(name, spare_keys)
+            else:
+                values[name] = None if value is None else reader.read(value)
+        return values
+
+    def decide(self, row: Mapping[str, Any]) -> Decision:
+        values = self.read(row)
+        unknown_steps = []
+        for step in self.steps:
+            unknown: tuple[str, ...] = ()
+            for check in step.checks:
+                truth = check.truth(values[check.input])
+                if truth is False:
+                    break
+                if truth is None:
+                    unknown += (check.input,)
+            else:
+                if not unknown:
+                    break
+                unknown_steps.append((step.then, unknown))
+
+        guess = step.then
+        problems = tuple([value.problem for value in values.values() if type(value) is Unusable])
+        rivals = [rival for rival in unknown_steps if rival[0] != guess]
+        if not rivals:
+            probabilities = step.probabilities and step.probabilities.copy()
+            return Decision(guess, guess, step.id, (guess,), (), probabilities, problems)
+        could_be = (*{then: None for then, _ in rivals}, guess)
+        wanted = {name for _, names in rivals for name in names}
+        needs = tuple([name for name in values if name in wanted])
+        return Decision(None, guess, step.id, could_be, needs, None, problems)
+
+
+@lru_cache(maxsize=1024)
+def _not_given(name: str, spare_keys: tuple[Any, ...]) -> Unusable:
+    from difflib import get_close_matches
+
+    by_folded = {str(key).casefold(): key for key in spare_keys}
+    near = get_close_matches(name.casefold(), by_folded, n=1)
+    near = near or [key for key in by_folded if name.casefold() in re.split(r"[\W_]+", key)]
+    hint = f" (is it {by_folded[near[0]]!r}?)" if near else ""
+    return Unusable(f"{name}: not given{hint}")
+
+
+def _rules(document: Mapping[str, Any]) -> list[tuple[Any, Mapping[str, Any]]]:
+    return [(group["then"], rule) for group in document["groups"] for rule in group["rules"]]
+
+
+def _tests(rule: Mapping[str, Any]) -> list[tuple[str, str, Any]]:
+    return [(name, *test) for name, tests in rule.get("when", {}).items() for test in tests.items()]
+
+
+def _used_inputs(document: Mapping[str, Any]) -> dict[str, Any]:
+    used = {name for _, rule in _rules(document) for name in rule["when"]}
+    return {name: entry for name, entry in document["inputs"].items() if name in used}
+
+
+def _class_shares(document: Mapping[str, Any]) -> dict[Any, float] | None:
+    """The share of each class in `class_counts`, or failing that in all the other counts."""
+    otherwise = document["otherwise"]
+    parts = [rule.get("cases") for _, rule in _rules(document)]
+    parts += [otherwise.get("cases"), otherwise.get("undetermined")]
+    if "class_counts" in document.get("evidence", {}):
+        parts = [document["evidence"]["class_counts"]]
+    if "withheld" in parts:
+        return None
+    counts = {
+        label: sum(part.get(label, 0) for part in parts if part)
+        for label in document["target"]["classes"]
+    }
+    total = sum(counts.values())
+    return {label: count / total for label, count in counts.items()} if total else None
+
+
+def hash_logic(document: Mapping[str, Any]) -> str:
+    """The SHA-256 of everything that affects an answer, however it is laid out."""
+
+    def word(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return sorted(map(word, value))
+        if isinstance(value, bool):
+            return "true" if value else "false"
+        if isinstance(value, float):
+            return f"{value + 0.0:.17g}"
+        return None if value is None else str(value)
+
+    def describe(name: str, entry: Mapping[str, Any]) -> list[Any]:
+        levels, ordered = entry.get("levels", []), entry.get("ordered", False)
+        return [
+            name,
+            entry["type"],
+            word(ordered),
+            [word(level) for level in levels] if ordered else word(levels),
+            word(all(isinstance(level, str) for level in levels)),
+            [word(end) for end in entry.get("valid", (None, None))],
+            word(entry.get("missing_codes", [])),
+            entry.get("date_format"),
+        ]
+
+    target = document["target"]
+    logic = [
+        [target["name"], target["type"], word(target["classes"])],
+        sorted(describe(*each) for each in _used_inputs(document).items()),
+        [
+            [word(then), sorted([name, test, word(value)] for name, test, value in _tests(rule))]
+            for then, rule in _rules(document)
+        ],
+        word(document["otherwise"]["then"]),
+    ]
+    return hashlib.sha256(json.dumps(logic, separators=(",", ":")).encode()).hexdigest()

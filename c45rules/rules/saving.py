@@ -1,0 +1,58 @@
+"""Write a rule set to its file."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from c45rules.errors import C45RulesError
+from c45rules.rules.document import to_document
+from c45rules.rules.files import StrPath, check_output, replacing, sealed
+from c45rules.rules.layout import to_yaml
+from c45rules.rules.loading import load
+from c45rules.rules.parsing import MAX_BYTES
+
+if TYPE_CHECKING:
+    from c45rules.rules.ruleset import RuleSet
+
+
+def save(rules: "RuleSet", path: StrPath, force: bool = False) -> None:
+    content = file_content(rules, as_json=Path(path).suffix.lower() == ".json")
+    try:
+        check_output(path, force=force, keeping=rules.comments)
+    except C45RulesError:
+        if not _already_holds(path, rules):
+            raise
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+def to_json(rules: "RuleSet") -> str:
+    """The same structure as the YAML. Classes that are not text become text where they are keys."""
+    return json.dumps(to_document(rules), indent=2, ensure_ascii=False) + "\n"
+
+
+def file_content(rules: "RuleSet", as_json: bool = False) -> bytes:
+    """The bytes of the rule file, unless `load` would refuse them."""
+    text = to_json(rules)
+    try:
+        content = text.encode()
+    except UnicodeEncodeError as error:
+        near = text[max(error.start - 20, 0) : error.end + 20]
+        raise C45RulesError(f"The rules hold text that is not valid Unicode: {near!a}.") from None
+    if not as_json:
+        content = sealed(to_yaml(rules).encode())
+    if len(content) > MAX_BYTES:
+        raise C45RulesError(
+            f"The rule file would pass the limit of {MAX_BYTES // 10**6} MB. "
+            "Learn fewer rules (max_rules), or leave out inputs with very many levels."
+        )
+    return content
+
+
+def _already_holds(path: StrPath, rules: "RuleSet") -> bool:
+    """Whether the file has just these rules and comments, so that rewriting it loses nothing."""
+    try:
+        existing = load(path)
+    except C45RulesError:
+        return False
+    return existing == rules and existing.comments == rules.comments

@@ -1,0 +1,135 @@
+"""Check the single values that rule sets are built from, and make them plain Python."""
+
+import math
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any
+
+from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules.evaluator import as_number, as_text
+
+MAX_DEPTH = 50
+# The most that a double, and so any JSON reader, counts exactly.
+MAX_COUNT = 2**53
+
+
+def shown(value: Any) -> str:
+    """A value for a message, cut short if it is long."""
+    text = repr(value)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def native(value: Any) -> Any:
+    """A numpy scalar as the Python value that it stands for."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise C45RulesError(f"{what} must be text, not {shown(value)}.")
+    return str(value)
+
+
+def optional_text(value: Any, what: str) -> str | None:
+    return None if value is None else text(value, what)
+
+
+def flag(value: Any, what: str) -> bool:
+    if not isinstance(value := native(value), bool):
+        raise C45RulesError(f"{what} must be true or false, not {shown(value)}.")
+    return value
+
+
+def choice(value: Any, choices: tuple[str, ...], what: str) -> str:
+    if value not in choices:
+        raise C45RulesError(
+            f"{what} must be one of {', '.join(choices)}, not {shown(value)}."
+            + suggestion(value, choices)
+        )
+    return str(value)
+
+
+def number(value: Any, what: str) -> float:
+    found = None if isinstance(value, bool) else as_number(value)
+    if found is None or not math.isfinite(found):
+        raise C45RulesError(
+            f"{what} must be a finite number, such as 1.5 or 1e-05, not {shown(value)}."
+        )
+    return found + 0.0  # and never -0.0
+
+
+def day(value: Any, what: str) -> date:
+    try:
+        return date.fromordinal(value.toordinal()) if isinstance(value, date) else _iso(value)
+    except (TypeError, ValueError):
+        raise C45RulesError(f"{what} must be a date as YYYY-MM-DD, not {shown(value)}.") from None
+
+
+def _iso(value: str) -> date:
+    parsed = date.fromisoformat(value)
+    if parsed.isoformat() != value:
+        raise ValueError
+    return parsed
+
+
+def several(values: Any, what: str, kind: type = object) -> tuple[Any, ...]:
+    """Any collection as a tuple. A set is sorted, so that it is saved the same way each time."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise C45RulesError(f"{what} must be a list, not {shown(values)}.")
+    items = sorted(values, key=str) if isinstance(values, set | frozenset) else values
+    return tuple(instance(native(item), kind, f"Each of {what}") for item in items)
+
+
+def instance(value: Any, kind: type, what: str) -> Any:
+    if not isinstance(value, kind):
+        raise C45RulesError(f"{what} must be of type {kind.__name__}, not {shown(value)}.")
+    return value
+
+
+def distinct(values: Iterable[Any], what: str) -> None:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise C45RulesError(f"{what} {shown(value)} appears twice. Remove or rename one.")
+        seen.add(value)
+
+
+def counts(cases: Any, what: str) -> Any:
+    """Rows by class, "withheld", or None."""
+    if cases is None or (isinstance(cases, str) and cases == "withheld"):
+        return cases
+    if not isinstance(cases, Mapping):
+        raise C45RulesError(f"{what} must be counts by class, or withheld, not {shown(cases)}.")
+    plain = {native(label): native(count) for label, count in cases.items()}
+    for count in plain.values():
+        if type(count) not in (int, float) or not 0 <= count <= MAX_COUNT or count % 1:
+            raise C45RulesError(f"{what} must be whole numbers of rows, not {shown(count)}.")
+    return {label: int(count) for label, count in plain.items()}
+
+
+def free_mapping(entries: Any, what: str) -> dict[str, Any]:
+    """A copy of free-form entries, in the types that YAML and JSON both hold."""
+    return _free(instance(entries, Mapping, what), what, 0)
+
+
+def _free(value: Any, what: str, depth: int) -> Any:
+    value = native(value)
+    if depth > MAX_DEPTH:
+        raise C45RulesError(f"{what} is nested more than {MAX_DEPTH} deep.")
+    if isinstance(value, Mapping):
+        distinct(keys := [as_text(native(key)) for key in value], f"In {what}, the key")
+        items = zip(keys, value.values(), strict=True)
+        return {key: _free(item, what, depth + 1) for key, item in items}
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return [_free(item, what, depth + 1) for item in several(value, what)]
+    if value is None or type(value) in (bool, int):
+        return value
+    return value if type(value) is float and math.isfinite(value) else str(value)
+
+
+def extras(entries: Any) -> dict[str, Any]:
+    plain = free_mapping(entries, "extras")
+    for key in plain:
+        if not key.startswith("x-"):
+            raise C45RulesError(f"The keys of extras must start with x-, unlike {shown(key)}.")
+    return plain

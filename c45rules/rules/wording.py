@@ -1,0 +1,81 @@
+"""Conditions and rules in plain words. The words are for people, and are never parsed back."""
+
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+from typing import Any
+
+from c45rules.rules.evaluator import as_text
+from c45rules.rules.model import Condition, Input
+
+_BOUND_WORDS = {
+    "above": ("above", "after"),
+    "at_least": ("at least", "on or after"),
+    "below": ("below", "before"),
+    "at_most": ("at most", "on or before"),
+}
+
+
+def printable(text: str) -> str:
+    """Text on one line, with whatever a terminal would obey or hide spelt as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def value_words(value: Any) -> str:
+    """A name, class, level, number or date. None is "no answer"."""
+    if value is None or isinstance(value, bool):
+        return {None: "no answer", True: "true", False: "false"}[value]
+    text = as_text(value)
+    return printable(text if text and text == text.strip() else f'"{text}"')
+
+
+def listed(words: Iterable[str], joiner: str = "or") -> str:
+    """Words as "a, b or c"."""
+    *others, last = words
+    return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+def counted_noun(count: int, noun: str) -> str:
+    """Such as "1 rule" or "1,200 rules"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def predicate_words(condition: Condition, declared: Input) -> str:
+    """What follows "NAME is": "at most 1.1 nmol/L", "ward or other", "not missing"."""
+    if condition.test == "missing":
+        return "missing" if condition.value else "not missing"
+    if condition.test in _BOUND_WORDS:
+        bound = _BOUND_WORDS[condition.test][declared.type == "date"]
+        unit = f" {printable(declared.unit)}" if declared.unit else ""
+        return f"{bound} {_level_words(condition.value)}{unit}"
+    levels = list(map(_level_words, condition.value))
+    if condition.test == "in":
+        return listed(levels)
+    return f"not {levels[0]}" if len(levels) == 1 else f"neither {listed(levels, 'nor')}"
+
+
+def _level_words(level: Any) -> str:
+    """A level, in quotes if it could be taken for the words around it."""
+    words = value_words(level)
+    confusable = "," in words or {"and", "or", "nor", "not", "missing"} & set(words.split())
+    return f'"{words}"' if confusable and not words.startswith('"') else words
+
+
+def condition_words(condition: Condition, declared: Input) -> str:
+    """One condition: "T3 is at most 1.1 nmol/L"."""
+    return f"{value_words(condition.input)} is {predicate_words(condition, declared)}"
+
+
+def clauses(when: Iterable[Condition], inputs: Mapping[str, Input]) -> list[str]:
+    """A rule's conditions, with one clause for each input: "age is above 40 and at most 85"."""
+    return [
+        f"{value_words(name)} is "
+        + " and ".join(predicate_words(each, inputs[name]) for each in conditions)
+        for name, conditions in groupby(when, lambda condition: condition.input)
+    ]
+
+
+def rule_words(when: Iterable[Condition], then: Any, inputs: Mapping[str, Input]) -> str:
+    """A whole rule on one line: "if T3 is at most 1.1 and age is above 40 then sick"."""
+    return f"if {' and '.join(clauses(when, inputs))} then {value_words(then)}"
