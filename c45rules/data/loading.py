@@ -1,6 +1,7 @@
 """The one way in: a file or a frame becomes a Table."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ import pandas as pd
 
 from c45rules.data.column import Column
 from c45rules.data.ranking import CODE, rank
-from c45rules.data.sources import read_whole
 from c45rules.data.summary import Summary
 from c45rules.data.table import Table
 from c45rules.rules.model import Input, Target
@@ -63,3 +63,36 @@ def table_from_xy(
         return table
     weights = np.asarray(sample_weight, float)
     return replace(table, weights=weights).take(weights > 0)
+
+
+def read_whole(data: Any) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    path = Path(data)
+    if path.suffix not in (".names", ".data", ".test"):
+        return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+    def lines(file: Path) -> list[str]:
+        return [line.split("|")[0].strip().rstrip(".") for line in file.read_text().splitlines()]
+
+    entries: list[str] = []
+    for line in filter(None, lines(path.with_suffix(".names"))):
+        if entries and entries[-1].endswith(","):
+            entries[-1] += line
+        else:
+            entries.append(line)
+    declared = [entry.split(":") for entry in entries[1:]] + [["class", entries[0]]]
+    cases = lines(path.with_suffix(".data") if path.suffix == ".names" else path)
+    frame = pd.DataFrame(
+        [[cell.strip() for cell in line.split(",")] for line in cases if line],
+        columns=[name.strip() for name, _ in declared],
+    )
+    for name, (_, kind) in zip(list(frame), declared, strict=True):
+        levels = [level.strip() for level in kind.split(",")]
+        if levels == ["continuous"]:
+            frame[name] = pd.to_numeric(frame[name], errors="coerce")
+        elif levels == ["ignore"]:
+            del frame[name]
+        else:
+            frame[name] = pd.Categorical(frame[name].where(frame[name] != "?"), levels)
+    return frame

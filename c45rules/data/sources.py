@@ -1,52 +1,110 @@
-"""Any file or frame, as pandas frames."""
+"""Any file or frame as pandas frames, whole or in chunks. Text cells stay as they were typed."""
 
+import warnings
 from collections.abc import Collection, Iterator
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-CHUNK_ROWS = 100_000
+from c45rules import progress
+from c45rules.data.formats.header import unnamed
+from c45rules.data.formats.opening import is_file, name_of, opened
+from c45rules.data.formats.source import Source
+from c45rules.data.frames import as_frame, from_arrow, is_dask
+from c45rules.data.notation import DECIMAL, find_notation
+from c45rules.errors import Notice
+from c45rules.settings.reading import ReadSettings
+
+# A row of bare separators is a gap between cases, unless the table is so narrow that a case may
+# well lack every value.
+_NARROW = 3
 
 
 def read_chunks(
-    data: Any, columns: Collection[str] | None = None, *, as_typed: Collection[str] = ()
+    data: Any, columns: Collection[str] | None = None, sheet: str | None = None
 ) -> Iterator[pd.DataFrame]:
-    """The rows of any source, in order and in bounded memory."""
-    if isinstance(data, pd.DataFrame):
-        yield data
+    """The rows of any source, in order and in bounded memory. There is at least one chunk.
+
+    A file that has all of `columns` gives only those. Take the cells of a number input with
+    `notation.plain_numbers`.
+    """
+    if is_dask(data):
+        yield from (as_frame(part.compute()) for part in data.to_delayed())
+    elif is_file(data):
+        with opened(data, sheet, columns or ()) as source:
+            yield from _chunks(source, name_of(data), columns)
     else:
-        yield from pd.read_csv(data, dtype=str, keep_default_na=False, chunksize=CHUNK_ROWS)
+        yield as_frame(data)
 
 
-def read_whole(data: Any) -> pd.DataFrame:
-    if isinstance(data, pd.DataFrame):
-        return data
-    path = Path(data)
-    if path.suffix not in (".names", ".data", ".test"):
-        return pd.read_csv(path, keep_default_na=False, na_values=[""])
+@contextmanager
+def read_whole(
+    data: Any, settings: ReadSettings, wanted: Collection[str] = ()
+) -> Iterator[tuple[pd.DataFrame, Source]]:
+    """All the rows, and their source, whose `place` takes a label of the frame's index."""
+    if not is_file(data):
+        frame = as_frame(data.compute() if is_dask(data) else data)
+        if settings.decimal:
+            frame = frame.copy(deep=False)
+            frame.attrs[DECIMAL] = settings.decimal
+        yield frame, Source(lambda: iter([pa.table(frame)]), place=lambda label: f"index {label}")
+        return
+    with opened(data, settings.sheet, wanted) as source:
+        yield _joined(source, settings.decimal), source
 
-    def lines(file: Path) -> list[str]:
-        return [line.split("|")[0].strip().rstrip(".") for line in file.read_text().splitlines()]
 
-    entries: list[str] = []
-    for line in filter(None, lines(path.with_suffix(".names"))):
-        if entries and entries[-1].endswith(","):
-            entries[-1] += line
-        else:
-            entries.append(line)
-    declared = [entry.split(":") for entry in entries[1:]] + [["class", entries[0]]]
-    cases = lines(path.with_suffix(".data") if path.suffix == ".names" else path)
-    frame = pd.DataFrame(
-        [[cell.strip() for cell in line.split(",")] for line in cases if line],
-        columns=[name.strip() for name, _ in declared],
+def _chunks(source: Source, name: str, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
+    notation, n_rows, n_blank = None, 0, 0
+    for table in source.tables():
+        notation = _notation(table, source) if notation is None else notation
+        if (filled := _filled_rows(table, source)) is not None:
+            table, n_blank = table.filter(filled), n_blank + len(table) - int(filled.sum())
+        if columns and set(columns) <= set(table.column_names):
+            table = table.select(list(dict.fromkeys(columns)))
+        chunk = from_arrow(table)
+        chunk.index = pd.RangeIndex(n_rows, n_rows := n_rows + len(chunk))
+        chunk.attrs = notation
+        yield chunk
+    if n_blank:
+        warnings.warn(
+            f"{name}: rows with no cells filled in were skipped ({n_blank:,}).", Notice, 2
+        )
+
+
+def _joined(source: Source, decimal: str | None) -> pd.DataFrame:
+    tables, n_rows = [], 0
+    for table in source.tables():
+        tables.append(table)
+        progress.report("Reading rows", n_rows := n_rows + len(table))
+    table = pa.concat_tables(tables)
+    table = table.select(
+        [
+            at
+            for at, name in enumerate(table.column_names)
+            if name != unnamed(at) or table[at].null_count < n_rows
+        ]
     )
-    for name, (_, kind) in zip(list(frame), declared, strict=True):
-        levels = [level.strip() for level in kind.split(",")]
-        if levels == ["continuous"]:
-            frame[name] = pd.to_numeric(frame[name], errors="coerce")
-        elif levels == ["ignore"]:
-            del frame[name]
-        else:
-            frame[name] = pd.Categorical(frame[name].where(frame[name] != "?"), levels)
+    frame = from_arrow(table)
+    if (filled := _filled_rows(table, source)) is not None:
+        frame = frame[filled]
+    frame.attrs = {DECIMAL: decimal} if decimal else _notation(tables[0], source)
     return frame
+
+
+def _notation(first_rows: pa.Table, source: Source) -> dict[Any, Any]:
+    return find_notation(first_rows, source.separator) if source.untyped else {}
+
+
+def _filled_rows(table: pa.Table, source: Source) -> np.ndarray | None:
+    """Which rows are more than bare separators, or None if all are to be kept."""
+    if not source.separator or table.num_columns <= _NARROW:
+        return None
+    filled = np.zeros(len(table), bool)
+    for cells in table.columns:
+        if not cells.null_count:
+            return None
+        filled |= cells.is_valid().to_numpy()
+    return None if filled.all() else filled

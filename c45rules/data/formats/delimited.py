@@ -1,0 +1,157 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+import io
+import re
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+
+from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach, usual_length
+from c45rules.data.formats.local import not_text
+from c45rules.data.formats.source import (
+    Source,
+    holds_any,
+    source_of_records,
+    text_tables,
+    unequal_row,
+)
+from c45rules.errors import C45RulesError
+
+# The first of several that fit equally wins. Commas come last, as they may be decimal commas.
+_SEPARATORS = "\t;|,"
+_CHARACTERS_TO_JUDGE = 8 << 20
+_BLOCK_BYTES = 2 << 20
+_BLOCK_BYTES_A_COLUMN = 2048
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The rows start after `n_lines` lines, which take `n_bytes`.
+
+    Most have `length` cells, of which any beyond the `names` are empty. A `padded` file has
+    spaces between separators and quotes.
+    """
+
+    path: Path
+    name: str
+    separator: str
+    names: list[str]
+    length: int
+    n_lines: int
+    n_bytes: int
+    padded: bool
+
+
+def open_delimited(path: Path, name: str) -> Source:
+    with path.open(encoding="utf-8", newline="") as file:
+        lines = list(islice(io.StringIO(file.read(_CHARACTERS_TO_JUDGE), newline=""), 2000))
+    samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
+    separator = max(samples, key=lambda each: _fit(samples[each]))
+    rows = samples[separator]
+    if not _fit(rows):
+        separator, rows = ",", samples[","]
+    if not rows and lines:
+        # Not even the first row could be split, and the strict reader says why.
+        list(_rows(lines, separator, name))
+    header = find_header(rows, name, "line")
+    if any("\0" in column for column in header.names):
+        raise not_text(name)
+    body = rows[header.at + 1 :]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    list(islice(reader, header.at + 1))
+    layout = _Layout(
+        path,
+        name,
+        separator,
+        header.names,
+        length=max(len(header.names), usual_length([cells for _, cells in body])[1]),
+        n_lines=reader.line_num,
+        n_bytes=len("".join(lines[: reader.line_num]).encode()),
+        padded=any(re.search(f'[{separator}] +"', line) for line in lines),
+    )
+    source = source_of_records(header.names, partial(_records, layout))
+    return replace(source, tables=partial(_tables, layout), separator=separator, notes=header.notes)
+
+
+def _sample(lines: list[str], separator: str) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(C45RulesError):
+        rows.extend(islice(_rows(lines, separator, "", strict=False), ROWS_TO_JUDGE))
+    return rows
+
+
+def _fit(rows: list[Row]) -> int:
+    """How many rows a separator splits alike, or 0 if it is in too few rows to be one."""
+    count = usual_length([cells for _, cells in rows])[0]
+    return count if 4 * count > sum(1 for _, cells in rows if cells) else 0
+
+
+def _rows(lines: Iterable[str], separator: str, name: str, strict: bool = True) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise C45RulesError(
+            f"{name}, line {line}: the row cannot be split into cells ({error}). "
+            "Look for a quotation mark that is not closed."
+        ) from None
+
+
+def _records(layout: _Layout) -> Iterator[Row]:
+    width = len(layout.names)
+    with layout.path.open(encoding="utf-8", newline="") as file:
+        for line, cells in _rows(file, layout.separator, layout.name):
+            if line <= layout.n_lines or not cells:
+                continue
+            if len(cells) == width or reach(cells) <= width < len(cells):
+                yield line, cells[:width]
+            elif reach(cells):
+                raise unequal_row(f"{layout.name}, line {line}", len(cells), width)
+
+
+def _tables(layout: _Layout) -> Iterator[pa.Table]:
+    """Arrow reads what is regular. Python's reader, which knows its lines, takes any rest."""
+    done = 0 if layout.padded else (yield from _regular_tables(layout))
+    if done is not None:
+        rest = islice(_records(layout), done, None)
+        yield from text_tables(layout.names, (cells for _, cells in rest))
+
+
+def _regular_tables(layout: _Layout) -> Generator[pa.Table, None, int | None]:
+    """Returns the number of rows given, or None if they were all."""
+    keys, width, done = [str(at) for at in range(layout.length)], len(layout.names), 0
+    block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)
+    # Arrow closes the file when its threads, which read ahead, have finished with it.
+    file = pa.OSFile(str(layout.path))
+    file.seek(layout.n_bytes)
+    with suppress(pa.ArrowInvalid):
+        for batch in pyarrow.csv.open_csv(
+            file,
+            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        ):
+            cells = batch.columns
+            # Arrow would let an unclosed quote swallow rows, so it is not trusted with line breaks.
+            if any(holds_any(each, "\r\n") for each in cells) or any(
+                extra.null_count < len(extra) for extra in cells[width:]
+            ):
+                return done
+            yield pa.table(cells[:width], names=layout.names)
+            done += len(batch)
+        return None if done else 0
+    return done

@@ -1,0 +1,37 @@
+"""Parquet files, whose own types are kept."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from c45rules.data.formats.source import Source, check_names, rows_in_batch
+from c45rules.errors import C45RulesError
+
+
+def open_parquet(path: Path, name: str) -> Source:
+    import pyarrow.parquet
+
+    with _refusing_damage(name):
+        schema = pyarrow.parquet.read_schema(path)
+    check_names(schema.names, name)
+    # pandas stores an index that has no name as a column.
+    names = [column for column in schema.names if not column.startswith("__index_level_")]
+
+    def tables() -> Iterator[pa.Table]:
+        with _refusing_damage(name), pyarrow.parquet.ParquetFile(path, pre_buffer=False) as file:
+            if not file.metadata.num_rows:
+                yield schema.empty_table().select(names)
+            for batch in file.iter_batches(rows_in_batch(len(names))):
+                yield pa.table(batch).select(names)
+
+    return Source(tables)
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise C45RulesError(f"{name} cannot be read as Parquet ({error}). Save it again.") from None

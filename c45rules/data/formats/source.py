@@ -1,0 +1,98 @@
+"""An open file of any format, and the pieces that the formats share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import pyarrow as pa
+
+from c45rules.data.declared import Declared
+from c45rules.data.limits import MAX_COLUMNS, check_limit
+from c45rules.errors import C45RulesError
+
+# A row of text cells, after the number of the line on which it starts.
+Record = tuple[int, Sequence[str | None]]
+
+_CELLS_IN_BATCH = 500_000
+# With fewer rows than this, the cost of each column would outweigh that of its cells.
+_LEAST_ROWS_IN_BATCH = 500
+
+
+def row_place(row: int) -> str:
+    return f"row {row + 1}"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table waiting to be read.
+
+    `tables` gives its rows in pieces, and at least one. `place` says where a row, counted from 0,
+    is to be found. If the source is `untyped`, every cell is text as it was typed, or null. The
+    fields after `notes` hold what the file itself declares.
+    """
+
+    tables: Callable[[], Iterator[pa.Table]]
+    place: Callable[[int], str] = row_place
+    untyped: bool = False
+    separator: str | None = None
+    notes: tuple[str, ...] = ()
+    declared: Mapping[str, Declared] = field(default_factory=dict)
+    ignored: tuple[str, ...] = ()
+    target: str | None = None
+    weight: str | None = None
+
+
+def source_of_records(
+    names: Sequence[str], records: Callable[[], Iterator[Record]], unit: str = "line"
+) -> Source:
+    """A source whose rows come from Python one at a time. They are read again to find a place."""
+    return Source(
+        tables=lambda: text_tables(names, (cells for _, cells in records())),
+        place=lambda row: f"{unit} {next(islice(records(), row, None))[0]}",
+        untyped=True,
+    )
+
+
+def rows_in_batch(n_columns: int) -> int:
+    return max(_LEAST_ROWS_IN_BATCH, _CELLS_IN_BATCH // max(n_columns, 1))
+
+
+def text_tables(names: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Iterator[pa.Table]:
+    """Rows of text in batches, with null for an empty cell."""
+    rows, size = iter(rows), rows_in_batch(len(names))
+    while True:
+        batch = list(islice(rows, size))
+        columns = zip(*batch, strict=True) if batch else [()] * len(names)
+        arrays = [pa.array([cell or None for cell in cells], pa.string()) for cells in columns]
+        yield pa.table(arrays, names=list(names))
+        if len(batch) < size:
+            return
+
+
+def holds_any(texts: pa.Array | pa.ChunkedArray, characters: str) -> bool:
+    """Whether text cells may hold any of the characters. It scans their bytes, for speed."""
+    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
+        stored = bytes(chunk.buffers()[2] or b"")
+        if any(character.encode()[:1] in stored for character in characters):
+            return True
+    return False
+
+
+def check_names(names: Sequence[str], where: str) -> None:
+    """Refuse repeated column names, and too many."""
+    check_limit(len(names), MAX_COLUMNS, where, "columns", "Are rows and columns swapped?")
+    for name, count in Counter(names).items():
+        if count > 1:
+            places = " and ".join([str(at + 1) for at, n in enumerate(names) if n == name][:5])
+            raise C45RulesError(
+                f"{where}: the column name {name!r} is repeated, in columns {places}. "
+                "Give each column a name of its own."
+            )
+
+
+def unequal_row(where: str, n_cells: int, n_names: int) -> C45RulesError:
+    return C45RulesError(
+        f"{where}: the row has {n_cells} cell{'s' * (n_cells != 1)}, but the table has {n_names} "
+        "columns. Look for a separator too many or too few, or remove the row."
+    )

@@ -1,0 +1,12 @@
+"""The largest tables that are accepted."""
+
+from c45rules.errors import C45RulesError
+
+MAX_COLUMNS = 100_000
+MAX_LEVELS = 100_000
+MAX_CLASSES = 1_000
+
+
+def check_limit(count: int, limit: int, owner: str, things: str, advice: str) -> None:
+    if count > limit:
+        raise C45RulesError(f"{owner} has {count:,} {things}, and the limit is {limit:,}. {advice}")
