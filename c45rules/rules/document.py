@@ -27,7 +27,7 @@ def to_document(rules: "RuleSet") -> dict[str, Any]:
             "classes": list(target.classes),
             **target.extras,
         },
-        "inputs": {each.name: _input(each) for each in rules.inputs},
+        "inputs": {each.name: input_entry(each) for each in rules.inputs},
         "groups": [
             {"then": group.then, "rules": list(map(_rule, group.rules)), **group.extras}
             for group in rules.groups
@@ -51,7 +51,7 @@ def logic_sha256(rules: "RuleSet") -> str:
     return hash_logic(to_document(rules))
 
 
-def _input(declared: Input) -> dict[str, Any]:
+def input_entry(declared: Input) -> dict[str, Any]:
     return _present(
         type=declared.type,
         levels=list(declared.levels) if declared.type == "category" else None,

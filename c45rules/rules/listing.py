@@ -109,6 +109,28 @@ def _by_class(cases: Mapping[Any, int], noun: str) -> str:
     return counted_noun(sum(cases.values()), noun) + detail
 
 
+def as_plain_data(rules: "RuleSet") -> dict[str, Any]:
+    """What `show --json` prints. Figures that cannot be given are None."""
+    *listed, otherwise = (
+        {
+            "id": item.id,
+            "when": item.clauses,
+            "then": item.then,
+            **(item.figures._asdict() if item.figures else dict.fromkeys(Figures._fields)),
+            "note": item.note,
+        }
+        for item in items(rules)
+    )
+    return {
+        "target": rules.target.name,
+        "n_rules": rules.n_rules,
+        "n_conditions": rules.n_conditions,
+        "stale": rules.stale,
+        "rules": listed,
+        "otherwise": otherwise,
+    }
+
+
 def as_plain_text(rules: "RuleSet") -> str:
     width = min(max((len(rule.id) for rule in rules.rules), default=0), 10)
     paragraphs = [_heading(rules), *(_item_lines(item, width) for item in items(rules))]

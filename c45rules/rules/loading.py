@@ -10,10 +10,10 @@ from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules import values
 from c45rules.rules.comments import placed_comments
 from c45rules.rules.document import FORMAT
-from c45rules.rules.evaluator import BOOLEAN_WORDS, BOUNDS
+from c45rules.rules.evaluator import BOUNDS
 from c45rules.rules.fitting import find_input, fitted_cases, fitted_condition, refuse_empty_range
 from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Otherwise, Rule, Target
-from c45rules.rules.parsing import Misplaced, Node, naming, parse, read_text
+from c45rules.rules.parsing import FLAG_WORDS, Misplaced, Node, naming, parse, read_text
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.values import shown
 
@@ -29,7 +29,6 @@ KEYS = {
     "otherwise": (("then",), ("cases", "undetermined", "note")),
     "evidence": ((), ("class_counts", "logic_sha256", "data_sha256", "learned_with")),
 }
-_FLAGS = {**BOOLEAN_WORDS, "on": True, "off": False, "1": True, "0": False}
 _NO_LIMIT = {"-.inf": float("-inf"), ".inf": float("inf"), "+.inf": float("inf")}
 
 
@@ -133,7 +132,7 @@ def _text(node: Node, what: str) -> str:
 
 def _flag(node: Node, what: str) -> bool:
     text = _text(node, what)
-    return _at(node, values.flag, _FLAGS.get(text.lower(), text), what)
+    return _at(node, values.flag, FLAG_WORDS.get(text.lower(), text), what)
 
 
 def _free(node: Node, what: str, as_written: bool = False) -> dict[str, Any]:
@@ -163,7 +162,7 @@ def _typed_label(node: Node, kind: str) -> Any:
     text = _text(node, "a class")
     if kind == "integer" and re.fullmatch(r"[+-]?[0-9]{1,100}", text):
         return int(text)
-    return _FLAGS.get(text.lower(), text) if kind == "boolean" else text
+    return FLAG_WORDS.get(text.lower(), text) if kind == "boolean" else text
 
 
 def _label(node: Node, target: Target) -> Any:

@@ -14,11 +14,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from c45rules.errors import C45RulesError
+from c45rules.rules.evaluator import BOOLEAN_WORDS
 from c45rules.rules.scalars import quoted, spell
 from c45rules.rules.values import MAX_DEPTH, shown
 
 MAX_BYTES = 20_000_000
 MAX_ALIASED_VALUES = 200_000
+# What may be typed where true or false is expected.
+FLAG_WORDS = {**BOOLEAN_WORDS, "on": True, "off": False, "1": True, "0": False}
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CHARACTERS_A_VALUE = 20

@@ -1,7 +1,7 @@
 """Declaring a setting, and checking the values that users give."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import field, fields
+from dataclasses import Field, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -44,6 +44,7 @@ SHARE = number("a number between 0 and 1", lambda value: 0 < value < 1)
 NAME = Kind("text", "a name", lambda value: isinstance(value, str | Integral))
 NAMES = Kind("list", "a list of names", lambda value: isinstance(value, str | list | tuple))
 MAPPING = Kind("mapping", "a mapping", lambda value: isinstance(value, Mapping))
+NUMBERS = Kind("numbers", "a mapping of names to numbers", MAPPING.accepts)
 
 
 def setting(default: Any, kind: Kind, help: str) -> Any:
@@ -51,13 +52,18 @@ def setting(default: Any, kind: Kind, help: str) -> Any:
     return field(default=default, metadata={"kind": kind, "help": help})
 
 
+def find_setting(settings_class: type, name: str) -> Field[Any]:
+    declared = {each.name: each for each in fields(settings_class)}
+    if name not in declared:
+        raise C45RulesError(f"There is no setting {name!r}.{suggestion(name, declared)}")
+    return declared[name]
+
+
 def checked(settings_class: type[Settings], given: Mapping[str, Any]) -> Settings:
     """Settings from keywords, refusing unknown names and unfit values."""
-    declared = {each.name: each for each in fields(settings_class)}  # type: ignore[arg-type]
     for name, value in given.items():
-        if name not in declared:
-            raise C45RulesError(f"There is no setting {name!r}.{suggestion(name, declared)}")
-        kind = declared[name].metadata["kind"]
-        if not (value is None and declared[name].default is None) and not kind.accepts(value):
+        declared = find_setting(settings_class, name)
+        kind = declared.metadata["kind"]
+        if not (value is None and declared.default is None) and not kind.accepts(value):
             raise C45RulesError(f"{name} must be {kind.description}, not {value!r}.")
     return settings_class(**given)

@@ -1,0 +1,4 @@
+from c45rules.cli import main
+
+if __name__ == "__main__":
+    main()

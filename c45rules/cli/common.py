@@ -1,0 +1,45 @@
+"""The arguments that several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from c45rules.errors import C45RulesError
+
+RulesFile = Annotated[Path, typer.Argument(metavar="RULES", help="A rule file.")]
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A table's file, or - for standard input.")
+]
+TargetColumn = Annotated[
+    str, typer.Option("--target", "-t", metavar="COLUMN", help="The column to predict.")
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
+OptionalOutput = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace an input, or a rule file that has been edited.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+ColumnMap = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="INPUT=COLUMN", help="The column of an input. Repeatable."),
+]
+
+
+def pairs(
+    items: Iterable[str] | None, example: str = "T3=t3_nmol", names: Iterable[str] = ()
+) -> dict[str, str]:
+    """NAME=VALUE items, split at the first = unless one of `names` holds an = of its own."""
+    awkward = sorted((name for name in names if "=" in name), key=len, reverse=True)
+    found: dict[str, str] = {}
+    for item in items or ():
+        if "=" not in item:
+            raise C45RulesError(f"Expected NAME=VALUE, such as {example}, not {item!r}.")
+        name = next((name for name in awkward if item.startswith(f"{name}=")), item.split("=")[0])
+        if name in found:
+            raise C45RulesError(f"{name!r} is given twice. Keep one.")
+        found[name] = item[len(name) + 1 :]
+    return found

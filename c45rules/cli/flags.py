@@ -1,0 +1,112 @@
+"""A flag for each field of a settings class, and `--config` to read them from a file."""
+
+import csv
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import Field, fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from c45rules.cli.common import pairs
+from c45rules.errors import C45RulesError
+from c45rules.rules.parsing import parse
+from c45rules.settings.config import read_config
+from c45rules.settings.declaring import checked
+
+Command = Callable[..., None]
+
+# How each form is typed: what Typer collects, its name in the help, and a hint.
+_FORMS: dict[str, tuple[Any, str | None, str]] = {
+    "flag": (bool, None, ""),
+    "integer": (str, "N", ""),
+    "number": (str, "NUMBER", ""),
+    "text": (str, "NAME", ""),
+    "list": (list[str], "NAME,...", ""),
+    "mapping": (list[str], "NAME=VALUE", " Repeatable."),
+    "numbers": (list[str], "NAME=NUMBER", " Repeatable."),
+}
+_CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
+
+
+def with_settings(settings_class: type, without: Collection[str] = ()) -> Callable[..., Command]:
+    """Decorate a command whose parameter `settings` is to get the given settings, as keywords."""
+    declared = [each for each in fields(settings_class) if each.name not in without]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_flags(config: Path | None, **options: Any) -> None:
+            settings = read_config(config, settings_class) if config else {}
+            for setting in declared:
+                if (typed := options.pop(setting.name)) not in (None, [], ()):
+                    value, earlier = _value(setting, typed), settings.get(setting.name)
+                    is_addition = isinstance(earlier, Mapping)
+                    settings[setting.name] = earlier | value if is_addition else value
+            checked(settings_class, settings)
+            command(settings=settings, **options)
+
+        own = inspect.signature(command, eval_str=True).parameters.values()
+        parameters = [
+            *(each.replace(kind=each.KEYWORD_ONLY) for each in own if each.name != "settings"),
+            _parameter("config", Path, _CONFIG),
+            *map(_flag, declared),
+        ]
+        vars(with_flags)["__signature__"] = inspect.Signature(parameters)
+        with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_flags
+
+    return decorate
+
+
+def _parameter(name: str, collected: Any, option: Any) -> inspect.Parameter:
+    annotation = Annotated[collected | None, option]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
+
+
+def _flag(setting: Field[Any]) -> inspect.Parameter:
+    kind, words = setting.metadata["kind"], setting.metadata["help"]
+    collected, metavar, hint = _FORMS[kind.form]
+    if kind.description.startswith("one of"):
+        hint = f" O{kind.description[1:]}."
+    if setting.default is not None and setting.default is not False:
+        hint += f" Default: {setting.default}."
+    dashed = setting.name.replace("_", "-")
+    spelling = f"--{dashed}/--no-{dashed}" if kind.form == "flag" else f"--{dashed}"
+    option = typer.Option(spelling, metavar=metavar, help=words + hint, show_default=False)
+    return _parameter(setting.name, collected, option)
+
+
+def _value(setting: Field[Any], typed: Any) -> Any:
+    """What was typed, as the keyword's value. Text that is no number is left for `checked`."""
+    form = setting.metadata["kind"].form
+    try:
+        if form in ("integer", "number"):
+            return _number(typed)
+        if form == "list":
+            return [name for row in csv.reader(typed, skipinitialspace=True) for name in row]
+        if form == "mapping":
+            return pairs(typed, "age=...")
+        return _numbers(typed) if form == "numbers" else typed
+    except (C45RulesError, csv.Error) as error:
+        raise C45RulesError(f"--{setting.name.replace('_', '-')}: {error}") from None
+
+
+def _number(text: str) -> Any:
+    for read in (int, float):
+        with suppress(ValueError):
+            return read(text)
+    return text
+
+
+def _numbers(items: list[str]) -> dict[str, Any]:
+    """sick=20, or sick={well: 20, unsure: 5}. A name may hold an =, as in <=50K=3."""
+    names = [item.partition("={")[0] if "={" in item else item.rpartition("=")[0] for item in items]
+    return {
+        name: parse(text).untyped() if text.startswith("{") else _number(text)
+        for name, text in pairs(items, "sick=20", names).items()
+    }

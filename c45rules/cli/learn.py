@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from c45rules.cli.common import Data, Force, OptionalOutput, TargetColumn
+from c45rules.cli.flags import with_settings
+from c45rules.cli.terminal import say, show, working
+from c45rules.errors import C45RulesError
+from c45rules.rules.files import check_output
+from c45rules.settings.declaring import checked
+from c45rules.settings.rules import LearnSettings
+
+Trace = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Record each rule's source and its dropped conditions."),
+]
+
+
+@with_settings(LearnSettings)
+def command(
+    data: Data,
+    target: TargetColumn,
+    settings: dict[str, Any],
+    output: OptionalOutput = None,
+    trace: Trace = None,
+    force: Force = False,
+) -> None:
+    """Learn an ordered list of rules from a table, print it, and save it with -o."""
+    if output and trace and output.resolve() == trace.resolve():
+        raise C45RulesError("--output and --trace name the same file. Give each its own.")
+    for path in filter(None, (output, trace)):
+        check_output(path, [data], force)
+
+    from c45rules.data.loading import load_table
+    from c45rules.induction.learning import induce
+
+    chosen = checked(LearnSettings, settings)
+    with working(compiles=True):
+        table = load_table(data, target, chosen)
+        say(f"{table.summary}\n")
+        rules = induce(table, chosen, trace=trace)
+    if output:
+        rules.save(output, force)
+    show(rules)
+    say(f"\nSaved {output}." if output else "\nNot saved: add -o rules.yaml to keep these rules.")

@@ -1,0 +1,117 @@
+"""Pick the command, run it, and turn whatever ends it into a message and an exit status."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from functools import wraps
+from importlib import import_module
+from typing import Any, NoReturn
+
+import typer
+
+from c45rules.cli.terminal import say
+from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.version import VERSION
+
+COMMANDS = {
+    "learn": "Learn rules from a table.",
+    "show": "Print rules in plain words.",
+    "explain": "Show each test on the way to one answer.",
+    "predict": "Decide every row of a table.",
+    "tree": "Grow a decision tree, and print or draw it.",
+    "evaluate": "Measure rules on labelled data.",
+    "validate": "Cross-validate the whole way of learning.",
+    "check": "Find faults in a rule file.",
+    "recount": "Refresh the counts after an edit.",
+    "diff": "Compare two rule files.",
+    "release": "Withhold small counts and rare levels.",
+    "report": "Write one HTML page for a committee.",
+    "export": "Write rules as SQL, PMML, DMN, Python or JSON.",
+}
+MISTAKE = 2
+# The shell's statuses for death by SIGINT, SIGPIPE and SIGTERM.
+INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+
+# Typer has this class from click or from its own copy of click, depending on its version.
+_UsageError: Any = typer.BadParameter.__base__
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # An exception, unlike sudden death, clears away a half-written output.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    status = run(sys.argv[1:])
+    if status in (INTERRUPTED, PIPE_CLOSED):
+        # Do not wait for kernels on other threads, or flush into a closed pipe.
+        os._exit(status)
+    sys.exit(status)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", Notice)
+            warnings.showwarning = _show_warning
+            status = _dispatch(list(arguments))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except _UsageError as error:
+        say(f"Error: {error.format_message()}\nSee c45rules {arguments[0]} --help.")
+        return MISTAKE
+    except (C45RulesError, OSError) as error:
+        say(f"Error: {error}")
+        return MISTAKE
+    except MemoryError:
+        say("Error: There is not enough memory. Try fewer rows or columns.")
+        return MISTAKE
+    return status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else "--help"
+    if name in ("--help", "-h", "--version"):
+        print(f"c45rules {VERSION}" if name == "--version" else _overview())
+        return 0
+    if name not in COMMANDS:
+        hint = suggestion(name, COMMANDS) or " See c45rules --help."
+        raise C45RulesError(f"There is no command {name!r}.{hint}")
+    command = import_module(f"c45rules.cli.{name}").command
+
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+        except BrokenPipeError:  # Typer would exit with 1, which for check means faults
+            raise typer.Exit(PIPE_CLOSED) from None
+        except SystemError as error:  # how Ctrl-C comes out of compiled code
+            if not isinstance(error.__cause__, KeyboardInterrupt):
+                raise
+            raise KeyboardInterrupt from None
+
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(context_settings={"help_option_names": ["-h", "--help"]})(guarded)
+    parsed = typer.main.get_command(app)
+    return parsed.main(arguments[1:], f"c45rules {name}", standalone_mode=False) or 0
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:9} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "Usage: c45rules COMMAND [ARGUMENTS]\n\n"
+        "Learn short, ordered rule sets that people can audit, edit and run.\n\n"
+        f"Commands:\n{commands}\n\n"
+        "Start with: c45rules learn DATA --target COLUMN -o rules.yaml\n"
+        "See also:   c45rules COMMAND --help, c45rules --version"
+    )
+
+
+def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
+    say(f"{'Note' if issubclass(category, Notice) else category.__name__}: {message}")
