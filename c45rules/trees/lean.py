@@ -1,0 +1,21 @@
+"""Compiling the kernels that run at every node, and so must not allocate.
+
+Numba counts the references to each array that a call passes, which costs more than the work at a
+small node, and much of the time to compile. Kernels that allocate nothing can do without that.
+"""
+
+import numba
+
+from c45rules.trees.kernel import Function
+
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel for Python to call, which works in the arrays that it is given."""
+    return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
+
+
+def step(function: Function) -> Function:
+    """A part of a lean kernel. Only compiled code can call it, and it is cached with its caller."""
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
