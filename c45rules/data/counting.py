@@ -1,0 +1,64 @@
+"""Counting the rows that each rule decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.data.cells import read_classes
+from c45rules.data.deciding import answer
+from c45rules.data.fingerprint import Fingerprint, fingerprint
+from c45rules.data.merging import map_and_merge
+from c45rules.errors import C45RulesError
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.model import Label
+from c45rules.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """`counts[place, class]`. The places are the rules, `otherwise`, and its undetermined rows."""
+
+    counts: np.ndarray
+    fingerprint: Fingerprint
+
+    def __add__(self, other: "_Tally") -> "_Tally":
+        return _Tally(self.counts + other.counts, self.fingerprint + other.fingerprint)
+
+
+def counted(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None) -> RuleSet:
+    """The rule set with every count and both hashes taken from the rows that have a class."""
+    tally = map_and_merge(data, partial(_tally, rules, columns))
+    if not tally.fingerprint.n_rows:
+        raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
+
+    def by_class(counts: list[int]) -> dict[Label, int]:
+        return dict(zip(rules.target.classes, counts, strict=True))
+
+    cases = map(by_class, tally.counts.tolist())
+    return replace(
+        rules,
+        groups=tuple(
+            replace(group, rules=tuple(replace(rule, cases=next(cases)) for rule in group.rules))
+            for group in rules.groups
+        ),
+        otherwise=replace(rules.otherwise, cases=next(cases), undetermined=next(cases)),
+        evidence=replace(
+            rules.evidence,
+            class_counts=by_class(tally.counts.sum(axis=0).tolist()),
+            logic_sha256=logic_sha256(rules),
+            data_sha256=tally.fingerprint.sha256,
+        ),
+    )
+
+
+def _tally(rules: RuleSet, columns: Mapping[str, str] | None, frame: pd.DataFrame) -> _Tally:
+    y = read_classes(frame, rules.target, columns)
+    answers = answer(rules, frame, columns)
+    shape = (rules.n_rules + 2, len(rules.target.classes))
+    slots = (answers.place * shape[1] + y)[y >= 0]
+    counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)
+    return _Tally(counts, fingerprint(rules, answers.cells, y))

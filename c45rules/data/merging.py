@@ -1,0 +1,55 @@
+"""Doing the same work on each piece of a table: chunks in this process, partitions under Dask."""
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from c45rules import progress
+from c45rules.data.frames import is_dask
+from c45rules.data.sources import read_chunks
+
+Result = TypeVar("Result")
+
+# How many partitions' results one Dask task merges.
+_FAN_IN = 8
+
+
+def map_and_merge(
+    data: Any,
+    work: Callable[[pd.DataFrame], Result],
+    merge: Callable[[Result, Result], Result] = operator.add,
+    stage: str = "Counting rows",
+) -> Result:
+    """The results of `work` on each piece of any source, merged from first to last.
+
+    Dask may repeat a task after losing a worker, so neither function may change its arguments.
+    """
+    if isinstance(data, pd.DataFrame):
+        return work(data)
+    if is_dask(data):
+        return _on_cluster(data, work, merge)
+    return reduce(merge, map(work, reporting(read_chunks(data), stage)))
+
+
+def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:
+    """The same chunks, with the number of rows so far reported as progress."""
+    n_rows = 0
+    for chunk in chunks:
+        yield chunk
+        n_rows += len(chunk)
+        progress.report(stage, n_rows)
+
+
+def _on_cluster(
+    data: Any, work: Callable[[pd.DataFrame], Result], merge: Callable[[Result, Result], Result]
+) -> Result:
+    from dask import delayed
+
+    results = [delayed(work)(partition) for partition in data.to_delayed()]
+    merge_all = delayed(partial(reduce, merge))
+    while len(results) > 1:
+        results = [merge_all(results[at : at + _FAN_IN]) for at in range(0, len(results), _FAN_IN)]
+    return results[0].compute()
