@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ class Answers:
         """Where each row is counted: as `rule`, but one further if undetermined at `otherwise`."""
         return self.rule + (self.undetermined & (self.rule == self.n_rules))
 
+    @cached_property
     def needs(self) -> dict[str, np.ndarray]:
         """For each input that some row waits for, the rows that do."""
         waiting: dict[str, np.ndarray] = {}

@@ -112,8 +112,11 @@ def _read(column: pd.Series, reader: Reader) -> Cells:
     if values is None:
         return _read_distinct(column, reader)
     if reader.missing_numbers or reader.valid != (None, None):
+        codes = np.array(list(reader.missing_numbers), float)
         in_doubt = (values < reader.low) | (values > reader.high)
-        values = np.where(in_doubt | np.isin(values, list(reader.missing_numbers)), np.nan, values)
+        values = np.where(in_doubt | np.isin(values, codes), np.nan, values)
+    elif column.dtype.kind in "iufb":
+        return Cells(values)
     gaps = np.isnan(values)
     if not gaps.any() or not len(rows := np.flatnonzero(gaps & column.notna().to_numpy())):
         return Cells(values)

@@ -12,6 +12,7 @@ from c45rules.data.cells import read_classes
 from c45rules.data.deciding import answer
 from c45rules.data.fingerprint import Fingerprint, fingerprint
 from c45rules.data.merging import map_and_merge
+from c45rules.data.naming import column_of
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Label
@@ -31,7 +32,8 @@ class _Tally:
 
 def counted(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None) -> RuleSet:
     """The rule set with every count and both hashes taken from the rows that have a class."""
-    tally = map_and_merge(data, partial(_tally, rules, columns))
+    wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
+    tally = map_and_merge(data, partial(_tally, rules, columns), wanted=wanted)
     if not tally.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
 

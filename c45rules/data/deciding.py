@@ -8,18 +8,23 @@ import numpy as np
 import pandas as pd
 
 from c45rules.data.answers import Answers, Doubt, place_probabilities
-from c45rules.data.cells import NO_CLASS, read_column, reader_of
+from c45rules.data.cells import NO_CLASS, Cells, read_column, reader_of
 from c45rules.data.frames import is_dask
 from c45rules.data.naming import check_map, column_of, find_columns
 from c45rules.data.sources import read_chunks
-from c45rules.data.tabulating import tabulate
+from c45rules.data.tabulating import mention_if_stale, tabulate
 from c45rules.data.truth import Truths
 from c45rules.rules.ruleset import RuleSet
+from c45rules.threads import in_threads
+
+# Arrow releases the interpreter lock while it reads text, which is most of the work.
+_ROWS_FOR_THREADS = 200_000
 
 
 def decide_table(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
-    decide = partial(decide_frame, rules, columns=columns)
+    mention_if_stale(rules)
+    decide = partial(_decide_frame, rules, columns=columns)
     if isinstance(data, pd.DataFrame):
         return decide(data)
     if is_dask(data):
@@ -31,7 +36,7 @@ def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[st
     return [column_of(name, columns) for name in rules.evaluator.readers]
 
 
-def decide_frame(
+def _decide_frame(
     rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
     return tabulate(rules, answer(rules, frame, columns), frame.index)
@@ -90,11 +95,13 @@ def _truths(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | No
     readers = rules.evaluator.readers
     # Inputs that no rule tests any longer still help to recognise the training table.
     found = find_columns(frame, readers, columns, optional=rules.inputs_by_name)
-    cells = {
-        name: read_column(frame, label, readers.get(name) or reader_of(rules.inputs_by_name[name]))
-        for name, label in found.items()
-    }
-    return Truths(cells, len(frame))
+
+    def read(name: str) -> Cells:
+        reader = readers.get(name) or reader_of(rules.inputs_by_name[name])
+        return read_column(frame, found[name], reader)
+
+    cells = in_threads(read, found, None if len(frame) >= _ROWS_FOR_THREADS else 1)
+    return Truths(dict(zip(found, cells, strict=True)), len(frame))
 
 
 def _from_digits(digits: list[np.ndarray], truths: Truths) -> np.ndarray:

@@ -1,8 +1,9 @@
 """Doing the same work on each piece of a table: chunks in this process, partitions under Dask."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
+from itertools import chain
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -13,6 +14,8 @@ from c45rules.data.sources import read_chunks
 
 Result = TypeVar("Result")
 
+# A column of this many floats stays in the processor's cache while its conditions are judged.
+_MOST_ROWS = 1 << 17
 # How many partitions' results one Dask task merges.
 _FAN_IN = 8
 
@@ -22,16 +25,17 @@ def map_and_merge(
     work: Callable[[pd.DataFrame], Result],
     merge: Callable[[Result, Result], Result] = operator.add,
     stage: str = "Counting rows",
+    wanted: Collection[str] | None = None,
 ) -> Result:
     """The results of `work` on each piece of any source, merged from first to last.
 
+    `wanted` names all the columns that `work` reads; they also pick the sheet of a workbook.
     Dask may repeat a task after losing a worker, so neither function may change its arguments.
     """
-    if isinstance(data, pd.DataFrame):
-        return work(data)
     if is_dask(data):
         return _on_cluster(data, work, merge)
-    return reduce(merge, map(work, reporting(read_chunks(data), stage)))
+    pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
+    return reduce(merge, map(work, reporting(pieces, stage)))
 
 
 def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:
@@ -41,6 +45,12 @@ def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFra
         yield chunk
         n_rows += len(chunk)
         progress.report(stage, n_rows)
+
+
+def _sliced(frame: pd.DataFrame) -> list[pd.DataFrame]:
+    if len(frame) <= _MOST_ROWS:
+        return [frame]
+    return [frame.iloc[at : at + _MOST_ROWS] for at in range(0, len(frame), _MOST_ROWS)]
 
 
 def _on_cluster(

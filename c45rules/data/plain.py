@@ -31,7 +31,7 @@ def _numbers(column: pd.Series) -> np.ndarray | None:
 
 def _among_objects(cells: np.ndarray) -> np.ndarray:
     types = np.frompyfunc(type, 1, 1)(cells)
-    is_float, is_text = np.equal(types, float), np.equal(types, str)
+    is_float, is_text = (types == np.array(kind, object) for kind in (float, str))
     values = np.full(len(cells), np.nan)
     values[is_float] = cells[is_float]
     values[is_text] = _parsed(pa.array(cells[is_text], pa.large_string()))

@@ -1,0 +1,76 @@
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from c45rules.cli.common import ColumnMap, Data, Force, OptionalOutput, RulesFile, pairs
+from c45rules.cli.terminal import say, show, working
+from c45rules.errors import C45RulesError
+from c45rules.rules.files import check_output
+from c45rules.rules.loading import load
+
+Keep = Annotated[
+    list[str] | None,
+    typer.Option("--keep", "-k", metavar="COLUMN", help="A column to carry along. Repeatable."),
+]
+KeepAll = Annotated[bool, typer.Option("--keep-all", help="Carry every column along.")]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="FORMAT", help="csv, tsv, jsonl or parquet, if OUT's name does not say."
+    ),
+]
+Sheet = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
+]
+
+
+class _Screen:
+    """Standard output when it is a terminal, which must not obey what a table holds."""
+
+    def write(self, lines: bytes) -> None:
+        if lines:
+            show(lines.decode().removesuffix("\n"))
+
+
+def command(
+    rules_file: RulesFile,
+    data: Data,
+    output: OptionalOutput = None,
+    keep: Keep = None,
+    keep_all: KeepAll = False,
+    column_map: ColumnMap = None,
+    format: Format = None,
+    sheet: Sheet = None,
+    force: Force = False,
+) -> None:
+    """Decide every row of a table, in order. Without -o, the answers go to standard output."""
+    path = None if output == Path("-") else output
+    if path:
+        check_output(path, [rules_file, data], force)
+    rules = load(rules_file)
+    columns = pairs(column_map, names=rules.inputs_by_name)
+
+    from c45rules.data.predicting import Outcome, predictions
+    from c45rules.data.writing import format_of, output_file, write_tables
+
+    format = format_of(path, format)
+    on_screen = path is None and sys.stdout.isatty()
+    if on_screen and format == "parquet":
+        raise C45RulesError("Parquet cannot be shown in a terminal. Add -o answers.parquet.")
+    stdout: Any = _Screen() if on_screen else sys.stdout.buffer
+    outcome = Outcome()
+    kept = None if keep_all else keep or []
+    tables = predictions(rules, data, outcome, keep=kept, columns=columns, sheet=sheet)
+    # A progress bar would be drawn over rows on the screen.
+    with (
+        nullcontext() if on_screen else working(),
+        output_file(path) if path else nullcontext(stdout) as file,
+    ):
+        write_tables(tables, file, format)
+    sys.stdout.flush()
+    say(outcome)
+    if path:
+        say(f"Saved {path}.")

@@ -1,0 +1,119 @@
+"""Deciding a file of any size, piece by piece, and carrying some of its columns along."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from c45rules.data.answers import Answers
+from c45rules.data.cells import NO_CLASS
+from c45rules.data.deciding import answer, needed_columns
+from c45rules.data.merging import reporting
+from c45rules.data.sources import read_chunks
+from c45rules.data.tabulating import mention_if_stale, tabulate
+from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.wording import counted_noun, value_words
+
+_MOST_LISTED = 5
+
+
+@dataclass
+class Outcome:
+    """What became of the rows so far, for the summary."""
+
+    labels: Counter[Any] = field(default_factory=Counter)
+    n_undetermined: int = 0
+    needs: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def n_rows(self) -> int:
+        return self.labels.total() + self.n_undetermined
+
+    def add(self, rules: RuleSet, answers: Answers) -> None:
+        for name in rules.evaluator.readers:
+            rows, codes, readings = answers.cells[name].faults
+            if readings:
+                self.faults[name] += len(rows)
+                example = f"{readings[codes[0]].problem} (row {self.n_rows + rows[0] + 1:,})"
+                self.examples.setdefault(name, example)
+        counts = np.bincount(answers.best_guess[~answers.undetermined] - NO_CLASS).tolist()
+        self.labels += Counter(dict(zip((None, *rules.target.classes), counts, strict=False)))
+        self.n_undetermined += int(answers.undetermined.sum())
+        self.needs.update({name: int(rows.sum()) for name, rows in answers.needs.items()})
+
+    def __str__(self) -> str:
+        lines = [
+            counted_noun(self.n_rows, "row") + (f": {_most(self.labels)}." if self.labels else ".")
+        ]
+        if self.n_undetermined:
+            lines.append(f"{self.n_undetermined:,} undetermined, for want of {_most(self.needs)}.")
+        if self.faults:
+            lines.append(f"{counted_noun(self.faults.total(), 'value')} could not be used:")
+            for name, count in self.faults.most_common(_MOST_LISTED):
+                more = f", and {count - 1:,} more" if count > 1 else ""
+                lines.append(f"  {self.examples[name]}{more}")
+            if len(self.faults) > _MOST_LISTED:
+                lines.append("  The column `problems` has those of other inputs.")
+        return "\n".join(lines)
+
+
+def predictions(
+    rules: RuleSet,
+    data: Any,
+    outcome: Outcome,
+    *,
+    keep: Sequence[str] | None,
+    columns: Mapping[str, str] | None,
+    sheet: str | None,
+) -> Iterator[pa.Table]:
+    """The kept columns (all, if `keep` is None) and the answers, noting each piece in `outcome`."""
+    mention_if_stale(rules)
+    wanted = None if keep is None else [*keep, *needed_columns(rules, columns)]
+    carried = None
+    for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
+        answers = answer(rules, chunk, columns)
+        outcome.add(rules, answers)
+        table = tabulate(rules, answers, chunk.index)
+        if carried is None:
+            carried = _carried_names(list(chunk.columns), keep, list(table.columns))
+        arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
+        yield pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns})
+
+
+def _carried_names(
+    present: list[str], keep: Sequence[str] | None, answer_names: list[str]
+) -> dict[str, str]:
+    """The output name of each kept column. Those of the answers never change their meaning."""
+    names = {name: name for name in (present if keep is None else keep)}
+    if absent := names.keys() - present:
+        name = min(absent)
+        raise C45RulesError(f"The table has no column {name!r} to keep.{suggestion(name, present)}")
+    for name in filter(names.__contains__, answer_names):
+        new = f"input_{name}"
+        while new in names.values():
+            new = f"input_{new}"
+        names[name] = new
+        message = f"The answers have a column {name!r}, so the table's own is written as {new!r}."
+        warnings.warn(message, Notice, stacklevel=2)
+    return names
+
+
+def _as_arrow(column: pd.Series) -> pa.Array:
+    """With a type that is the same in every piece, even one in which all the cells are null."""
+    array = pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
+    if pa.types.is_dictionary(array.type):
+        return array.cast(pa.dictionary(pa.int32(), array.type.value_type, array.type.ordered))
+    return array
+
+
+def _most(counts: Counter[Any]) -> str:
+    listed = [f"{value_words(key)} ({count:,})" for key, count in counts.most_common(_MOST_LISTED)]
+    return ", ".join(listed) + (" and others" if len(counts) > _MOST_LISTED else "")
