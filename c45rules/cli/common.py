@@ -13,7 +13,10 @@ Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A table's file, or - for standard input.")
 ]
 TargetColumn = Annotated[
-    str, typer.Option("--target", "-t", metavar="COLUMN", help="The column to predict.")
+    str | None,
+    typer.Option(
+        "--target", "-t", metavar="COLUMN", help="The column to predict, unless the file names it."
+    ),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
 OptionalOutput = Annotated[

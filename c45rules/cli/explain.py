@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from c45rules.cli.common import Json, RulesFile, pairs
-from c45rules.cli.terminal import show, show_json
+from c45rules.cli.terminal import show
 from c45rules.errors import Notice, suggestion
 from c45rules.rules.explaining import explain
 from c45rules.rules.loading import load
@@ -25,7 +25,4 @@ def command(path: RulesFile, values: Values = None, as_json: Json = False) -> No
             hint = suggestion(name, not_given)
             warnings.warn(f"The rules do not use {name!r}.{hint}", Notice, stacklevel=1)
     explanation = explain(rules, row)
-    if as_json:
-        show_json(explanation.to_dict())
-    else:
-        show(explanation)
+    show(explanation, as_json)

@@ -72,7 +72,7 @@ def _flag(setting: Field[Any]) -> inspect.Parameter:
     kind, words = setting.metadata["kind"], setting.metadata["help"]
     collected, metavar, hint = _FORMS[kind.form]
     if kind.description.startswith("one of"):
-        hint = f" O{kind.description[1:]}."
+        metavar = kind.description.removeprefix("one of ").replace(", ", "|")
     if setting.default is not None and setting.default is not False:
         hint += f" Default: {setting.default}."
     dashed = setting.name.replace("_", "-")
@@ -90,7 +90,7 @@ def _value(setting: Field[Any], typed: Any) -> Any:
         if form == "list":
             return [name for row in csv.reader(typed, skipinitialspace=True) for name in row]
         if form == "mapping":
-            return pairs(typed, "age=...")
+            return pairs(typed, "age=years")
         return _numbers(typed) if form == "numbers" else typed
     except (C45RulesError, csv.Error) as error:
         raise C45RulesError(f"--{setting.name.replace('_', '-')}: {error}") from None

@@ -20,8 +20,8 @@ Trace = Annotated[
 @with_settings(LearnSettings)
 def command(
     data: Data,
-    target: TargetColumn,
     settings: dict[str, Any],
+    target: TargetColumn = None,
     output: OptionalOutput = None,
     trace: Trace = None,
     force: Force = False,

@@ -17,9 +17,12 @@ COMPILING = "Compiling for this machine. This happens once, and takes up to half
 _SECONDS_BETWEEN_LOG_LINES = 5
 
 
-def show(result: object) -> None:
-    """Print a result as text."""
-    _write(str(result), sys.stdout)
+def show(result: Any, as_json: bool = False) -> None:
+    """Print a result as text, or its `to_dict()` as JSON."""
+    if as_json:
+        show_json(result.to_dict())
+    else:
+        _write(str(result), sys.stdout)
 
 
 def show_json(result: Any) -> None:

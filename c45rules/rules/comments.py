@@ -4,8 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import yaml
-
 from c45rules.rules.model import Group
 from c45rules.rules.parsing import Node, events, is_json
 
@@ -41,7 +39,7 @@ def _past_scalars(text: str, lines: list[str]) -> dict[int, int]:
     """For each line, the column after its last scalar. Only there can a comment start."""
     starts = {}
     for event in events(text):
-        if type(event) is yaml.ScalarEvent and (event.value or event.style):
+        if getattr(event, "value", None) or getattr(event, "style", None):
             start, end = event.start_mark, event.end_mark
             starts.update({at: len(lines[at]) for at in range(start.line, end.line)})
             starts[end.line] = end.column

@@ -118,12 +118,19 @@ class Reader:
         self.high = math.inf if self.valid[1] is None else self.position(self.valid[1])
         codes = declared.get("missing_codes", ())
         self.missing_words = {as_text(code).strip().casefold() for code in codes}
-        self.missing_numbers = {as_number(code) for code in codes} - {None}
+        self.missing_numbers = set(map(self._code_number, codes)) - {None}
         self._exact = {level: None if level in codes else at for level, at in self.index.items()}
         self._alike: dict[str, list[int]] = {}
         for level, at in self.index.items():
             if isinstance(level, str):
                 self._alike.setdefault(level.strip().casefold(), []).append(at)
+
+    def _code_number(self, code: Any) -> float | None:
+        """The number of a missing code, or its position if it is a date."""
+        if self.type != "date":
+            return as_number(code)
+        day = self._parse_date(as_text(code))
+        return None if day is None else day.toordinal() - EPOCH
 
     def position(self, written: Any) -> float:
         """The position of a threshold, ISO date or level of the rule file."""
@@ -144,7 +151,7 @@ class Reader:
     def _read_with_care(self, value: Any) -> Reading:
         text = as_text(value)
         word = text.strip().casefold()
-        number = as_number(value)
+        number = None if self.type == "date" else as_number(value)
         if text in self._exact:
             return self._exact[text]
         if word in self.missing_words or number in self.missing_numbers:
@@ -184,7 +191,9 @@ class Reader:
         if day is None:
             form = self.date_format or "YYYY-MM-DD"
             return self._unusable(as_text(value), f"is not a date of the form {form}")
-        return self._if_valid(day.toordinal() - EPOCH, day.isoformat()[:10])
+        if (position := day.toordinal() - EPOCH) in self.missing_numbers:
+            return None
+        return self._if_valid(position, day.isoformat()[:10])
 
     def _parse_date(self, text: str) -> date | None:
         try:
@@ -294,7 +303,7 @@ class Evaluator:
 
     def read(self, row: Mapping[str, Any]) -> dict[str, Reading]:
         """The reading of each input of a row."""
-        values = {}
+        values: dict[str, Reading] = {}
         for name, reader in self.readers.items():
             value = row.get(name, _NOT_GIVEN)
             if value is _NOT_GIVEN:

@@ -184,7 +184,7 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise Misplaced.at(line, f"Values are nested more than {MAX_DEPTH} deep.")
         if type(event) is yaml.AliasEvent:
-            return self._alias(event.anchor, line, depth)
+            return self._alias(str(event.anchor), line, depth)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
             raise Misplaced.at(
                 line, f"YAML tags, such as {shown(event.tag)}, are refused. Remove or quote it."

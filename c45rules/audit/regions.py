@@ -1,0 +1,111 @@
+"""Which rows a rule could ever match, worked out from its conditions alone."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+
+from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Reader, Within
+
+# An input's values fall into pieces that no test tells apart. A box has, for each input that it
+# narrows, a bit for each piece that it holds. The lowest bit stands for a missing value.
+Box = dict[str, int]
+_MISSING = 1
+# Whether boxes cover one another is NP-hard, so one search looks at no more boxes than this.
+MAX_LOOKS = 300_000
+
+
+class Regions:
+    """The box of each rule, and searches among them."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        checks = defaultdict(list)
+        for step in evaluator.steps:
+            for check in step.checks:
+                checks[check.input].append(check)
+        self._starts = {name: _starts(evaluator.readers[name], checks[name]) for name in checks}
+        self.any_row = {name: (2 << len(starts)) - 1 for name, starts in self._starts.items()}
+        # Where a rule asks `missing:`, being missing is one more value of that input.
+        self.complete_rows = {
+            name: pieces if IsMissing in map(type, checks[name]) else pieces & ~_MISSING
+            for name, pieces in self.any_row.items()
+        }
+        self.boxes = [self._box(step.checks) for step in evaluator.steps[:-1]]
+
+    def _box(self, checks: Iterable[Check]) -> Box:
+        box: Box = {}
+        for check in checks:
+            box[check.input] = box.get(check.input, -1) & self._pieces(check)
+        return box
+
+    def _pieces(self, check: Check) -> int:
+        starts, present = self._starts[check.input], self.any_row[check.input] & ~_MISSING
+        if isinstance(check, Within):
+            first, end = bisect_left(starts, check.low), bisect_right(starts, check.high)
+            return (2 << end) - (2 << first)
+        if isinstance(check, Among):
+            named = sum(2 << int(position) for position in check.positions)
+            return named if check.wanted else present & ~named
+        return _MISSING if check.wanted else present
+
+
+def _starts(reader: Reader, checks: list[Check]) -> list[float]:
+    """The least position in each piece."""
+    if reader.type in ("category", "boolean"):
+        return list(range(len(reader.levels)))
+    starts = {reader.low}
+    for check in checks:
+        if isinstance(check, Within):
+            starts |= {check.low, math.nextafter(check.high, math.inf)} - {math.inf}
+    if reader.type == "date":
+        starts = {math.ceil(start) if math.isfinite(start) else start for start in starts}
+    return sorted(start for start in starts if reader.low <= start <= reader.high)
+
+
+def holds(outer: Box, inner: Box) -> bool:
+    return all(not inner[name] & ~pieces for name, pieces in outer.items())
+
+
+def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> bool | None:
+    """Whether some row of `box`, which names every input, first matches a rule marked True.
+
+    A row that matches none gets `otherwise`. The answer is None if the search grew too long.
+    """
+    pending, looks_left = [(box, [*rules, ({}, otherwise)])], MAX_LOOKS
+    while pending:
+        if looks_left < 0:
+            return None
+        box, rules = pending.pop()
+        looks_left -= len(rules)
+        rules = _contenders(box, rules)
+        marks = [mark for _, mark in rules]
+        if marks[0]:
+            return True
+        if any(marks):
+            obstacles = [other for other, _ in rules[: marks.index(True)]]
+            pending += [(half, rules) for half in _halves(box, obstacles)]
+    return False
+
+
+def _contenders(box: Box, rules: list[tuple[Box, bool]]) -> list[tuple[Box, bool]]:
+    """The rules that overlap `box`, as far as the first that holds it whole."""
+    found = []
+    for rule in rules:
+        for name, pieces in rule[0].items():
+            if not box[name] & pieces:
+                break
+        else:
+            found.append(rule)
+            if holds(rule[0], box):
+                break
+    return found
+
+
+def _halves(box: Box, obstacles: list[Box]) -> list[Box]:
+    """`box` cut along the obstacle that leaves fewest ways out. The half outside it comes last."""
+    ways_out = (
+        [(name, pieces) for name, pieces in other.items() if box[name] & ~pieces]
+        for other in obstacles
+    )
+    name, pieces = min(ways_out, key=len)[0]
+    return [box | {name: box[name] & pieces}, box | {name: box[name] & ~pieces}]

@@ -1,0 +1,20 @@
+from c45rules.cli.common import ColumnMap, Data, Force, Output, RulesFile, pairs
+from c45rules.cli.terminal import say, show, working
+from c45rules.rules.files import check_output
+from c45rules.rules.loading import load
+
+
+def command(
+    path: RulesFile, data: Data, output: Output, columns: ColumnMap = None, force: Force = False
+) -> None:
+    """Count the cases of each rule again, after an edit. Ids, notes and comments are kept."""
+    rules = load(path)
+    check_output(output, [path, data], force, keeping=rules.comments)
+
+    from c45rules.audit.recounting import recount
+
+    with working():
+        rules = recount(rules, data, pairs(columns, names=rules.inputs_by_name))
+    rules.save(output, force)
+    show(rules)
+    say(f"\nSaved {output}.")

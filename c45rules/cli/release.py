@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from c45rules.cli.common import ColumnMap, Data, Force, Output, RulesFile, pairs
+from c45rules.cli.terminal import say, show, working
+from c45rules.rules.files import check_output
+from c45rules.rules.loading import load
+
+MinCount = Annotated[int, typer.Option(metavar="N", help="The least count that may be shown.")]
+
+
+def command(
+    path: RulesFile,
+    data: Data,
+    output: Output,
+    min_count: MinCount = 11,
+    columns: ColumnMap = None,
+    force: Force = False,
+) -> None:
+    """Write a copy to publish, without small counts, what reveals them, or unnamed rare levels."""
+    rules = load(path)
+    check_output(output, [path, data], force)
+
+    from c45rules.audit.withholding import release
+
+    with working():
+        rules = release(rules, data, min_count, pairs(columns, names=rules.inputs_by_name))
+    rules.save(output, force)
+    show(rules)
+    say(f"\nSaved {output}. Read its notes before you publish: this does not make it anonymous.")
