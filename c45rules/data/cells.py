@@ -154,7 +154,7 @@ def _read_date_text(reader: Reader, text: str) -> Reading:
 
 def _factorize(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     if column.dtype != object or pd.api.types.infer_dtype(column) in _UNIFORM_KINDS:
-        codes, distinct = pd.factorize(column.array if column.dtype != object else column.values)
+        codes, distinct = pd.factorize(column.to_numpy() if column.dtype == object else column)
         return codes, distinct.tolist()
     cells = column.to_numpy()
     codes, spellings = pd.factorize(np.frompyfunc(repr, 1, 1)(cells))

@@ -28,7 +28,10 @@ def decide_table(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = 
     if isinstance(data, pd.DataFrame):
         return decide(data)
     if is_dask(data):
-        return data.map_partitions(decide, meta=decide(data._meta))
+        empty = decide(data._meta)
+        # Unless it is told that these objects are text, Dask cannot write them to Parquet.
+        text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
+        return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
     return pd.concat(map(decide, read_chunks(data, needed_columns(rules, columns))))
 
 
