@@ -7,7 +7,7 @@ from typing import Any
 
 from c45rules.settings.declaring import (
     FLAG,
-    MAPPING,
+    NUMBERS,
     POSITIVE,
     SHARE,
     Kind,
@@ -30,7 +30,7 @@ class GrowingSettings:
     max_depth: int | None = setting(None, whole(0), "The most tests on a path of a tree.")
     miss_cost: Mapping[Any, Any] | None = setting(
         None,
-        MAPPING,
+        NUMBERS,
         "The cost of getting an actual class wrong, or its cost by predicted class. Otherwise 1.",
     )
     random_state: int = setting(0, whole(0), "The seed. The same seed gives the same result.")
@@ -82,7 +82,7 @@ class TreeSettings(QuinlanSettings):
     min_bucket: float = setting(7, POSITIVE, "ctree: the least weight in each branch.")
     lookahead: int = setting(2, whole(1), "cls: the levels of tests to look ahead.")
     input_cost: Mapping[Any, float] | None = setting(
-        None, MAPPING, "cls: the cost of measuring an input once, where an error costs 1. Else 0."
+        None, NUMBERS, "cls: the cost of measuring an input once, where an error costs 1. Else 0."
     )
 
 

@@ -1,8 +1,14 @@
 """C4.5: gain ratio, Release 8's guards on cuts, and pruning by pessimistic error."""
 
+from functools import partial
+
 from c45rules.settings.trees import TreeSettings
+from c45rules.trees.greedy import make_greedy
 from c45rules.trees.growing import Growth, Sample, grow_sample
 from c45rules.trees.nodes import Nodes
+from c45rules.trees.pessimism import make_bound
+from c45rules.trees.pruning import Pruning, pruned
+from c45rules.trees.subsetting import Style, make_subsetting
 
 R8_GAP = 1e-5
 
@@ -14,4 +20,10 @@ def learn_c45(sample: Sample, settings: TreeSettings) -> Nodes:
         max_depth=settings.max_depth,
         gap=R8_GAP if settings.bound == "r8" else 0.0,
     )
-    return grow_sample(sample, growth, n_jobs=settings.n_jobs)
+    with_subsets = partial(make_subsetting, Style(subsets=True, as_c50=False))
+    criterion = with_subsets if settings.subsets else make_greedy
+    nodes = grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
+    if not settings.prune:
+        return nodes
+    bound = make_bound(settings.bound, settings.confidence)
+    return pruned(nodes, sample, Pruning(bound, as_c50=False, min_cases=0.0))

@@ -45,6 +45,7 @@ class Cases(NamedTuple):
     class_weights: np.ndarray
     total: float
     is_whole: bool  # no weight is a fraction
+    depth: int
     seed: int
 
 

@@ -1,6 +1,5 @@
 """How `miss_cost` reaches a tree: as weights while it grows, and in the labels of its leaves."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -29,23 +28,19 @@ def labelled(nodes: Nodes, costs: np.ndarray) -> Nodes:
     return nodes._replace(label=np.where(is_empty, label[parents(nodes)], label))
 
 
-def class_factors(sample: Sample, costs: np.ndarray) -> np.ndarray:
-    """Each class's mean cost of a mistake, scaled so that the sample's total weight is kept."""
-    factors = costs.sum(axis=1) if len(costs) > 1 else np.ones(1)
-    class_weights = np.bincount(sample.y, sample.weights, len(costs))
-    return factors * class_weights.sum() / (factors @ class_weights)
+def cost_weighted(sample: Sample, settings: Settings) -> tuple[Sample, Settings, np.ndarray]:
+    """The sample with dear classes made heavier, settings to suit, and each class's factor.
 
-
-def with_costs(
-    learn: Callable[[Sample, Settings], Nodes], sample: Sample, settings: Settings
-) -> Nodes:
-    """Learn with dear classes made heavier, then restore the real weights and label by cost."""
-    if not settings.miss_cost:
-        return learn(sample, settings)
+    A factor is the class's mean cost of a mistake, scaled so that the total weight is kept.
+    """
+    n_classes = sample.table.n_classes
     costs = cost_matrix(sample.table.target, settings.miss_cost)
-    factors = class_factors(sample, costs)
-    nodes = learn(
+    if not settings.miss_cost or n_classes < 2:
+        return sample, settings, np.ones(n_classes)
+    factors, class_weights = costs.sum(axis=1), np.bincount(sample.y, sample.weights, n_classes)
+    factors *= class_weights.sum() / (factors @ class_weights)
+    return (
         sample._replace(weights=sample.weights * factors[sample.y]),
-        replace(settings, min_cases=settings.min_cases * factors[sample.y].min()),
+        replace(settings, min_cases=settings.min_cases * factors[class_weights > 0].min()),
+        factors,
     )
-    return labelled(nodes._replace(class_weights=nodes.class_weights / factors), costs)

@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import overload
 
 from c45rules.trees.cases import Cases, Inputs
-from c45rules.trees.lean import OPTIONS, step
+from c45rules.trees.lean import STEP_OPTIONS, step
 from c45rules.trees.nodes import BY_LEVELS, LEAF
 
 
@@ -48,7 +48,7 @@ def choose(self: Criterion, inputs: Inputs, cases: Cases, routes: Routes) -> Spl
     return self.choose(inputs, cases, routes)
 
 
-@overload(choose, jit_options=OPTIONS, strict=False)
+@overload(choose, jit_options=STEP_OPTIONS, strict=False)
 def _choose_by_type(self: Any, inputs: Any, cases: Any, routes: Any) -> Callable[..., Split]:
     return self.instance_class.choose
 

@@ -4,13 +4,13 @@ The nodes that wait to be split form a stack, and so do their cases. The node in
 its children's cases can overwrite its own, and run on past them if unknown values are shared out.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from c45rules.trees.cases import HALF, POSITION, SLACK, Cases, Inputs, next_seed
 from c45rules.trees.criterion import Criterion, Routes, choose
-from c45rules.trees.lean import lean_kernel, step
+from c45rules.trees.lean import ZERO, lean_kernel, step
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.routing import EVERY_BRANCH, branch_of, heaviest, test_at, total_of
 
@@ -73,7 +73,7 @@ def descend(
         if most_used > len(waiting):
             return
         work -= (stop - start + 8) * len(inputs.n_codes)
-        cases = _cases_between(store, start, stop, nodes.class_weights[node], seed)
+        cases = _cases_of(top, store, nodes.class_weights[node])
         if top.next_branch == UNSPLIT:
             routes = Routes(nodes.route_level[used.routes :], nodes.route_branch[used.routes :])
             split = choose(criterion, inputs, cases, routes)
@@ -112,15 +112,25 @@ def descend(
 
 
 @step
-def _cases_between(
-    store: Store, start: int, stop: int, class_weights: np.ndarray, seed: int
-) -> Cases:
+def _cases_of(node: Any, store: Store, class_weights: np.ndarray) -> Cases:
+    start, stop = node.start, node.stop
     weight = store.weight[start:stop]
     is_whole = True
     for at in range(len(weight)):
         is_whole &= weight[at] == np.floor(weight[at])
     row, label, total = store.row[start:stop], store.label[start:stop], total_of(class_weights)
-    return Cases(row, label, weight, store.orders, start, class_weights, total, is_whole, seed)
+    return Cases(
+        row,
+        label,
+        weight,
+        store.orders,
+        start,
+        class_weights,
+        total,
+        is_whole,
+        node.depth,
+        node.seed,
+    )
 
 
 @step
@@ -135,7 +145,7 @@ def _make_children(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, mov
         for each in range(len(unknown)):
             weights[branch, each] = 0.0
 
-    test, n_unknown = test_at(nodes, node, np.int64(0)), 0
+    test, n_unknown = test_at(nodes, node, ZERO), 0
     for at in range(len(cases.row)):
         branch = moves.branch[at] = branch_of(test, codes[cases.row[at]])
         if branch == EVERY_BRANCH:
@@ -151,7 +161,7 @@ def _make_children(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, mov
         share = moves.share[branch] = total_of(child) / known
         for each in range(len(unknown)):
             child[each] += share * unknown[each]
-        nodes.label[first + branch] = heaviest(child, np.int64(0)) if share else nodes.label[node]
+        nodes.label[first + branch] = heaviest(child, ZERO) if share else nodes.label[node]
     return n_unknown
 
 

@@ -2,14 +2,47 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from c45rules.data.table import Table
+from c45rules.settings.classes import cost_matrix
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.c45 import learn_c45
-from c45rules.trees.costs import with_costs
+from c45rules.trees.c50 import learn_c50
+from c45rules.trees.cart import learn_cart
+from c45rules.trees.cls import learn_cls
+from c45rules.trees.costs import cost_weighted, labelled
+from c45rules.trees.ctree import learn_ctree
 from c45rules.trees.growing import sample_of
+from c45rules.trees.id3 import learn_id3
 from c45rules.trees.nodes import Nodes
+from c45rules.trees.tree import Tree, make_trees
+
+# These meet costs as weights. ctree's tests need real frequencies, and CLS prices errors itself.
+BY_IMPURITY = {"c45": learn_c45, "id3": learn_id3, "cart": learn_cart, "c50": learn_c50}
+
+
+def fit_tree(table: Table, settings: TreeSettings) -> Tree:
+    costs = cost_matrix(table.target, settings.miss_cost)
+    nodes, p_values = _learn(table, settings)
+    observed = settings.bound == "r8" or settings.algorithm == "ctree"
+    return make_trees(table, [nodes], costs, observed, p_values)[0]
 
 
 def rule_source(table: Table, settings: TreeSettings) -> Nodes:
     """The tree that classic rules come from: unpruned for C4.5, and finished for the others."""
-    return with_costs(learn_c45, sample_of(table), replace(settings, prune=False))
+    if settings.algorithm == "c45":
+        settings = replace(settings, prune=False)
+    return labelled(_learn(table, settings)[0], cost_matrix(table.target, settings.miss_cost))
+
+
+def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
+    """Nodes over the table's codes, and the p-values of their tests if they have any."""
+    sample = sample_of(table)
+    if settings.algorithm == "ctree":
+        return learn_ctree(sample, settings)
+    if settings.algorithm == "cls":
+        return learn_cls(sample, settings), None
+    sample, settings, factors = cost_weighted(sample, settings)
+    nodes = BY_IMPURITY[settings.algorithm](sample, settings)
+    return nodes._replace(class_weights=nodes.class_weights / factors), None

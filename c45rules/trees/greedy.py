@@ -33,6 +33,7 @@ MEASURES = ("gain_ratio", "gain", "gini")
 GAIN_RATIO, GAIN, GINI = range(3)
 # Past this many levels, those with no cases at a node get no branch, lest they fill the memory.
 MOST_EMPTY_BRANCHES = 100
+FREE = -1.0
 
 
 class Rules(NamedTuple):
@@ -52,7 +53,7 @@ class Score(NamedTuple):
     information: float
     low: int  # the codes on either side of a cut, or the last entry on the low side if ranked
     high: int
-    n_cuts: int
+    bits: float  # to say which cut or set of levels was chosen, or FREE
 
 
 class Scores(NamedTuple):
@@ -88,8 +89,8 @@ class Greedy(NamedTuple):
             column = scores.column[n_tried]
             entries = read_column(inputs, cases, column, self.tally)
             score = score_column(rules, inputs, cases, column, entries, self.scan, self.ranking)
-            note_score(scores, n_tried, score)
-            any_gain |= score.gain > NO_GAIN
+            note_score(scores, n_tried, score, cases.total)
+            any_gain |= scores.gain[n_tried] > NO_GAIN
             n_tried += 1
 
         best = best_candidate(rules, inputs, scores, n_tried)
@@ -130,11 +131,11 @@ def score_column(
 ) -> Score:
     keys, is_ordered = entries.keys, inputs.is_ordered[column]
     if len(keys) < 2 or code_of(keys[0]) == code_of(keys[-1]):
-        return Score(NO_GAIN, 0.0, 0, 0, 0)
+        return Score(NO_GAIN, 0.0, 0, 0, FREE)
     if not is_ordered and not rules.binary:
         gain, branch_terms = gain_by_level(entries, rules.min_cases, scan)
         information = split_information(cases.total, entries.total, branch_terms)
-        return Score(gain / cases.total, information, 0, 0, 0)
+        return Score(gain / cases.total, information, 0, 0, FREE)
 
     least, gap, n_levels = rules.min_cases, 0.0, 0
     if is_ordered:
@@ -150,21 +151,19 @@ def score_column(
         values = inputs.values[inputs.first_value[column] :]
         cut = best_entropy_cut(entries, least, cases.is_whole, values, gap, scan)
     if cut.n_allowed == 0:
-        return Score(NO_GAIN, 0.0, 0, 0, 0)
+        return Score(NO_GAIN, 0.0, 0, 0, FREE)
 
-    gain, information = cut.gain / cases.total, 1.0
-    if rules.penalise and rules.measure != GINI:
-        # The bits that it takes to say which cut, or which set of levels, was chosen.
-        bits = np.log2(cut.n_allowed if is_ordered else 1.0)
-        if not is_ordered:
-            bits = n_levels - 1 + np.log2(1 - 0.5 ** (n_levels - 1.0))
-        gain -= bits / cases.total
-        gain = gain if gain > TIE else NO_GAIN
+    bits = np.log2(cut.n_allowed if is_ordered else 1.0)
+    if not is_ordered:
+        bits = n_levels - 1 + np.log2(1 - 0.5 ** (n_levels - 1.0))
+    information = 1.0
     if rules.measure == GAIN_RATIO:
         branch_terms = n_lg_n(cut.low_weight) + n_lg_n(entries.total - cut.low_weight)
         information = split_information(cases.total, entries.total, branch_terms)
     low = code_of(keys[cut.last_low]) if is_ordered else cut.last_low
-    return Score(gain, information, low, code_of(keys[cut.last_low + 1]), cut.n_allowed)
+    high = code_of(keys[cut.last_low + 1])
+    is_charged = rules.penalise and rules.measure != GINI
+    return Score(cut.gain / cases.total, information, low, high, bits if is_charged else FREE)
 
 
 @step
@@ -174,8 +173,13 @@ def split_information(total: float, known: float, branch_terms: float) -> float:
 
 
 @step
-def note_score(scores: Scores, at: int, score: Score) -> None:
-    scores.gain[at], scores.information[at] = score.gain, score.information
+def note_score(scores: Scores, at: int, score: Score, total: float) -> None:
+    """A split that is charged for its bits is a candidate only if some gain is left."""
+    gain = score.gain
+    if score.bits != FREE:
+        gain -= score.bits / total
+        gain = gain if gain > TIE else NO_GAIN
+    scores.gain[at], scores.information[at] = gain, score.information
     scores.low[at], scores.high[at] = score.low, score.high
 
 

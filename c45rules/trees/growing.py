@@ -31,6 +31,7 @@ class Growth:
     binary: bool = False  # part a category's levels in two, rather than give each a branch
     penalise: bool = True  # Release 8's charge for choosing a cut, and its least weight each side
     min_cases: float = 2
+    min_split: float = 0  # a lighter node is a leaf
     max_depth: int | None = None
     column_share: float = 1.0  # of the columns, drawn afresh at each node
     collapse: bool = True  # undo the splits that save no training errors
@@ -45,6 +46,10 @@ class Sample(NamedTuple):
     y: np.ndarray
     weights: np.ndarray
 
+    def where(self, is_kept: np.ndarray) -> "Sample":
+        codes = self.codes.compress(is_kept, axis=1)
+        return Sample(self.table, codes, self.y[is_kept], self.weights[is_kept])
+
 
 def sample_of(
     table: Table, weights: np.ndarray | None = None, rows: np.ndarray | None = None
@@ -58,8 +63,8 @@ def sample_of(
     codes = table.codes if rows is None else table.codes.take(rows, axis=1)
     y = table.y if rows is None else table.y[rows]
     # One layout for each array, or numba would compile the kernels again.
-    codes, y = (np.require(array, CODE, "CW") for array in (codes, y))
-    return Sample(table, codes, y, np.require(weights, np.float64, "CW"))
+    codes, y = (np.require(array, CODE, ("C", "W")) for array in (codes, y))
+    return Sample(table, codes, y, np.require(weights, np.float64, ("C", "W")))
 
 
 def grow(
@@ -74,13 +79,20 @@ def grow(
     return grow_sample(sample_of(table, weights, rows), growth, seed, n_jobs)
 
 
-def grow_sample(sample: Sample, growth: Growth, seed: int = 0, n_jobs: int | None = 1) -> Nodes:
-    criterion = partial(make_greedy, greedy_rules(sample, growth))
-    nodes, _ = grow_by(criterion, sample, 2 * growth.min_cases, growth.max_depth, seed, n_jobs)
+def grow_sample(
+    sample: Sample,
+    growth: Growth,
+    seed: int = 0,
+    n_jobs: int | None = 1,
+    make_criterion: Callable[[Rules, Sizes], Criterion] = make_greedy,
+) -> Nodes:
+    criterion = partial(make_criterion, _rules_of(sample, growth))
+    min_weight = max(2 * growth.min_cases, growth.min_split)
+    nodes, _ = grow_by(criterion, sample, min_weight, growth.max_depth, seed, n_jobs)
     return tidied(nodes, useless_tests(nodes) if growth.collapse else None)
 
 
-def greedy_rules(sample: Sample, growth: Growth) -> Rules:
+def _rules_of(sample: Sample, growth: Growth) -> Rules:
     n_codes, is_ordered, *_ = _describe(sample.table)
     many_levels = 0.3 * sample.weights.sum()
     if growth.binary or not (is_ordered | (n_codes < many_levels)).any():

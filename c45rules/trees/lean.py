@@ -4,11 +4,17 @@ Numba counts the references to each array that a call passes, which costs more t
 small node, and much of the time to compile. Kernels that allocate nothing can do without that.
 """
 
+from typing import Any
+
 import numba
+import numpy as np
 
 from c45rules.trees.kernel import Function
 
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+STEP_OPTIONS: Any = OPTIONS | {"no_cpython_wrapper": True}
+# Given a literal 0, numba would compile a step a second time for that very value.
+ZERO: Any = np.int64(0)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -18,4 +24,4 @@ def lean_kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """A part of a lean kernel. Only compiled code can call it, and it is cached with its caller."""
-    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    return numba.njit(**STEP_OPTIONS)(function)

@@ -32,7 +32,7 @@ def branch_of(test: Test, code: int) -> int:
     """A missing value takes EVERY_BRANCH, unless it has a route like a level."""
     cut, levels, branches, otherwise = test
     if cut != BY_LEVELS and code >= 0:
-        return np.int64(code > cut)
+        return int(code > cut)
     if 0 <= code < len(levels) and levels[code] == code:
         return branches[code]
     first, size = 0, len(levels)
