@@ -1,0 +1,208 @@
+"""The shared figures in words and grids."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+
+from c45rules.audit.estimates import Estimate
+from c45rules.audit.figures import ClassFigures, Figures, Rates, Subgroup
+from c45rules.audit.presenting import Grid, Paragraph, Section
+from c45rules.rules import listing
+from c45rules.rules.ruleset import RuleSet
+
+UNDEFINED = "n/a"
+_SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
+_SHARES = {"Sensitivity": "sensitivity", "Specificity": "specificity", "PPV": "ppv", "NPV": "npv"}
+# A wider confusion matrix than this is unreadable, so its largest errors are listed instead.
+_MOST_MATRIX_CLASSES = 10
+
+
+def count(rows: float) -> str:
+    return f"{rows:,.1f}".removesuffix(".0")
+
+
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else listing.percent(share)
+
+
+def decimal(value: float | None, places: int = 3) -> str:
+    return UNDEFINED if value is None else f"{value:z.{places}f}"
+
+
+def share_text(share: Estimate) -> str:
+    if share.value is None:
+        return UNDEFINED
+    low, high = (percent(limit).rstrip("%") for limit in (share.low, share.high))
+    return f"{percent(share.value)} ({low}-{high})"
+
+
+def number_text(figure: Estimate, places: int = 2) -> str:
+    value, low, high = (decimal(each, places) for each in (figure.value, figure.low, figure.high))
+    if figure.low is None:
+        return value
+    return f"infinite (at least {low})" if figure.high is None else f"{value} ({low}-{high})"
+
+
+def leading_classes(figures: Figures) -> list[ClassFigures]:
+    """The positive class, or else each class that has rows."""
+    if figures.positive is not None:
+        return [figures.of(figures.positive)]
+    return [each for each in figures.by_class if each.cases]
+
+
+def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
+    """What these rows cannot show."""
+    if absent := [str(each.label) for each in figures.by_class if not each.cases]:
+        yield f"No row is of class {', '.join(absent)}, so nothing shows how often it is caught."
+    if unanswered := sum(row[-1] for row in figures.confusion):
+        yield (
+            f"Rows for which the rules have no answer: {count(unanswered)}. They count as errors "
+            "in accuracy, and as not flagged for every class."
+        )
+    goals = rules.evidence.learned_with.get("min_sensitivity")
+    for label, goal in goals.items() if isinstance(goals, Mapping) else ():
+        sensitivity = figures.of(label).sensitivity
+        if sensitivity.low is not None and isinstance(goal, float) and sensitivity.low < goal:
+            yield (
+                f"The rules aim to catch {percent(goal)} of {label}. These rows do not show that "
+                f"they do: sensitivity is {percent(sensitivity.value)}, and could be as low as "
+                f"{percent(sensitivity.low)}."
+            )
+
+
+def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Section]:
+    return {
+        "overall": Section("Figures, with 95% intervals", list(_overall(figures))),
+        "confusion": Section("Actual class against best guess", [_confusion(figures)]),
+        "undetermined": Section("Undetermined rows", list(_undetermined(figures))),
+        "net_benefit": Section("Net benefit, per 100 rows", list(_net_benefit(figures))),
+        "subgroups": Section("Subgroups", list(_subgroups(figures, subgroups))),
+    }
+
+
+def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
+    rows, auroc, brier = [], decimal(figures.auroc), figures.brier
+    if figures.positive is not None:
+        leading = figures.of(figures.positive)
+        yield Paragraph(
+            f"Positive means {figures.target} = {leading.label}: "
+            f"{count(leading.cases)} of {figures.rows:,} rows."
+        )
+        auroc, brier = number_text(leading.auroc, 3), leading.brier
+        rows = [
+            ("Sensitivity", share_text(leading.sensitivity)),
+            ("Specificity", share_text(leading.specificity)),
+            ("Positive predictive value (PPV)", share_text(leading.ppv)),
+            ("Negative predictive value (NPV)", share_text(leading.npv)),
+            ("Positive likelihood ratio (LR+)", number_text(leading.lr_positive)),
+            ("Negative likelihood ratio (LR-)", number_text(leading.lr_negative)),
+        ]
+    rows += [
+        ("Accuracy", share_text(figures.accuracy)),
+        ("Balanced accuracy", percent(figures.balanced_accuracy)),
+        ("Undetermined", share_text(figures.undetermined)),
+        ("AUROC", auroc),
+        ("Brier score", decimal(brier)),
+    ]
+    yield Grid(("", ""), rows)
+    if figures.positive is None or len(figures.classes) > 2:
+        yield Paragraph("Each class against the rest:")
+        yield from _by_class(figures.by_class)
+
+
+def _by_class(by_class: Sequence[ClassFigures]) -> Iterable[Grid]:
+    yield Grid(
+        ("Class", "Rows", *_SHARES),
+        [(str(each.label), count(each.cases), *_shares(each)) for each in by_class],
+    )
+    yield Grid(
+        ("Class", "LR+", "LR-", "AUROC"),
+        [
+            (str(each.label), *map(number_text, (each.lr_positive, each.lr_negative, each.auroc)))
+            for each in by_class
+        ],
+    )
+
+
+def _shares(rates: Rates, names: Iterable[str] = _SHARES) -> list[str]:
+    return [share_text(getattr(rates, _SHARES[name])) for name in names]
+
+
+def _confusion(figures: Figures) -> Grid:
+    guesses = list(map(str, figures.classes))
+    if any(row[-1] for row in figures.confusion):
+        guesses.append("(no answer)")
+    rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
+    if len(figures.classes) <= _MOST_MATRIX_CLASSES:
+        return Grid(
+            ("", *(f"Guessed {guess}" for guess in guesses)),
+            [(f"Actually {actual}", *map(count, row[: len(guesses)])) for actual, row in rows],
+        )
+    errors = [
+        (n_rows, actual, guess)
+        for actual, row in rows
+        for guess, n_rows in zip(guesses, row, strict=False)
+        if n_rows and guess != actual
+    ]
+    commonest = sorted(errors, key=lambda error: -error[0])[:20]
+    return Grid(
+        ("Actual", "Best guess", "Rows (the commonest errors)"),
+        [(actual, guess, count(n_rows)) for n_rows, actual, guess in commonest],
+        n_words=2,
+    )
+
+
+def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
+    if not figures.undetermined.value:
+        return
+    by_class = zip(figures.classes, figures.undetermined_by_class, strict=True)
+    split = ", ".join(f"{count(n_rows)} {label}" for label, n_rows in by_class if n_rows)
+    yield Paragraph(
+        f"In {count(sum(figures.undetermined_by_class))} of {figures.rows:,} rows ({split}), a "
+        "missing or unusable value could change the answer. The main figures count these by their "
+        "best guess. Counted in other ways, they give:"
+    )
+    rows = [
+        (way, *_shares(rates))
+        for each in leading_classes(figures)
+        for way, rates in (
+            (f"As {each.label}", each.undetermined_as_positive),
+            (f"As not {each.label}", each.undetermined_as_negative),
+            ("Left out", each.undetermined_left_out),
+        )
+    ]
+    yield Grid(("", *_SHARES), rows)
+
+
+def _net_benefit(figures: Figures) -> Iterable[Grid]:
+    if figures.positive is None:
+        return
+    curves = figures.of(figures.positive).net_benefit
+    shown = [curves.thresholds.index(threshold) for threshold in _SHOWN_THRESHOLDS]
+    policies = {"the answer": curves.answers, "the risk": curves.risks, "everyone": curves.everyone}
+    yield Grid(
+        ("Risk worth acting on", *(f"{threshold:.0%}" for threshold in _SHOWN_THRESHOLDS)),
+        [
+            (f"Act on {policy}", *(decimal(100 * curve[at], 1) for at in shown))
+            for policy, curve in policies.items()
+            if curve
+        ],
+    )
+
+
+def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid]:
+    names = ("Sensitivity", "Specificity")
+
+    def measures(each: Subgroup) -> tuple[str, ...]:
+        if figures.positive is None:
+            return count(each.rows), share_text(each.accuracy)
+        rates = each.by_class[figures.classes.index(figures.positive)]
+        return (count(each.rows), count(rates.cases), *_shares(rates, names))
+
+    header = ("Accuracy",) if figures.positive is None else (f"Of them {figures.positive}", *names)
+    for column in dict.fromkeys(map(attrgetter("column"), subgroups)):
+        rows = [
+            (each.level or "(missing)", *measures(each), percent(each.undetermined.value))
+            for each in subgroups
+            if each.column == column
+        ]
+        yield Grid((column, "Rows", *header, "Undetermined"), rows)

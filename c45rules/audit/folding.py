@@ -1,0 +1,69 @@
+"""Dealing rows into folds."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError
+from c45rules.settings.validating import ValidateSettings
+
+# An identifier with fewer values than this names something like a site, rather than a patient.
+_LEAST_PATIENTS = 20
+
+
+class Grouping(NamedTuple):
+    """The column whose groups of rows no fold splits, and the group of each row."""
+
+    column: str | None = None
+    groups: np.ndarray | None = None
+
+
+def find_grouping(table: Table, settings: ValidateSettings) -> Grouping:
+    """By `group_by`, or else by a patient number that repeats, which would leak across folds."""
+    if settings.group_by is not None:
+        return Grouping(str(settings.group_by), table.groups)
+    found = []
+    for column in table.summary.repeated_identifiers:
+        spelt = table.frame[column].astype("string").str.strip().replace("", None)
+        codes, values = pd.factorize(spelt)
+        if len(values) >= _LEAST_PATIENTS:
+            # A row with no number is a patient of its own.
+            groups = np.where(codes < 0, len(values) + np.arange(len(codes)), codes)
+            found.append((len(values), Grouping(column, groups)))
+    # Of visits and the patients who made them, the patients are fewer.
+    return min(found, key=lambda each: each[0])[1] if found else Grouping()
+
+
+def repeated_folds(y: np.ndarray, grouping: Grouping, settings: ValidateSettings) -> np.ndarray:
+    """The fold of each row in each repeat. With few sites, each is left out in turn, once."""
+    n_groups = len(y) if grouping.groups is None else len(np.unique(grouping.groups))
+    if n_groups < 2:
+        unit = "rows" if grouping.column is None else f"values of {grouping.column!r}"
+        raise C45RulesError(f"Validation needs at least two {unit}, so that one can be held out.")
+    random = np.random.default_rng(settings.random_state)
+    repeats = settings.repeats if n_groups > settings.folds else 1
+    return np.array(
+        [deal_folds(y, grouping.groups, settings.folds, random) for _ in range(repeats)]
+    )
+
+
+def deal_folds(
+    y: np.ndarray, groups: np.ndarray | None, n_folds: int, random: np.random.Generator
+) -> np.ndarray:
+    """The fold of each row. Each class is spread evenly, and no group is split.
+
+    Groups are dealt round the folds like cards, sorted by the rarest class that they hold and then
+    by size. Unlike scikit-learn's StratifiedGroupKFold, this takes no time over a million groups.
+    """
+    group = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(group)
+    rarity = np.bincount(y).argsort(kind="stable").argsort()
+    rarest = np.full(len(sizes), len(rarity))
+    np.minimum.at(rarest, group, rarity[y])
+    # Sizes are compared only roughly, or groups that all differ would fall alike in every repeat.
+    order = np.lexsort((random.random(len(sizes)), -np.log2(sizes).astype(int), rarest))
+    fold = np.empty(len(sizes), np.intp)
+    fold[order] = np.arange(len(sizes)) % n_folds
+    return fold[group]

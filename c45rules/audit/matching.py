@@ -1,0 +1,57 @@
+"""Reading a saved validation, and making sure that it is about the rules being reported."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from c45rules.audit.statements import as_words
+from c45rules.audit.validating import Validation
+from c45rules.errors import C45RulesError
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.files import StrPath
+from c45rules.rules.ruleset import RuleSet
+
+_AGAIN = "Run validate with the table, target and settings that the rules were learned with."
+
+
+def as_validation(source: Validation | dict[str, Any] | StrPath) -> Validation:
+    """A validation from itself, its dict, or the file that `validate` saved."""
+    if isinstance(source, Validation):
+        return source
+    name = "The validation" if isinstance(source, dict) else str(source)
+    try:
+        plain = source if isinstance(source, dict) else json.loads(Path(source).read_bytes())
+        return TypeAdapter(Validation).validate_python(plain)
+    except OSError as error:
+        raise C45RulesError(f"Cannot read {name}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        raise C45RulesError(
+            f"{name} is not a result of validate. Make one with c45rules validate -o FILE."
+        ) from None
+
+
+def check_belongs(validation: Validation, rules: RuleSet) -> bool:
+    """Refuse a validation of another target or procedure. True if it learns these very rules."""
+    validated = (validation.target, sorted(map(str, validation.classes)))
+    wanted = (rules.target.name, sorted(map(str, rules.target.classes)))
+    if validated != wanted:
+        raise C45RulesError(
+            f"The validation is of {validated[0]!r} ({as_words(validated[1])}), but the rules "
+            f"predict {wanted[0]!r} ({as_words(wanted[1])}). {_AGAIN}"
+        )
+    if validation.logic_sha256 == logic_sha256(rules):
+        return True
+    theirs, ours = validation.learned_with, rules.evidence.learned_with
+    differences = [
+        f"{name} ({as_words(theirs.get(name)) or 'not set'}, where the rules have "
+        f"{as_words(ours.get(name)) or 'not set'})"
+        for name in sorted({*theirs, *ours} - {"version"})
+        if ours and theirs.get(name) != ours.get(name)
+    ]
+    if differences:
+        raise C45RulesError(
+            f"The validation used other settings: {'; '.join(differences)}. {_AGAIN}"
+        )
+    return False

@@ -1,0 +1,107 @@
+// The twin of the package's evaluator, for values typed into the form. MODEL comes from form.py.
+// A reading is null (missing), {problem} (unusable) or {low, high} (a position, or a range).
+"use strict";
+
+const NUMBER = new RegExp(`^${MODEL.number}$`);
+const CENSORED = new RegExp(`^${MODEL.censored}$`);
+const DAY = 86400000;
+
+const toNumber = (word) => Number(word.replace(/inf(inity)?/, "Infinity"));
+
+function nextAbove(number) {
+  if (number === Infinity) return number;
+  if (number === 0) return Number.MIN_VALUE;
+  const float = Float64Array.of(number);
+  new BigInt64Array(float.buffer)[0] += number > 0 ? 1n : -1n;
+  return float[0];
+}
+
+function closedRange(bound, limit) {
+  if (bound === "above") return [nextAbove(limit), Infinity];
+  if (bound === "at_least") return [limit, Infinity];
+  return [-Infinity, bound === "below" ? -nextAbove(-limit) : limit];
+}
+
+function ifValid(input, low, high = low) {
+  if (high < input.low || low > input.high) return { problem: "is outside the valid range" };
+  return { low: Math.max(low, input.low), high: Math.min(high, input.high) };
+}
+
+function read(input, field) {
+  const word = field.value.trim().toLowerCase();
+  if (field.tagName === "SELECT") {
+    if (word === "other") return { problem: "is not a listed level" };
+    return word === "" ? null : { low: Number(word), high: Number(word) };
+  }
+  if (input.missingWords.includes(word) || MODEL.missingMarkers.includes(word)) return null;
+  if (input.type === "date" || NUMBER.test(word)) {
+    const position = input.type === "date" ? field.valueAsNumber / DAY : toNumber(word);
+    return input.missingNumbers.includes(position) ? null : ifValid(input, position);
+  }
+  const match = CENSORED.exec(word);
+  if (!match) return { problem: "is not a number" };
+  return ifValid(input, ...closedRange(MODEL.signs[match[1]], toNumber(match[2])));
+}
+
+// True, false, or null where the test is unknown.
+function truth(check, reading) {
+  if (reading?.problem) return null;
+  if (check.kind === "missing") return (reading === null) === check.wanted;
+  if (reading === null) return null;
+  if (check.kind === "among") return check.positions.includes(reading.low) === check.wanted;
+  if (reading.high < check.low || reading.low > check.high) return false;
+  return check.low <= reading.low && reading.high <= check.high ? true : null;
+}
+
+function decide(readings) {
+  const unknownSteps = [];
+  for (const [at, step] of MODEL.steps.entries()) {
+    const truths = step.checks.map((check) => truth(check, readings[check.input]));
+    if (truths.includes(false)) continue;
+    const unknown = step.checks.filter((_, test) => truths[test] === null);
+    if (unknown.length) {
+      unknownSteps.push({ then: step.then, inputs: unknown.map((check) => check.input) });
+      continue;
+    }
+    const rivals = unknownSteps.filter((rival) => rival.then !== step.then);
+    return {
+      at,
+      step,
+      couldBe: [...new Set([...rivals.map((rival) => rival.then), step.then])],
+      needs: MODEL.inputs.filter((_, input) => rivals.some((rival) => rival.inputs.includes(input))),
+    };
+  }
+}
+
+// Each named line of the answer, which is hidden when it has nothing to say.
+function say(name, words) {
+  const line = document.getElementById(`answer-${name}`);
+  line.textContent = words;
+  line.closest("p").hidden = !words;
+}
+
+function update() {
+  const readings = MODEL.inputs.map((input, at) => read(input, document.getElementById(`input-${at}`)));
+  const { at, step, couldBe, needs } = decide(readings);
+  const undetermined = couldBe.length > 1;
+  const problems = MODEL.inputs.flatMap((input, place) =>
+    readings[place]?.problem ? [`${input.name} ${readings[place].problem}`] : [],
+  );
+  say("label", undetermined ? "Undetermined" : MODEL.classes[step.then]);
+  say("needs", needs.map((input) => input.name).join(", "));
+  say("could-be", undetermined ? couldBe.map((then) => MODEL.classes[then]).join(" or ") : "");
+  say("best-guess", undetermined ? MODEL.classes[step.then] : "");
+  say("rule", step.id);
+  say("words", document.getElementById(`when-${at}`).textContent.trim());
+  say("chances", undetermined ? "" : step.chances);
+  say("problems", problems.join("; "));
+  document.getElementById("answer").classList.toggle("undetermined", undetermined);
+}
+
+const form = document.getElementById("patient");
+form.addEventListener("input", update);
+form.addEventListener("change", update);
+form.addEventListener("reset", () => setTimeout(update));
+// Submitting would put the patient's values into the address and the browser's history.
+form.addEventListener("submit", (event) => event.preventDefault());
+update();

@@ -1,0 +1,175 @@
+"""How much the rules change when they are learned from slightly different rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.audit.describing import percent
+from c45rules.audit.presenting import Grid, Paragraph
+from c45rules.data.deciding import answer, rule_truths
+from c45rules.rules.model import Condition, Input, Label, Rule
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.wording import clauses
+
+# Two rules count as the same when the rows that both cover are this share of those either covers.
+SAME_RULE = 0.75
+_SIDES = {"above": "lower", "at_least": "lower", "below": "upper", "at_most": "upper"}
+_MOST_SHOWN = 30
+# Rules are matched on a sample of a larger table.
+_MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class ThresholdRange:
+    """A bound of a rule, and where the `refits` that have it put it. Dates are in ISO form."""
+
+    input: str
+    test: str
+    value: float | str
+    refits: int
+    lowest: float | str | None
+    highest: float | str | None
+
+
+@dataclass(frozen=True)
+class RuleStability:
+    """A rule learned from all rows, and the share of refits in which it `recurs`."""
+
+    id: str
+    when: str
+    then: Label
+    recurs: float
+    thresholds: list[ThresholdRange]
+
+
+@dataclass(frozen=True)
+class Stability:
+    """`inputs` has the share of refits that use each input.
+
+    `answers_changed` is the share of held-out answers that differ from those of the rules learned
+    from all rows. `rows_flipping` is the share of rows whose answer differs between repeats.
+    """
+
+    rules: list[RuleStability]
+    inputs: dict[str, float]
+    answers_changed: float
+    rows_flipping: float | None
+
+
+def stability(
+    rules: RuleSet, refits: Sequence[RuleSet], frame: pd.DataFrame, held_out_guesses: np.ndarray
+) -> Stability:
+    """Compare `rules`, learned from the whole frame, with refits. Guesses are by [repeat, row]."""
+    guesses = answer(rules, frame).best_guess
+    sample = frame.sample(min(len(frame), _MOST_ROWS), random_state=0)
+    covered = _coverage(rules, sample)
+    nearest = [_nearest_rules(rules, covered, refit, sample) for refit in refits]
+    inputs = rules.inputs_by_name
+    by_rule = [
+        RuleStability(
+            rule.id,
+            " and ".join(clauses(rule.when, inputs)),
+            rules.target.classes[then],
+            float(np.mean([overlap >= SAME_RULE for _, overlap in matches])),
+            list(_threshold_ranges(rule, [match for match, _ in matches if match], inputs)),
+        )
+        for rule, then, matches in zip(
+            rules.rules, _classes(rules), zip(*nearest, strict=True), strict=True
+        )
+    ]
+    uses = Counter(each.name for refit in refits for each in refit.inputs)
+    flips = (held_out_guesses != held_out_guesses[0]).any(axis=0)
+    return Stability(
+        by_rule,
+        {name: n_refits / len(refits) for name, n_refits in uses.most_common()},
+        float((held_out_guesses != guesses).mean()),
+        float(flips.mean()) if len(held_out_guesses) > 1 else None,
+    )
+
+
+def _coverage(rules: RuleSet, frame: pd.DataFrame) -> np.ndarray:
+    """The rows for which each rule is true, as floats so that overlaps are one matrix product."""
+    return rule_truths(rules, frame)[0].astype(np.float32)
+
+
+def _nearest_rules(
+    rules: RuleSet, covered: np.ndarray, refit: RuleSet, frame: pd.DataFrame
+) -> list[tuple[Rule | None, float]]:
+    """For each rule, the refit's rule of the same class that overlaps it most, and by how much."""
+    if not (rules.n_rules and refit.n_rules):
+        return [(None, 0.0)] * rules.n_rules
+    refit_covered = _coverage(refit, frame)
+    both = covered @ refit_covered.T
+    either = covered.sum(axis=1)[:, None] + refit_covered.sum(axis=1) - both
+    overlap = both / np.maximum(either, 1) * np.equal.outer(_classes(rules), _classes(refit))
+    candidates = refit.rules
+    return [(candidates[row.argmax()] if row.any() else None, float(row.max())) for row in overlap]
+
+
+def _classes(rules: RuleSet) -> list[int]:
+    return [rules.target.classes.index(group.then) for group in rules.groups for _ in group.rules]
+
+
+def _threshold_ranges(
+    rule: Rule, matches: Sequence[Rule], inputs: Mapping[str, Input]
+) -> Iterable[ThresholdRange]:
+    def bounds(condition: Condition) -> tuple[str, str | None]:
+        return condition.input, _SIDES.get(condition.test)
+
+    def plain(value: Any) -> float | str:
+        return value if isinstance(value, int | float) else str(value)
+
+    for condition in rule.when:
+        if condition.test not in _SIDES:
+            continue
+        levels = inputs[condition.input].levels
+        values = sorted(
+            (
+                each.value
+                for match in matches
+                for each in match.when
+                if bounds(each) == bounds(condition)
+            ),
+            key=levels.index if levels else None,
+        )
+        ends = (plain(values[0]), plain(values[-1])) if values else (None, None)
+        yield ThresholdRange(
+            condition.input, condition.test, plain(condition.value), len(values), *ends
+        )
+
+
+def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:
+    words = (
+        f"{percent(found.answers_changed)} of the held-out answers differ from those of the rules "
+        "learned from all rows."
+    )
+    if found.rows_flipping is not None:
+        words += f" For {percent(found.rows_flipping)} of rows, the answer differs between repeats."
+    yield Paragraph(words)
+    shown = found.rules[:_MOST_SHOWN]
+    if shown:
+        which = "rules" if len(shown) == len(found.rules) else f"first {len(shown)} rules"
+        yield Paragraph(
+            f"The {which} learned from all rows, and the share of refits with a rule that covers "
+            "nearly the same rows:"
+        )
+        rows = [(each.id, f"{each.then} if {each.when}", f"{each.recurs:.0%}") for each in shown]
+        yield Grid(("Rule", "", "Recurs"), rows, n_words=2)
+    if ranges := [_range_row(rule.id, each) for rule in shown for each in rule.thresholds]:
+        yield Grid(("Rule", "Threshold", "Refits with it", "Lowest", "Highest"), ranges, n_words=2)
+    if found.inputs:
+        used = [f"{name} {share:.0%}" for name, share in found.inputs.items()][:_MOST_SHOWN]
+        yield Paragraph(f"Refits that use each input: {', '.join(used)}.")
+
+
+def _range_row(rule_id: str, bound: ThresholdRange) -> tuple[str, ...]:
+    value, lowest, highest = (
+        f"{each:.12g}" if isinstance(each, int | float) else each or ""
+        for each in (bound.value, bound.lowest, bound.highest)
+    )
+    test = bound.test.replace("_", " ")
+    return rule_id, f"{bound.input} {test} {value}", str(bound.refits), lowest, highest

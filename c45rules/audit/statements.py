@@ -1,0 +1,58 @@
+"""What only a report's authors can say. They say it under `about` in the rule file."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+_USE = {
+    "intended_use": "The decision that the rules support, who would use them, and at what point.",
+    "population": "Who the rules are for, in what setting, and who is excluded.",
+}
+_STUDY = {
+    "data_source": "Where the rows came from, their dates, and how they were chosen and prepared.",
+    "outcome": "How and when the outcome was determined, and whether blind to the inputs.",
+    "predictors": "How and when each input is measured, and why these were considered.",
+    "sample_size": "How the size of the study was arrived at.",
+    "fairness": "The groups in which the rules might do worse, and what was done about it.",
+    "limitations": "Where the data or the rules may mislead, and what validation should follow.",
+    "ethics": "Approval and consent, and any involvement of patients and the public.",
+    "funding": "Funders, their role, and conflicts of interest.",
+    "availability": "The protocol, any registration, and how to get the data and code.",
+}
+
+
+class Statement(NamedTuple):
+    """`prompt` marks the blank that is left when there are no `words`."""
+
+    heading: str
+    words: str
+    prompt: str
+
+
+def on_use(about: Mapping[str, Any]) -> list[Statement]:
+    """The intended use, and whatever else the authors wrote under keys of their own."""
+    own = [key for key in about if about[key] and key not in ("name", *_USE, *_STUDY)]
+    return _statements(about, _USE | dict.fromkeys(own, ""))
+
+
+def on_study(about: Mapping[str, Any]) -> list[Statement]:
+    return _statements(about, _STUDY)
+
+
+def _statements(about: Mapping[str, Any], prompts: Mapping[str, str]) -> list[Statement]:
+    return [
+        Statement(key[:1].upper() + key[1:].replace("_", " "), as_words(about.get(key)), prompt)
+        for key, prompt in prompts.items()
+    ]
+
+
+def as_words(value: Any) -> str:
+    """Any value of a rule file on one line, without Python's brackets and quotes."""
+    if isinstance(value, Mapping):
+        return ", ".join(f"{key} = {_nested(each)}" for key, each in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_nested, value))
+    return "" if value is None else str(value).strip()
+
+
+def _nested(value: Any) -> str:
+    return f"({as_words(value)})" if isinstance(value, Mapping | list | tuple) else as_words(value)

@@ -1,0 +1,22 @@
+from typing import Any
+
+from c45rules.cli.common import ColumnMap, Data, Json, RulesFile, pairs
+from c45rules.cli.flags import with_settings
+from c45rules.cli.terminal import show, working
+from c45rules.settings.validating import MeasureSettings
+
+
+@with_settings(MeasureSettings)
+def command(
+    rules: RulesFile,
+    data: Data,
+    settings: dict[str, Any],
+    columns: ColumnMap = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a rule file on a labelled table: overall, by rule and by subgroup."""
+    from c45rules.audit.evaluating import evaluate
+
+    with working():
+        evaluation = evaluate(rules, data, columns=pairs(columns), **settings)
+    show(evaluation, as_json)

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.flags import with_settings
+from c45rules.cli.terminal import say, show, working
+from c45rules.settings.validating import MeasureSettings
+
+ValidationFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="What validate saved, to include in the page.")
+]
+
+
+@with_settings(MeasureSettings)
+def command(
+    rules: RulesFile,
+    data: Data,
+    output: Output,
+    settings: dict[str, Any],
+    validation: ValidationFile = None,
+    columns: ColumnMap = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write one self-contained HTML page about a rule file, to hand to a committee."""
+    from c45rules.audit.reporting import report
+
+    with working():
+        page = report(
+            rules,
+            data,
+            output,
+            validation=validation,
+            columns=pairs(columns),
+            force=force,
+            **settings,
+        )
+    show(page, as_json)
+    say(f"\nSaved {output}.")
