@@ -75,6 +75,21 @@ class Column:
         """
         return self._cut_after(cut, observed).last_low if self.is_numeric else float(cut)
 
+    def thresholds(self, cuts: np.ndarray, observed: bool = False) -> np.ndarray:
+        """`threshold` for each of many cuts."""
+        if not self.is_numeric:
+            return cuts.astype(np.float64)
+        cuts, where = np.unique(cuts, return_inverse=True)
+        found = np.full(len(cuts), np.nan)
+        if self.input.type == "number" and not observed:
+            inner = np.flatnonzero((cuts > 0) & (cuts < len(self.values) - 2))
+            found[inner] = _shortest_decimals(
+                self.values[cuts[inner]], self.values[cuts[inner] + 1]
+            )
+        for at in np.flatnonzero(np.isnan(found)):
+            found[at] = self.threshold(cuts[at], observed)
+        return found[where]
+
     def keeping(self, present: np.ndarray) -> "Column":
         """This numeric column with only the codes that `present` marks."""
         return replace(
@@ -116,3 +131,23 @@ def shortest_decimal(low: float, high: float) -> float:
             # Between neighbouring floats, the decimal may round up to `high` itself.
             return found if (found := nearest / scale) < high else low
     return low
+
+
+def _shortest_decimals(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+    """`shortest_decimal` for each gap, or NaN where floats are too coarse to be sure of it."""
+    found, left = np.full(len(lows), np.nan), np.arange(len(lows))
+    for scale in 10.0 ** np.arange(20):
+        left = left[np.maximum(-lows[left], highs[left]) < 1e10 / scale]
+        low, high = lows[left], highs[left]
+        first, last = np.round(low * scale), np.round(high * scale)
+        first, last = first + (first / scale < low), last - (last / scale >= high)
+        # Rounding error is far below this margin, and so is any true tie's distance from a half.
+        middle, margin = (low + high) * scale / 2 - 0.5, 1e-4
+        nearest = np.clip(np.ceil(middle - margin), first, last)
+        is_clear = nearest == np.clip(np.ceil(middle + margin), first, last)
+        fine = scale * 1000
+        is_short = (np.round(low * fine) / fine == low) & (np.round(high * fine) / fine == high)
+        is_sure = (first <= last) & (is_clear | is_short)
+        found[left[is_sure]] = nearest[is_sure] / scale + 0.0
+        left = left[first > last]
+    return found

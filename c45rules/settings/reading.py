@@ -6,8 +6,6 @@ from typing import Any
 
 from c45rules.settings.declaring import MAPPING, NAME, NAMES, one_of, setting, whole
 
-ByColumn = Mapping[str, Any] | None
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ReadSettings:
@@ -19,23 +17,23 @@ class ReadSettings:
     group_by: str | None = setting(
         None, NAME, "The column naming the patient or site, which folds must not split."
     )
-    types: ByColumn = setting(
+    types: Mapping[str, Any] | None = setting(
         None, MAPPING, "A column's type (number, category, boolean or date), as in stage=category."
     )
-    levels: ByColumn = setting(
+    levels: Mapping[str, Any] | None = setting(
         None, MAPPING, "All the levels of a category, as in genotype=AA,Aa,aa."
     )
-    order: ByColumn = setting(
+    order: Mapping[str, Any] | None = setting(
         None, MAPPING, "The levels of an ordered category, lowest first: pain=None,Mild,Severe."
     )
-    units: ByColumn = setting(None, MAPPING, "A column's unit, as in T3=nmol/L.")
-    valid: ByColumn = setting(
+    units: Mapping[str, Any] | None = setting(None, MAPPING, "A column's unit, as in T3=nmol/L.")
+    valid: Mapping[str, Any] | None = setting(
         None, MAPPING, "The least and greatest value that can be real, as in age=0,120."
     )
-    missing_codes: ByColumn = setting(
+    missing_codes: Mapping[str, Any] | None = setting(
         None, MAPPING, "Values that stand for a missing one, as in T3=-999,haemolysed."
     )
-    date_format: ByColumn = setting(
+    date_format: Mapping[str, Any] | None = setting(
         None, MAPPING, "How a column spells its dates, as in seen=%d/%m/%Y."
     )
     decimal: str | None = setting(

@@ -26,7 +26,8 @@ _DATE_FIELDS |= {"dd": "%d", "d": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'T'
 
 
 def open_arff(path: Path, name: str) -> Source:
-    names, kinds = [], []
+    names: list[str] = []
+    kinds: list[Declared] = []
     for line, text in _lines(path):
         if text.lower() == "@data" and names:
             check_names(names, name)

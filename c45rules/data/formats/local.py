@@ -8,7 +8,7 @@ import zlib
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import Any
 
 from c45rules.errors import C45RulesError
 
@@ -62,7 +62,7 @@ def first_bytes(path: Path, count: int) -> bytes:
         return file.read(count)
 
 
-def _copy(stream: IO[Any] | gzip.GzipFile, stack: ExitStack) -> Path:
+def _copy(stream: Any, stack: ExitStack) -> Path:
     folder = stack.enter_context(TemporaryDirectory(prefix="c45rules-", ignore_cleanup_errors=True))
     path = Path(folder, "table")
     is_text = isinstance(stream.read(0), str)

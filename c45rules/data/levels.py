@@ -1,0 +1,112 @@
+"""Read a column as the levels of a category, or as true and false."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from c45rules.data.cells import reader_of
+from c45rules.data.declared import whole_if_all
+from c45rules.data.limits import MAX_LEVELS, check_limit
+from c45rules.data.ranking import MISSING, recode
+from c45rules.data.raw import RawColumn, TypedColumn
+from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules.evaluator import MISSING_MARKERS, Unusable
+from c45rules.rules.model import Input
+from c45rules.rules.values import shown
+from c45rules.rules.wording import listed
+
+# Sodium and a first name, which only look like the missing markers NA and NaN.
+_NOT_MARKERS = ("Na", "Nan")
+# Short answers, whose letter case means nothing, unlike that of a genotype.
+_ANSWERS = {"no", "ok", "ja", "si"}
+_INITIALS = ({"y", "n", "u"}, {"m", "f", "u"}, {"t", "f"})
+# A spelling in less than this share of its level's rows is a slip.
+_COMMON = 0.05
+
+
+def folded(text: str) -> str:
+    return text.strip().casefold()
+
+
+def read_booleans(raw: RawColumn) -> TypedColumn:
+    return _read(raw, raw.declared.input(raw.name, type="boolean"), "true or false")
+
+
+def read_levels(raw: RawColumn) -> TypedColumn:
+    advice = "Ignore the column, or merge its rare levels."
+    check_limit(len(raw.texts), MAX_LEVELS, f"Column {raw.name!r}", "levels", advice)
+    found: dict[str, Any] = {"type": "category"}
+    if not raw.declared.levels:
+        found["levels"] = _own_levels(raw) if raw.kind == "category" else _seen_levels(raw)
+        found["ordered"] = raw.kind == "category" and raw.cells.dtype.ordered
+    return _read(raw, raw.declared.input(raw.name, **found), "one of the declared levels")
+
+
+def _read(raw: RawColumn, input: Input, expected: str) -> TypedColumn:
+    reader, texts = reader_of(input), raw.texts.to_pylist()
+    readings = [reader.read(text) for text in texts]
+    faulty = np.array([isinstance(reading, Unusable) for reading in readings], bool)
+    if faulty.any() and (faulty := faulty & (raw.counts > 0)).any():
+        near = suggestion(texts[faulty.argmax()], reader.levels)
+        cure = f"The levels are {shown(list(reader.levels))}.{near}"
+        raise raw.unreadable(faulty, expected, cure)
+    codes = [reading if isinstance(reading, int) else MISSING for reading in readings]
+    markers = {text.strip() for text, at in zip(texts, readings, strict=True) if at is None} - {""}
+    remarks = [f"{listed(map(shown, sorted(markers)), 'and')} read as missing"] if markers else []
+    if raw.kind == "text" and input.type == "category":
+        pairs = zip(texts, codes, strict=True)
+        merged = [(text.strip(), input.levels[at]) for text, at in pairs if at != MISSING]
+        remarks += [f"{shown(a)} read as {shown(b)}" for a, b in merged if a != str(b)][:3]
+    return TypedColumn(input, recode(raw.codes, np.array(codes)), remarks=tuple(remarks))
+
+
+def _own_levels(raw: RawColumn) -> tuple[Any, ...]:
+    """The categories of a pandas categorical, in their order and even those without rows."""
+    coded = reader_of(Input(raw.name, "category", missing_codes=raw.declared.missing_codes))
+    texts = [
+        text
+        for text in dict.fromkeys(raw.texts.to_pylist())
+        if text.strip() and folded(text) not in coded.missing_words
+    ]
+    is_numeric = raw.cells.dtype.categories.inferred_type in ("integer", "floating")
+    return whole_if_all(texts) if is_numeric else tuple(texts)
+
+
+def _seen_levels(raw: RawColumn) -> tuple[Any, ...]:
+    """The sorted levels, each in its commonest spelling."""
+    coded = reader_of(Input(raw.name, "category", missing_codes=raw.declared.missing_codes))
+    spellings: dict[str, dict[str, int]] = {}
+    for text, count in zip(raw.texts.to_pylist(), raw.counts.tolist(), strict=True):
+        text, key = text.strip(), folded(text)
+        may_be_missing = key in MISSING_MARKERS or raw.declared.missing_codes
+        if not may_be_missing or text in _NOT_MARKERS or coded.read(text) is not None:
+            counts = spellings.setdefault(key, {})
+            counts[text] = counts.get(text, 0) + count
+    levels = [_one_spelling(raw, counts, spellings) for counts in spellings.values()]
+    keeps_text = raw.kind == "text" and not raw.untyped
+    return tuple(sorted(set(levels if keeps_text else whole_if_all(levels))))
+
+
+def _one_spelling(raw: RawColumn, counts: dict[str, int], all_levels: Collection[str]) -> str:
+    ranked = sorted(counts, key=lambda text: (-counts[text], text))
+    least = max(2, _COMMON * sum(counts.values()))
+    common = [text for text in ranked if counts[text] >= least]
+    if len(common) > 1 and not _are_one_word(common, all_levels):
+        raise C45RulesError(
+            f"Column {raw.name!r} spells a level as {listed(map(shown, common), 'and')}. Each is "
+            "common, so they may be different levels. To choose, list all the column's levels, "
+            f"with each of these to keep them apart (--levels {raw.name + '=' + ','.join(common)!r}"
+            "; in Python, levels= or a categorical dtype), or with one of them to merge them."
+        )
+    return ranked[0]
+
+
+def _are_one_word(spellings: list[str], all_levels: Collection[str]) -> bool:
+    """Whether the spellings differ only as typists' habits do: Yes, yes and YES."""
+    word = folded(spellings[0])
+    if len(word) <= 2:
+        is_initial = len(all_levels) <= 3 and any(set(all_levels) <= each for each in _INITIALS)
+        return word in _ANSWERS or is_initial
+    usual = (str.lower, str.upper, str.capitalize, str.title)
+    return " " in word or all(any(case(text) == text for case in usual) for text in spellings)

@@ -1,0 +1,98 @@
+"""The columns that are not inputs: the target, case weights and groups."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from c45rules.data.levels import folded, read_booleans, read_levels
+from c45rules.data.limits import MAX_CLASSES, check_limit
+from c45rules.data.notation import matching
+from c45rules.data.numbers import LEADING_ZERO, read_numbers
+from c45rules.data.ranking import MISSING, recode
+from c45rules.data.raw import RawColumn, TypedColumn
+from c45rules.errors import C45RulesError, Notice
+from c45rules.rules.evaluator import MISSING_MARKERS
+from c45rules.rules.model import Target, TargetType
+from c45rules.rules.wording import counted_noun
+
+# A target of numbers is taken for a measurement if it has more of them than: with fractions,
+# with under three rows to each, with gaps between them, and in any case.
+_MOST_FRACTIONS, _MOST_SPARSE, _MOST_SCATTERED, _MOST_NUMBERS = 20, 50, 100, 250
+
+
+def read_target(raw: RawColumn) -> TypedColumn:
+    if not raw.declared.type and raw.kind != "category":
+        _refuse_measurements(raw)
+    advice = "Is this the right target?"
+    check_limit(len(raw.texts), 4 * MAX_CLASSES, f"The target {raw.name!r}", "values", advice)
+    typed = read_booleans(raw) if _is_boolean(raw) else read_levels(raw)
+    check_limit(len(typed.levels), MAX_CLASSES, f"The target {raw.name!r}", "classes", advice)
+    return typed
+
+
+def target_of(typed: TypedColumn) -> Target:
+    kinds: dict[type, TargetType] = {bool: "boolean", int: "integer", str: "text"}
+    return Target(typed.input.name, kinds[type(typed.levels[0])], typed.levels)
+
+
+def read_weights(raw: RawColumn, as_c50: bool) -> np.ndarray:
+    """Weights of 0 or more. C5.0 scales its own to a mean of 1, and gives 1 to the unusable."""
+    typed = read_numbers(replace(raw, declared=replace(raw.declared, levels=(), ordered=False)))
+    weights = np.where(np.isin(typed.usable, list(typed.stand_ins.values())), np.nan, typed.usable)
+    if as_c50:
+        positive = (weights > 0) & np.isfinite(weights)
+        mean = weights[positive].mean() if positive.any() else 1.0
+        return np.where(positive, weights / mean, 1.0)
+    if (faulty := ~((weights >= 0) & np.isfinite(weights))).any():
+        raise C45RulesError(
+            f"{raw.where(faulty)}: a weight must be a number of 0 or more, and cannot be missing. "
+            "Give 0 to leave a row out."
+        )
+    return weights
+
+
+def read_groups(raw: RawColumn) -> np.ndarray:
+    """A number from 0 for each row's group. A row that names none is a group of its own."""
+    known = ~raw.is_missing(np.ones(len(raw.texts), bool)) & (raw.counts > 0)
+    names = pc.utf8_trim_whitespace(raw.texts.filter(known))
+    numbers = np.full(len(known), MISSING)
+    numbers[known] = pc.rank(names, tiebreaker="dense").to_numpy().astype(int) - 1
+    groups = recode(raw.codes, numbers)
+    if count := int((alone := groups == MISSING).sum()):
+        groups[alone] = groups.max() + 1 + np.arange(count)
+        message = f"Column {raw.name!r} is missing in {counted_noun(count, 'row')}."
+        warnings.warn(f"{message} Each is taken as a group of its own.", Notice, stacklevel=2)
+    return groups
+
+
+def _is_boolean(raw: RawColumn) -> bool:
+    if raw.declared.type or raw.kind == "boolean":
+        return (raw.declared.type or raw.kind) == "boolean"
+    if raw.kind == "category":
+        return raw.cells.dtype.categories.inferred_type == "boolean"
+    words = {folded(text) for text in raw.texts.to_pylist()} - MISSING_MARKERS
+    return raw.untyped and bool(words) and words <= {"true", "false"}
+
+
+def _refuse_measurements(raw: RawColumn) -> None:
+    if len(raw.texts) <= _MOST_FRACTIONS or 2 * raw.is_number.sum() < len(raw.texts):
+        return
+    texts = raw.plain_texts.filter(raw.is_number)
+    numbers = np.unique(texts.cast("float64"))
+    if not np.array_equal(numbers, np.round(numbers)):
+        most = _MOST_FRACTIONS
+    elif matching(texts, LEADING_ZERO).any():
+        return
+    elif (np.diff(numbers) == 1).all():
+        most = _MOST_NUMBERS if len(raw.cells) >= 2 * len(numbers) else _MOST_SPARSE
+    else:
+        most = _MOST_SCATTERED if len(raw.cells) >= 3 * len(numbers) else _MOST_SPARSE
+    if len(numbers) > most:
+        raise C45RulesError(
+            f"The target {raw.name!r} has {len(numbers):,} distinct numbers, but c45rules is a "
+            "classifier: it predicts classes, not amounts. Cut the target into a few bands. If "
+            f"the numbers do name classes, use --types {raw.name + '=category'!r} "
+            "(in Python, types=)."
+        )
