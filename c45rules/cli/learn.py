@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import Data, Force, OptionalOutput, TargetColumn
+from c45rules.cli.common import Data, Force, Json, OptionalOutput, TargetColumn
 from c45rules.cli.flags import with_settings
-from c45rules.cli.terminal import say, show, working
+from c45rules.cli.terminal import say, show_rules, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.files import check_output
 from c45rules.settings.declaring import checked
@@ -25,6 +25,7 @@ def command(
     output: OptionalOutput = None,
     trace: Trace = None,
     force: Force = False,
+    as_json: Json = False,
 ) -> None:
     """Learn an ordered list of rules from a table, print it, and save it with -o."""
     if output and trace and output.resolve() == trace.resolve():
@@ -42,5 +43,5 @@ def command(
         rules = induce(table, chosen, trace=trace)
     if output:
         rules.save(output, force)
-    show(rules)
+    show_rules(rules, as_json)
     say(f"\nSaved {output}." if output else "\nNot saved: add -o rules.yaml to keep these rules.")

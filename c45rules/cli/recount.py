@@ -1,11 +1,16 @@
-from c45rules.cli.common import ColumnMap, Data, Force, Output, RulesFile, pairs
-from c45rules.cli.terminal import say, show, working
+from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
 
 
 def command(
-    path: RulesFile, data: Data, output: Output, columns: ColumnMap = None, force: Force = False
+    path: RulesFile,
+    data: Data,
+    output: Output,
+    columns: ColumnMap = None,
+    force: Force = False,
+    as_json: Json = False,
 ) -> None:
     """Count the cases of each rule again, after an edit. Ids, notes and comments are kept."""
     rules = load(path)
@@ -16,5 +21,5 @@ def command(
     with working():
         rules = recount(rules, data, pairs(columns, names=rules.inputs_by_name))
     rules.save(output, force)
-    show(rules)
+    show_rules(rules, as_json)
     say(f"\nSaved {output}.")

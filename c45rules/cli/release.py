@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from c45rules.cli.common import ColumnMap, Data, Force, Output, RulesFile, pairs
-from c45rules.cli.terminal import say, show, working
+from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
 
@@ -17,6 +17,7 @@ def command(
     min_count: MinCount = 11,
     columns: ColumnMap = None,
     force: Force = False,
+    as_json: Json = False,
 ) -> None:
     """Write a copy to publish, without small counts, what reveals them, or unnamed rare levels."""
     rules = load(path)
@@ -27,5 +28,5 @@ def command(
     with working():
         rules = release(rules, data, min_count, pairs(columns, names=rules.inputs_by_name))
     rules.save(output, force)
-    show(rules)
+    show_rules(rules, as_json)
     say(f"\nSaved {output}. Read its notes before you publish: this does not make it anonymous.")

@@ -11,6 +11,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
 from c45rules import progress
+from c45rules.rules.listing import as_plain_data
+from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import printable
 
 COMPILING = "Compiling for this machine. This happens once, and takes up to half a minute."
@@ -23,6 +25,13 @@ def show(result: Any, as_json: bool = False) -> None:
         show_json(result.to_dict())
     else:
         _write(str(result), sys.stdout)
+
+
+def show_rules(rules: RuleSet, as_json: bool) -> None:
+    if as_json:
+        show_json(as_plain_data(rules))
+    else:
+        show(rules)
 
 
 def show_json(result: Any) -> None:

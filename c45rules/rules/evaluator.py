@@ -34,6 +34,7 @@ EPOCH = date(1970, 1, 1).toordinal()
 PRIOR_CASES = 2
 
 _is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
+_is_plain_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+").fullmatch
 _NOT_GIVEN = object()
 
 
@@ -120,10 +121,13 @@ class Reader:
         self.missing_words = {as_text(code).strip().casefold() for code in codes}
         self.missing_numbers = set(map(self._code_number, codes)) - {None}
         self._exact = {level: None if level in codes else at for level, at in self.index.items()}
-        self._alike: dict[str, list[int]] = {}
+        self._alike: dict[str | float, list[int]] = {}
         for level, at in self.index.items():
             if isinstance(level, str):
                 self._alike.setdefault(level.strip().casefold(), []).append(at)
+                # A frame that holds the level "2.50" as a number has lost its spelling.
+                if _is_plain_decimal(level):
+                    self._alike.setdefault(float(level), []).append(at)
 
     def _code_number(self, code: Any) -> float | None:
         """The number of a missing code, or its position if it is a date."""
@@ -158,6 +162,8 @@ class Reader:
             return None
         if word in self._alike:
             return self._read_alike(text, self._alike[word])
+        if isinstance(value, float) and value in self._alike:
+            return self._read_alike(text, self._alike[value])
         if word in MISSING_MARKERS:
             return None
         if self.type == "number":

@@ -1,19 +1,25 @@
 """Write files whole or not at all, and never over an input or over a person's work."""
 
 import hashlib
+import json
 import os
+import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from c45rules.errors import C45RulesError
 from c45rules.rules.comments import SEAL, Comment, find_comments
+from c45rules.rules.evaluator import Evaluator
 from c45rules.rules.parsing import MAX_BYTES
 
 StrPath = str | os.PathLike[str]
 
+_YAML_RULES = re.compile(rb"^format: c45rules/|^" + re.escape(SEAL.encode()), re.MULTILINE)
+_JSON_RULES = re.compile(rb'\s*{\s*"format":\s*"c45rules/')
 _FORCE = "Choose another name, or replace it with --force (force=True in Python)."
 
 
@@ -74,20 +80,34 @@ def sealed(content: bytes) -> bytes:
     return content + f"{SEAL}{hashlib.sha256(content).hexdigest()[:16]}\n".encode()
 
 
+def json_text(document: Mapping[str, Any]) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
 def _refuse_losing_work(path: StrPath, keeping: Iterable[Comment]) -> None:
     with Path(path).open("rb") as file:
         content = file.read(MAX_BYTES)
-    is_rule_file = Path(path).suffix.lower() in (".yaml", ".yml") or any(
-        content.startswith(mark) or b"\n" + mark in content
-        for mark in (b"format: c45rules/", SEAL.encode())
-    )
-    if not (is_rule_file and content.strip()):
+    is_yaml = Path(path).suffix.lower() in (".yaml", ".yml") and content.strip()
+    if is_yaml or _YAML_RULES.search(content):
+        untouched = content == sealed(content.rpartition(SEAL.encode())[0])
+    elif _JSON_RULES.match(content):
+        untouched = _is_untouched_json(content)
+    else:
         return
-    if content != sealed(content.rpartition(SEAL.encode())[0]):
+    if not untouched:
         raise C45RulesError(f"{path} has been edited, or was not written by c45rules. {_FORCE}")
     present = Counter(text for _, _, text, _ in find_comments(content.decode()))
     if present - Counter(comment.text for comment in keeping):
         raise C45RulesError(f"{path} holds comments that would be lost. {_FORCE}")
+
+
+def _is_untouched_json(content: bytes) -> bool:
+    """JSON has no comment to hold a checksum, but an edit to its layout or logic still shows."""
+    try:
+        document = json.loads(content)
+        return content == json_text(document).encode() and not Evaluator(document).stale
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False
 
 
 def _is_same_file(source: StrPath, final: Path) -> bool:

@@ -99,7 +99,7 @@ def _footing(rules: "RuleSet") -> list[str]:
     if isinstance(totals, Mapping):
         lines.append(f"Counted on {_by_class(totals, 'row')}.")
         if rules.evidence.learned_with:
-            lines.append("Figures from training rows are optimistic; validate gives honest ones.")
+            lines.append("If the rules were learned from those rows, these figures are optimistic.")
     return lines
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import to_document
-from c45rules.rules.files import StrPath, check_output, replacing, sealed
+from c45rules.rules.files import StrPath, check_output, json_text, replacing, sealed
 from c45rules.rules.layout import to_yaml
 from c45rules.rules.loading import load
 from c45rules.rules.parsing import MAX_BYTES
@@ -28,19 +28,18 @@ def save(rules: "RuleSet", path: StrPath, force: bool = False) -> None:
 
 def to_json(rules: "RuleSet") -> str:
     """The same structure as the YAML. Classes that are not text become text where they are keys."""
-    return json.dumps(to_document(rules), indent=2, ensure_ascii=False) + "\n"
+    return json_text(to_document(rules))
 
 
 def file_content(rules: "RuleSet", as_json: bool = False) -> bytes:
     """The bytes of the rule file, unless `load` would refuse them."""
-    text = to_json(rules)
+    text = json.dumps(to_document(rules), ensure_ascii=False)
     try:
-        content = text.encode()
+        text.encode()
     except UnicodeEncodeError as error:
         near = text[max(error.start - 20, 0) : error.end + 20]
         raise C45RulesError(f"The rules hold text that is not valid Unicode: {near!a}.") from None
-    if not as_json:
-        content = sealed(to_yaml(rules).encode())
+    content = to_json(rules).encode() if as_json else sealed(to_yaml(rules).encode())
     if len(content) > MAX_BYTES:
         raise C45RulesError(
             f"The rule file would pass the limit of {MAX_BYTES // 10**6} MB. "

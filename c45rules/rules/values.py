@@ -9,6 +9,8 @@ from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import as_number, as_text
 
 MAX_DEPTH = 50
+# How deep a rule already lies in its file.
+_DEEPEST_PART = 4
 # The most that a double, and so any JSON reader, counts exactly.
 MAX_COUNT = 2**53
 
@@ -109,7 +111,7 @@ def counts(cases: Any, what: str) -> Any:
 
 def free_mapping(entries: Any, what: str) -> dict[str, Any]:
     """A copy of free-form entries, in the types that YAML and JSON both hold."""
-    return _free(instance(entries, Mapping, what), what, 0)
+    return _free(instance(entries, Mapping, what), what, _DEEPEST_PART)
 
 
 def _free(value: Any, what: str, depth: int) -> Any:
