@@ -7,6 +7,7 @@ import hashlib
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime
 from functools import lru_cache
@@ -86,6 +87,11 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+def folded(text: str) -> str:
+    """Text without the differences of case, outer spaces and how its accents are stored."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
 def as_number(value: Any) -> float | None:
     """The float that a value or its text stands for, if any."""
     if isinstance(value, str):
@@ -118,13 +124,13 @@ class Reader:
         self.low = -math.inf if self.valid[0] is None else self.position(self.valid[0])
         self.high = math.inf if self.valid[1] is None else self.position(self.valid[1])
         codes = declared.get("missing_codes", ())
-        self.missing_words = {as_text(code).strip().casefold() for code in codes}
+        self.missing_words = {folded(as_text(code)) for code in codes}
         self.missing_numbers = set(map(self._code_number, codes)) - {None}
         self._exact = {level: None if level in codes else at for level, at in self.index.items()}
         self._alike: dict[str | float, list[int]] = {}
         for level, at in self.index.items():
             if isinstance(level, str):
-                self._alike.setdefault(level.strip().casefold(), []).append(at)
+                self._alike.setdefault(folded(level), []).append(at)
                 # A frame that holds the level "2.50" as a number has lost its spelling.
                 if _is_plain_decimal(level):
                     self._alike.setdefault(float(level), []).append(at)
@@ -154,7 +160,7 @@ class Reader:
 
     def _read_with_care(self, value: Any) -> Reading:
         text = as_text(value)
-        word = text.strip().casefold()
+        word = folded(text)
         number = None if self.type == "date" else as_number(value)
         if text in self._exact:
             return self._exact[text]

@@ -41,6 +41,7 @@ READINGS = [
     (TEXT, ["10", 10, "1.0", "Mil"], UNUSABLE),
     (GENES, ["Aa", " Aa "], 1),
     (GENES, ["aa"], UNUSABLE),
+    ({"type": "category", "levels": ["sévère"]}, ["Se\u0301ve\u0300re"], 0),
     ({"type": "category", "levels": ["0.5", "1.0"]}, ["1.0", 1.0], 1),
     (CODED, [1, 1.0, "1", "1.0", " 1", np.int64(1)], 1),
     (CODED, [2**53 + 1, str(2**53 + 1)], 2),
