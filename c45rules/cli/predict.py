@@ -11,11 +11,11 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
 
-Keep = Annotated[
+Carry = Annotated[
     list[str] | None,
-    typer.Option("--keep", "-k", metavar="COLUMN", help="A column to carry along. Repeatable."),
+    typer.Option("--carry", metavar="NAME,...", help="Columns to copy beside the answers."),
 ]
-KeepAll = Annotated[bool, typer.Option("--keep-all", help="Carry every column along.")]
+CarryAll = Annotated[bool, typer.Option("--carry-all", help="Copy every column.")]
 Format = Annotated[
     str | None,
     typer.Option(
@@ -39,8 +39,8 @@ def command(
     rules_file: RulesFile,
     data: Data,
     output: OptionalOutput = None,
-    keep: Keep = None,
-    keep_all: KeepAll = False,
+    carry: Carry = None,
+    carry_all: CarryAll = False,
     column_map: ColumnMap = None,
     format: Format = None,
     sheet: Sheet = None,
@@ -62,8 +62,8 @@ def command(
         raise C45RulesError("Parquet cannot be shown in a terminal. Add -o answers.parquet.")
     stdout: Any = _Screen() if on_screen else sys.stdout.buffer
     outcome = Outcome()
-    kept = None if keep_all else keep or []
-    tables = predictions(rules, data, outcome, keep=kept, columns=columns, sheet=sheet)
+    carried = None if carry_all else carry or []
+    tables = predictions(rules, data, outcome, carry=carried, columns=columns, sheet=sheet)
     # A progress bar would be drawn over rows on the screen.
     with (
         nullcontext() if on_screen else working(),

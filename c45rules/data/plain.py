@@ -1,5 +1,7 @@
 """The cells of a column that need no second look: plain numbers, and typed dates."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +14,7 @@ def plain_values(column: pd.Series, reader: Reader) -> np.ndarray | None:
     """Float64 positions, with NaN for every other cell. None if the column has no quick way."""
     if reader.type == "number":
         return _numbers(column)
-    if reader.type == "date" and column.dtype.kind == "M" and not reader.missing_words:
+    if reader.type == "date" and column.dtype.kind == "M":
         return _days(column)
     return None
 
@@ -53,5 +55,9 @@ def _parsed(text: pa.Array) -> np.ndarray:
 
 def _days(column: pd.Series) -> np.ndarray:
     """The calendar day as written, whatever the time zone."""
-    days = pd.DatetimeIndex(column).tz_localize(None).to_numpy().astype("datetime64[D]")
+    if column.dtype.type is date:
+        moments = pa.array(column.array).to_numpy(zero_copy_only=False)
+    else:
+        moments = pd.DatetimeIndex(column).tz_localize(None).to_numpy()
+    days = moments.astype("datetime64[D]")
     return np.where(np.isnat(days), np.nan, days.view(np.int64))

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -70,32 +71,35 @@ def predictions(
     data: Any,
     outcome: Outcome,
     *,
-    keep: Sequence[str] | None,
+    carry: Sequence[str] | None,
     columns: Mapping[str, str] | None,
     sheet: str | None,
 ) -> Iterator[pa.Table]:
-    """The kept columns (all, if `keep` is None) and the answers, noting each piece in `outcome`."""
+    """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
-    wanted = None if keep is None else [*keep, *needed_columns(rules, columns)]
+    wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
     carried = None
     for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
         answers = answer(rules, chunk, columns)
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)
         if carried is None:
-            carried = _carried_names(list(chunk.columns), keep, list(table.columns))
+            carried = _carried_names(list(chunk.columns), carry, list(table.columns))
         arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
         yield pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns})
 
 
 def _carried_names(
-    present: list[str], keep: Sequence[str] | None, answer_names: list[str]
+    present: list[str], carry: Sequence[str] | None, answer_names: list[str]
 ) -> dict[str, str]:
-    """The output name of each kept column. Those of the answers never change their meaning."""
-    names = {name: name for name in (present if keep is None else keep)}
+    """The output name of each carried column. Those of the answers never change their meaning."""
+    listed = ([each] if each in present else each.split(",") for each in carry or ())
+    names = {name: name for name in (present if carry is None else chain(*listed))}
     if absent := names.keys() - present:
         name = min(absent)
-        raise C45RulesError(f"The table has no column {name!r} to keep.{suggestion(name, present)}")
+        raise C45RulesError(
+            f"The table has no column {name!r} to carry.{suggestion(name, present)}"
+        )
     for name in filter(names.__contains__, answer_names):
         new = f"input_{name}"
         while new in names.values():

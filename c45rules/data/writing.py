@@ -99,5 +99,5 @@ def _refuse_unspellable(schema: pa.Schema) -> None:
         if pa.types.is_nested(column.type) or "binary" in str(column.type):
             raise C45RulesError(
                 f"The column {column.name!r} is of type {column.type}, which only Parquet can "
-                "hold. Write a .parquet file, or do not keep that column."
+                "hold. Write a .parquet file, or do not carry that column."
             )

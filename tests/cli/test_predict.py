@@ -57,7 +57,7 @@ def write_notes(notes, name="note"):
     ],
 )
 def test_every_format_holds_the_answers_in_order(name, read):
-    assert predict("-o", name, "--keep", "id") == 0
+    assert predict("-o", name, "--carry", "id") == 0
     written = read(name).fillna({"needs": "", "problems": ""})
     assert list(written) == ["id", *ANSWERS]
     assert written["id"].astype(int).tolist() == list(range(400))
@@ -82,15 +82,15 @@ def test_standard_input_to_standard_output(capsys, monkeypatch):
     )
 
 
-def test_kept_text_is_unchanged(capsys):
+def test_carried_text_is_unchanged(capsys):
     notes = ["007", "NA", "1.50", " x ", 'a,"b"', "a;b", "two\nlines", "größe", "", "1e3"]
-    write_notes(notes)
-    assert predict("-k", "note") == 0
-    assert [row[0] for row in rows_of(capsys.readouterr().out)] == ["note", *notes]
+    write_notes(notes, name="note, first")
+    assert predict("--carry", "note, first") == 0
+    assert [row[0] for row in rows_of(capsys.readouterr().out)] == ["note, first", *notes]
 
 
-def test_kept_parquet_columns_keep_their_types(capsys):
-    kept = {
+def test_carried_parquet_columns_keep_their_types(capsys):
+    carried = {
         "big": pa.array([2**60 + 1, None]),
         "day": pa.array([date(2020, 2, 29), None]),
         "price": pa.array([Decimal("1.10"), None]),
@@ -99,16 +99,16 @@ def test_kept_parquet_columns_keep_their_types(capsys):
         "site": pa.array(["=north", None]).dictionary_encode(),
         "nothing": pa.nulls(2),
     }
-    table = pa.table({**kept, "T3": [1, 2], "age": [50, 50], "referral": ["ward", "ward"]})
+    table = pa.table({**carried, "T3": [1, 2], "age": [50, 50], "referral": ["ward", "ward"]})
     pq.write_table(table, "in.parquet")
-    assert predict("--keep-all", "-o", "out.parquet", data="in.parquet") == 0
+    assert predict("--carry-all", "-o", "out.parquet", data="in.parquet") == 0
     assert pq.read_table("out.parquet").select(table.column_names).equals(table)
 
-    assert predict("--keep-all", data="in.parquet") == 0
+    assert predict("--carry-all", data="in.parquet") == 0
     spelt = [str(2**60 + 1), "2020-02-29", "1.10", "true", "inf", "'=north", ""]
     assert [row[:7] for row in rows_of(capsys.readouterr().out)[1:]] == [spelt, [""] * 7]
 
-    assert predict("--keep-all", "--format", "jsonl", data="in.parquet") == 0
+    assert predict("--carry-all", "--format", "jsonl", data="in.parquet") == 0
     first = json.loads(capsys.readouterr().out.splitlines()[0])
     assert list(first.values())[:7] == [
         2**60 + 1,
@@ -123,15 +123,15 @@ def test_kept_parquet_columns_keep_their_types(capsys):
 
 def test_a_nested_column_needs_parquet(capsys):
     patients(2).assign(codes=[[1], [2, 3]]).to_parquet("in.parquet")
-    assert predict("-k", "codes", data="in.parquet") == 2
+    assert predict("--carry", "codes", data="in.parquet") == 2
     assert "only Parquet can hold" in capsys.readouterr().err
-    assert predict("-k", "codes", "-o", "out.parquet", data="in.parquet") == 0
+    assert predict("--carry", "codes", "-o", "out.parquet", data="in.parquet") == 0
     assert pq.read_table("out.parquet")["codes"].to_pylist() == [[1], [2, 3]]
 
 
-def test_a_kept_column_never_takes_the_name_of_an_answer(capsys):
+def test_a_carried_column_never_takes_the_name_of_an_answer(capsys):
     patients(3).assign(label="theirs", input_label="too").to_csv("in.csv", index=False)
-    assert predict("-k", "label", "-k", "input_label") == 0
+    assert predict("--carry", "label,input_label") == 0
     out, err = capsys.readouterr()
     assert rows_of(out)[0] == ["input_input_label", "input_label", *ANSWERS]
     assert rows_of(out)[1][:2] == ["theirs", "too"]
@@ -143,7 +143,7 @@ def test_formulas_are_escaped_and_numbers_are_not(capsys, format, separator):
     formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\tx", " =A1", '=HYPERLINK("a","b")', "-1\n=A1"]
     harmless = ["-5", "+1.5e-3", "-1.234,5", "-inf", "-", "++", "a=b", "-5%"]
     write_notes(formulas + harmless, name="=note")
-    assert predict("-k", "=note", "--format", format) == 0
+    assert predict("--carry", "=note", "--format", format) == 0
     out, err = capsys.readouterr()
     cells = [row[0] for row in rows_of(out, delimiter=separator)]
     assert cells == ["'" + text for text in ["=note", *formulas]] + harmless
@@ -162,7 +162,7 @@ def test_answers_are_escaped_too_but_only_for_spreadsheets(capsys):
 def test_a_terminal_is_sent_no_control_characters(capsys, monkeypatch):
     write_notes(["\x1b[2J"])
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert predict("-k", "note") == 0
+    assert predict("--carry", "note") == 0
     assert capsys.readouterr().out.splitlines()[1].startswith("\\x1b[2J,sick")
     assert predict("--format", "parquet") == 2
 
@@ -170,7 +170,7 @@ def test_a_terminal_is_sent_no_control_characters(capsys, monkeypatch):
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.parquet"])
 def test_a_table_with_no_rows(name):
     Path("in.csv").write_text("id,T3,age,referral\n")
-    assert predict("-o", name, "-k", "id") == 0
+    assert predict("-o", name, "--carry", "id") == 0
     if name == "out.parquet":
         assert pq.read_table(name).column_names == ["id", *ANSWERS]
     else:
@@ -210,7 +210,7 @@ def test_an_input_is_replaced_only_by_force(capsys):
         assert predict("-o", name, "--format", "csv") == 2
         assert "also an input" in capsys.readouterr().err
     assert Path("in.csv").read_text() == before
-    assert predict("-o", "in.csv", "--keep-all", "--force") == 0
+    assert predict("-o", "in.csv", "--carry-all", "--force") == 0
     assert [row[:5] for row in rows_of(Path("in.csv").read_text())] == rows_of(before)
 
 
@@ -223,7 +223,7 @@ def test_gzipped_output_has_the_same_bytes_each_time():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-k", "ID"], "no column 'ID' to keep. Did you mean 'id'?"),
+        (["--carry", "ID"], "no column 'ID' to carry. Did you mean 'id'?"),
         (["--map", "T3=t3_nmol"], "no column 't3_nmol'"),
         (["--map", "T3"], "NAME=VALUE"),
         (["-o", "out.xlsx"], "Cannot write a .xlsx file"),

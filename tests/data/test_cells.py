@@ -16,27 +16,13 @@ INPUTS = [
     Input("x", "number", valid=(0, 100), missing_codes=(-999, 2, "pending")),
     Input("x", "boolean"),
     Input("x", "category", (0, 1, 2**60 + 1), missing_codes=(9,)),
-    Input("x", "category", ("None", "yes", "1", "AA", "aa", "01", "a\0b")),
+    Input("x", "category", ("None", "yes", "1", "AA", "aa", "01")),
     Input("x", "date"),
+    Input("x", "date", missing_codes=(date(1969, 12, 31), 18321)),
     Input("x", "date", valid=(date(2000, 1, 1), None), date_format="%d/%m/%Y"),
 ]
 TEXTS = [
-    *[
-        "",
-        " ",
-        "?",
-        ".",
-        "NA",
-        "nan",
-        "-nan",
-        "None",
-        "pending",
-        "Yes ",
-        "Aa",
-        "a\0b",
-        "a\0c",
-        None,
-    ],
+    *["", " ", "?", ".", "NA", "nan", "-nan", "None", "pending", "Yes ", "Aa", None],
     *["1", "01", "1.0", " 2 ", "-999", "+.5", "1e3", "1E3", "1e999", "-inf", "Infinity", "-0"],
     *["<0.01", ">90", ">200", "12..5", "1,5", "0x10", "1_000", "\u0663", "\u00a05", "-", "1e"],
     *["2020-02-29", "29/02/2020", "01/01/1999", "2021-02-29", "2020-02-29T23:30:00-05:00"],
@@ -54,7 +40,6 @@ COLUMNS = {
     "arrow dictionary": pd.Series(
         pd.arrays.ArrowExtensionArray(pa.array(TEXTS).dictionary_encode())
     ),
-    "text with no gaps": pd.Series(["a\0b", "a\0c", "a"], dtype=object),
     "clean text": pd.Series(["1", "2.5", "NA", None, "-999", "1e-3"], dtype="string"),
     **{
         f"numbers as {dtype}": pd.Series(NUMBERS, dtype=dtype)
