@@ -12,7 +12,8 @@ from typing import Any
 
 from c45rules.errors import C45RulesError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+# Tried in this order, after any that a byte-order mark names.
+_ENCODINGS = ["utf-8", "windows-1252"]
 _BYTES_TO_JUDGE = 16 << 20
 
 
@@ -34,20 +35,21 @@ def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
 
 def utf8_file(path: Path, name: str, stack: ExitStack) -> Path:
     """The same text in UTF-8, with no byte-order mark."""
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
     head = first_bytes(path, _BYTES_TO_JUDGE)
     if len(head) == _BYTES_TO_JUDGE:
         # Stop at the end of a line and after an even number of bytes, so between two characters.
         head = head[: (head.rfind(b"\n") + 1) & ~1]
-    # A table need not look like prose, so no amount of "mess" rules an encoding out.
-    text = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100).best()
-    if text is None:
+    text = UnicodeDammit(head or b" ", user_encodings=_ENCODINGS)
+    marked = text.detector.sniffed_encoding
+    if text.original_encoding not in ([marked] if marked else _ENCODINGS):
         raise not_text(name)
-    if text.encoding == "utf_8" and not text.bom:
+    if text.original_encoding == "utf-8" and not marked:
         return path
-    encoding = "utf_8_sig" if text.encoding == "utf_8" else text.encoding
-    return _copy(stack.enter_context(path.open(encoding=encoding, newline="")), stack)
+    file = stack.enter_context(path.open(encoding=text.original_encoding, newline=""))
+    file.read(1 if marked else 0)
+    return _copy(file, stack)
 
 
 def not_text(name: str) -> C45RulesError:
