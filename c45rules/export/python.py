@@ -1,0 +1,50 @@
+"""A rule set as one Python file: its document, and the evaluator's own source."""
+
+import ast
+import inspect
+from pprint import pformat
+
+from c45rules.export import outline
+from c45rules.rules import evaluator
+from c45rules.rules.document import to_document
+from c45rules.rules.ruleset import RuleSet
+
+_DOCSTRING = '''"""Ordered rules that need only the standard library of Python 3.11 or later.
+
+    decision = decide({"input name": value, ...})
+
+`decision.rule` is the first true rule and `decision.best_guess` is its class. `decision.label` is
+None where a missing or unusable value could change the answer.
+"""'''
+
+_ENDING = '''_EVALUATOR = Evaluator(RULES)
+
+
+def decide(row: Mapping[str, Any]) -> Decision:
+    """The answer for one row, given as input name -> value."""
+    return _EVALUATOR.decide(dict(row))
+'''
+
+
+def to_python(rules: RuleSet) -> str:
+    imports, definitions = _evaluator_source()
+    comments = "\n".join(f"# {line}" for line in outline.heading(rules))
+    entries = "".join(
+        f"    {key!r}:\n{_indented(pformat(value, width=92, sort_dicts=False))},\n"
+        for key, value in to_document(rules).items()
+    )
+    parts = [_DOCSTRING, comments, imports, f"RULES = {{\n{entries}}}", definitions]
+    return "\n\n".join(parts) + "\n\n\n" + _ENDING
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"        {line}" for line in text.split("\n"))
+
+
+def _evaluator_source() -> tuple[str, str]:
+    """The evaluator's imports, and all that follows them."""
+    source = inspect.getsource(evaluator)
+    body = ast.parse(source).body
+    imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
+    lines, end = source.split("\n"), imports[-1].end_lineno
+    return "\n".join(lines[imports[0].lineno - 1 : end]), "\n".join(lines[end:]).strip()

@@ -1,0 +1,123 @@
+import os
+import shutil
+import zipfile
+from datetime import date
+from importlib.resources import files
+
+import pytest
+from lxml import etree
+
+from c45rules.errors import C45RulesError, Notice
+from c45rules.export.exporting import export_rules
+from c45rules.rules.model import Input
+from tests.export import cases
+from tests.export.cases import assert_agree, build, rows_for
+from tests.support import require
+
+pytestmark = pytest.mark.filterwarnings("ignore::c45rules.errors.Notice")
+
+
+@pytest.fixture(scope="module")
+def schema():
+    """The standard's schema, as jpmml ships it. What jpmml adds to it is all named x-."""
+    jars = (files("jpmml_evaluator") / "dependencies").glob("pmml-model-[0-9]*.jar")
+    with zipfile.ZipFile(next(jars)) as jar:
+        return etree.XMLSchema(etree.fromstring(jar.read("pmml.xsd")))
+
+
+@pytest.fixture(scope="module")
+def run():
+    require(shutil.which("java"), "Java is not installed")
+    from jpmml_evaluator import make_evaluator
+    from jpmml_evaluator.py4j import Py4JBackend
+    from py4j.java_gateway import JavaGateway
+
+    # Java runs in a process of its own, since a JVM cannot be unloaded from this one.
+    jars = os.pathsep.join(map(str, files("jpmml_evaluator").glob("*/*.jar")))
+    gateway = JavaGateway.launch_gateway(classpath=jars, die_on_exit=True)
+
+    def results(rules, rows):
+        evaluator = make_evaluator(export_rules(rules, "pmml").encode(), Py4JBackend(gateway))
+        plain = ({k: str(v) if isinstance(v, date) else v for k, v in r.items()} for r in rows)
+        return [evaluator.evaluate(row, nan_as_missing=False) for row in plain]
+
+    yield results
+    gateway.shutdown()
+
+
+def check(run, rules, rows):
+    """A result holds the predicted target, and then the three answers."""
+    results = [list(result.values()) for result in run(rules, rows)]
+    assert_agree(rules, rows, [result[1:] for result in results])
+    no_answer = "undetermined_2" if "undetermined" in rules.target.classes else "undetermined"
+    for predicted, label, _, _ in results:
+        spelt = str(label).lower() if isinstance(label, bool) else str(label)
+        assert predicted == (no_answer if label is None else spelt)
+
+
+def test_it_is_a_valid_rule_set_model(schema, rules):
+    root = etree.fromstring(export_rules(rules, "pmml").encode())
+    schema.assertValid(root)
+    assert not root.xpath("//*[starts-with(name(), 'X-')] | //@*[starts-with(name(), 'x-')]")
+    method = root.find("{*}RuleSetModel/{*}RuleSet/{*}RuleSelectionMethod")
+    assert method.get("criterion") == "firstHit"
+
+
+def test_jpmml_agrees_with_decide(run, rules):
+    check(run, rules, rows_for(rules, 200, cases.untidy_values))
+
+
+def test_generated_rule_sets_are_valid_and_agree_with_decide(schema, run):
+    for rules in cases.generated_sets(30):
+        schema.assertValid(etree.fromstring(export_rules(rules, "pmml").encode()))
+        check(run, rules, rows_for(rules, 40, cases.untidy_values))
+
+
+def test_text_agrees_with_decide(run):
+    rules = cases.every_kind()
+    rows = rows_for(rules, 500, cases.text_values)
+    typed = rows_for(rules, 500)
+    # Words among the numbers of an input with a `missing:` test are refused.
+    check(
+        run,
+        rules,
+        [r | {"T3": t["T3"], "site": t["site"]} for r, t in zip(rows, typed, strict=True)],
+    )
+
+
+def test_a_word_among_numbers_is_not_taken_for_a_missing_value(run):
+    rules = build(
+        [Input("x", "number", missing_codes=["n.d."])], [(1, [("x", "missing", True)])], 0
+    )
+    check(run, rules, [{"x": x} for x in ("", "NA", "n.d.", "2", None)])
+    with pytest.raises(Exception, match="invalid value"):
+        run(rules, [{"x": "haemolysed"}])
+
+
+def test_users_text_stays_text(run):
+    rules = cases.named(cases.ODD_NAMES, cases.ESCAPED_LEVELS)
+    check(run, rules, rows_for(rules, 200))
+
+
+def test_hundreds_of_rules(run):
+    rules = cases.long_list(300)
+    check(run, rules, rows_for(rules, 40))
+
+
+def test_answers_keep_clear_of_inputs_with_their_names(run):
+    rules = build([Input("rule", "number")], [("a", [("rule", "above", 1)])], "b")
+    with pytest.warns(Notice, match="c45_rule"):
+        assert run(rules, [{"rule": 2}]) == [
+            {"status": "a", "c45_label": "a", "c45_best_guess": "a", "c45_rule": "R1"}
+        ]
+
+
+def test_a_target_named_label_gives_way_to_the_answer(run):
+    assert run(build([], [], 7, target="label"), [{}]) == [
+        {"label_2": "7", "label": 7, "best_guess": 7, "rule": "otherwise"}
+    ]
+
+
+def test_a_character_that_xml_cannot_hold_is_refused():
+    with pytest.raises(C45RulesError, match="XML cannot hold"):
+        export_rules(build([], [], "bell\a"), "pmml")
