@@ -62,6 +62,7 @@ class _Logic:
         self._regions = Regions(rules.evaluator)
         self._steps = rules.evaluator.steps
         self._boxes = self._regions.boxes
+        self._is_counted = rules.evidence.logic_sha256 is not None and not rules.stale
         self._live: list[int] = []
         self.remarks: list[Finding] = []
 
@@ -106,6 +107,9 @@ class _Logic:
             elif not matters and self._matters(at, self._regions.any_row) is not False:
                 words = "changes an answer only where a value is missing."
                 self.remarks.append(self._finding("redundant", at, words))
+            elif not matters and self._marks_out_a_risk(at):
+                words = "changes no label. It only gives its rows their own probabilities."
+                self.remarks.append(self._finding("redundant", at, words))
             elif not matters:
                 self._live.remove(at)
                 then = value_words(self._steps[at].then)
@@ -122,6 +126,12 @@ class _Logic:
             if other != at
         ]
         return can_reach(rows | self._boxes[at], others, self._steps[-1].then != then)
+
+    def _marks_out_a_risk(self, at: int) -> bool:
+        """Whether the rule has been counted, and is more than a narrower copy of a later one."""
+        box = self._regions.any_row | self._boxes[at]
+        later = (self._boxes[other] for other in self._live if other > at)
+        return self._is_counted and not any(holds(other, box) for other in later)
 
     def _unsettled(self, at: int, question: str) -> None:
         words = f"overlaps too many rules to tell whether it {question}."
@@ -142,8 +152,7 @@ def _odd_counts(rules: RuleSet) -> Iterator[Finding]:
     for rule in rules.rules:
         if isinstance(rule.cases, Mapping) and not any(rule.cases.values()):
             yield Finding("counts", rule.id, f"{rule.id} decided none of the counted rows.")
-    places = [rule.cases for rule in rules.rules]
-    places += [rules.otherwise.cases, rules.otherwise.undetermined or {}]
+    places = (*rules.counts[:-1], rules.otherwise.undetermined or {})
     counts = [cases for cases in places if isinstance(cases, Mapping)]
     totals = rules.evidence.class_counts
     if isinstance(totals, Mapping) and len(counts) == len(places):

@@ -21,7 +21,7 @@ def recount(
     """
     rules = as_ruleset(rules)
     fresh = counted(rules, data, columns)
-    if "withheld" in (rules.otherwise.cases, *(rule.cases for rule in rules.rules)):
+    if "withheld" in rules.counts:
         words = "The counts that were withheld are now in full. Run release before you publish."
         warnings.warn(words, Notice, stacklevel=2)
     return fresh

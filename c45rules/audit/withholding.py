@@ -1,7 +1,7 @@
 """Prepare a rule set for publication: withhold small counts, what reveals them, and rare levels."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from c45rules.data.merging import map_and_merge
 from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.files import StrPath
 from c45rules.rules.loading import as_ruleset
-from c45rules.rules.model import Cases, Input
+from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import counted_noun, value_words
 from c45rules.settings.declaring import whole
@@ -94,24 +94,15 @@ def _without(declared: Input, rare: set[Any], named: set[Any]) -> Input:
 
 def withheld(rules: RuleSet, min_count: int) -> RuleSet:
     """A fully counted rule set with its small counts withheld, and enough others to hide them."""
-    places: list[Any] = [rule.cases for rule in rules.rules]
-    places += [rules.otherwise.cases, rules.otherwise.undetermined]
+    places: Any = rules.counts
     counts = np.array([list(cases.values()) for cases in places])
     hidden = _places_to_hide(counts, min_count)
-    shown: Iterator[Cases] = iter(
-        ["withheld" if hide else cases for hide, cases in zip(hidden, places, strict=True)]
-    )
     totals_tell = _is_small(counts.sum(axis=0), min_count).any()
-    class_counts: Cases = "withheld" if totals_tell else rules.evidence.class_counts
-    return replace(
-        rules,
-        groups=tuple(
-            replace(group, rules=tuple(replace(rule, cases=next(shown)) for rule in group.rules))
-            for group in rules.groups
-        ),
-        otherwise=replace(rules.otherwise, cases=next(shown), undetermined=next(shown)),
+    return rules.with_counts(
+        ("withheld" if hide else cases for hide, cases in zip(hidden, places, strict=True)),
+        class_counts="withheld" if totals_tell else rules.evidence.class_counts,
         # With few inputs, trying tables against their hash would find the counts.
-        evidence=replace(rules.evidence, class_counts=class_counts, data_sha256=None),
+        data_sha256=None,
     )
 
 

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
+from c45rules import progress
 from c45rules.cli.common import Data, Force, Json, OptionalOutput, TargetColumn
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show_rules, working
@@ -40,6 +41,7 @@ def command(
     with working(compiles=True):
         table = load_table(data, target, chosen)
         say(f"{table.summary}\n")
+        progress.report("Learning rules")
         rules = induce(table, chosen, trace=trace)
     if output:
         rules.save(output, force)

@@ -81,6 +81,7 @@ def _heading(rules: "RuleSet") -> list[str]:
     about = [
         f"{printable(key)}: {printable(' '.join(str(value).split()))}"
         for key, value in rules.about.items()
+        if value is not None
     ]
     size = f"{counted_noun(rules.n_rules, 'rule')}, {counted_noun(rules.n_conditions, 'condition')}"
     order = " The first true rule decides." if rules.n_rules > 1 else ""

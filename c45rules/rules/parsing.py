@@ -135,6 +135,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> Misplaced:
     began = f", in what starts on line {context.line + 1}" if context else ""
     if "\t" in "".join(text.splitlines()[line - 1 : line]):
         advice = "Indent with spaces, not tabs."
+    elif pasted := re.search(r"(?m)(?:^ *|:)(\u00a0)|^```", text):
+        line, began = text.count("\n", 0, pasted.start()) + 1, ""
+        advice = "Replace the no-break space with a plain one." if pasted[1] else "Remove the ```."
     else:
         advice = "Check the indentation and brackets, and put text with punctuation in quotes."
     began = "" if context and context.line + 1 == line else began

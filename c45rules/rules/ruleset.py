@@ -1,6 +1,6 @@
 """The rule set: the one structure that prints, predicts, exports and is measured."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
@@ -14,6 +14,7 @@ from c45rules.rules.document import to_document
 from c45rules.rules.evaluator import Decision, Evaluator
 from c45rules.rules.fitting import find_input, fitted_cases, fitted_condition, refuse_empty_range
 from c45rules.rules.model import (
+    Cases,
     Condition,
     Evidence,
     Group,
@@ -97,6 +98,24 @@ class RuleSet:
     def n_conditions(self) -> int:
         """The size of the list: each bound, set of levels or missing test counts 1."""
         return sum(len(rule.when) for rule in self.rules)
+
+    @property
+    def counts(self) -> tuple[Cases, ...]:
+        """The cases of each rule, of `otherwise`, and of its undetermined rows, as recorded."""
+        last = self.otherwise
+        return (*(rule.cases for rule in self.rules), last.cases, last.undetermined)
+
+    def with_counts(self, counts: Iterable[Cases], **evidence: Any) -> "RuleSet":
+        """A copy with other `counts`, and with these fields of its evidence replaced."""
+        cases = iter(counts)
+        groups = tuple(
+            replace(group, rules=tuple(replace(rule, cases=next(cases)) for rule in group.rules))
+            for group in self.groups
+        )
+        otherwise = replace(self.otherwise, cases=next(cases), undetermined=next(cases))
+        return replace(
+            self, groups=groups, otherwise=otherwise, evidence=replace(self.evidence, **evidence)
+        )
 
     @cached_property
     def evaluator(self) -> Evaluator:

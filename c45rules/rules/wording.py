@@ -7,6 +7,8 @@ from typing import Any
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Condition, Input
 
+# No-break and ideographic spaces, and the joiners of Persian, Indic scripts and emoji.
+_PART_OF_WRITING = "\u00a0\u202f\u3000\u200c\u200d"
 _BOUND_WORDS = {
     "above": ("above", "after"),
     "at_least": ("at least", "on or after"),
@@ -19,7 +21,10 @@ def printable(text: str) -> str:
     """Text on one line, with whatever a terminal would obey or hide spelt as an escape."""
     if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(
+        each if each.isprintable() or each in _PART_OF_WRITING else ascii(each)[1:-1]
+        for each in text
+    )
 
 
 def value_words(value: Any) -> str:

@@ -2,9 +2,10 @@ import itertools
 import math
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
-from c45rules import Group, check
+from c45rules import Group, check, recount
 from c45rules.audit import regions
 from c45rules.rules.loading import from_text
 from tests import generated
@@ -56,6 +57,13 @@ def test_a_rule_that_helps_only_when_a_value_is_missing_is_no_fault():
     )
     assert review.passed
     assert [each.subject for each in review.remarks] == ["R1"]
+
+
+def test_a_counted_rule_that_only_refines_a_risk_is_no_fault():
+    rules = listed(X, ("a", "x: {above: 8}"), ("b", "x: {below: 2}"))
+    review = check(recount(rules, pd.DataFrame({"x": [1, 5, 9], "outcome": list("bba")})))
+    assert review.passed
+    assert [(each.kind, each.subject) for each in review.remarks] == [("redundant", "R2")]
 
 
 def test_stale_counts_fail_and_odd_ones_are_remarked_on():

@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,37 +6,25 @@ import pytest
 
 from c45rules import Notice, recount
 from c45rules.audit.withholding import release, withheld
-from c45rules.rules.model import Evidence, Group
 from c45rules.rules.saving import file_content
 from tests import generated
 from tests.typed import listed
 
 
 def with_counts(rules, counts):
-    cases = (dict(zip(rules.target.classes, row, strict=True)) for row in (*counts, counts.sum(0)))
-    return replace(
-        rules,
-        groups=[
-            Group(group.then, [replace(rule, cases=next(cases)) for rule in group.rules])
-            for group in rules.groups
-        ],
-        otherwise=replace(rules.otherwise, cases=next(cases), undetermined=next(cases)),
-        evidence=Evidence(next(cases), data_sha256="abc"),
+    *cases, totals = (
+        dict(zip(rules.target.classes, row, strict=True)) for row in (*counts, counts.sum(axis=0))
     )
-
-
-def places(rules):
-    last = rules.otherwise
-    return [*(rule.cases for rule in rules.rules), last.cases, last.undetermined]
+    return rules.with_counts(cases, class_counts=totals, data_sha256="abc")
 
 
 def test_no_small_count_shows_or_follows_from_the_totals():
     for seed in range(200):
         rules, rng = generated.rule_set(seed), random.Random(seed)
         sizes = [0, 0, 0, 1, 10, 11, 40, 40, 900]
-        counts = np.array([rng.choices(sizes, k=len(rules.target.classes)) for _ in places(rules)])
+        counts = np.array([rng.choices(sizes, k=len(rules.target.classes)) for _ in rules.counts])
         public = withheld(with_counts(rules, counts), 11)
-        hidden = np.array([cases == "withheld" for cases in places(public)])
+        hidden = np.array([cases == "withheld" for cases in public.counts])
         figures = counts[~hidden].ravel().tolist()
         if public.evidence.class_counts != "withheld":
             figures += [*counts.sum(axis=0), *counts[hidden].sum(axis=0)]
@@ -49,7 +36,7 @@ def test_no_small_count_shows_or_follows_from_the_totals():
 def test_no_more_is_withheld_than_hiding_takes():
     rules = listed("x: {type: number}", *[("a", f"x: {{above: {n}}}") for n in (3, 2, 1)])
     counts = np.array([[50, 3, 0], [20, 0, 0], [90, 12, 0], [30, 900, 0], [0, 0, 0]])
-    hidden = [cases == "withheld" for cases in places(withheld(with_counts(rules, counts), 11))]
+    hidden = [cases == "withheld" for cases in withheld(with_counts(rules, counts), 11).counts]
     assert hidden == [True, False, True, False, False]
 
 
@@ -68,4 +55,4 @@ def test_rare_levels_go_unless_a_rule_names_them():
 def test_a_least_count_of_one_withholds_nothing():
     rules = listed("x: {type: number}", ("a", "x: {above: 1}"))
     frame = pd.DataFrame({"x": [0, 2], "outcome": ["b", "a"]})
-    assert places(release(rules, frame, min_count=1)) == places(recount(rules, frame))
+    assert release(rules, frame, min_count=1).counts == recount(rules, frame).counts

@@ -53,6 +53,7 @@ MISFITTING = [
     ("{type: number}", "{type: date, date_format: DD/MM}", "line 5.*strptime"),
     ("  age:", "\tage:", "line 5.*not tabs"),
     ("ward, other]}\ngroups", "ward, other}\ngroups", "line 6.*not valid YAML"),
+    ("format: c", "format:\u00a0c", "line 1.*no-break space"),
     ("Threshold", "Thres\x1bhold", "line 16.*does not allow"),
     ("evidence:", "---\nevidence:", "line 26.*second YAML document"),
 ]
