@@ -19,10 +19,11 @@ from c45rules.audit.evaluating import Evaluation
 from c45rules.audit.figures import ClassFigures, Figures
 from c45rules.audit.sizing import SizePoint
 from c45rules.audit.validating import Validation
-from c45rules.rules.wording import value_words
+from c45rules.rules.wording import printable, value_words
 
 _MOST_CLASSES = 6
 _MOST_LABELS = 12
+_LEAST_BAND = 5
 _GREY = "#7b8794"
 _STYLE = {
     "axes.prop_cycle": "cycler(color=['14568c', 'd55e00', '009e73', 'cc79a7', 'e69f00', '56b4e9'])",
@@ -59,18 +60,19 @@ def evaluation_charts(found: Evaluation) -> Iterator[Chart]:
         risk_of = "each rule's own class" if found.positive is None else value_words(found.positive)
         caption = f"The risk of {risk_of}, by rule. Points on the diagonal are right."
         yield _chart("Calibration", caption, partial(_calibration, points))
-    yield _decision_chart(classes)
-    if found.brier is not None and found.positive is not None:
-        caption = "The share of each kind of row that is given each risk."
-        yield _chart("Distribution of risk", caption, partial(_distribution, classes[0]))
+    yield from _common_charts(found)
 
 
 def validation_charts(found: Validation) -> Iterator[Chart]:
     classes = _charted(found)
-    points = [("", band.stated, band.observed) for band in classes[0].calibration]
-    caption = f"The risk of {value_words(classes[0].label)} in held-out rows, by band."
-    yield _chart("Calibration", caption, partial(_calibration, points))
-    yield _decision_chart(classes)
+    bands = [band for band in classes[0].calibration if band.rows >= _LEAST_BAND]
+    if points := [("", band.stated, band.observed) for band in bands]:
+        caption = (
+            f"The risk of {value_words(classes[0].label)} in held-out rows, in bands of "
+            f"{_LEAST_BAND} or more rows."
+        )
+        yield _chart("Calibration", caption, partial(_calibration, points))
+    yield from _common_charts(found)
     if found.size_curve:
         caption = "The ring marks the settings that were validated."
         yield _chart("Error against size", caption, partial(_sizes, found.size_curve))
@@ -80,9 +82,13 @@ def _charted(found: Figures) -> list[ClassFigures]:
     return sorted(leading_classes(found), key=lambda each: -each.cases)[:_MOST_CLASSES]
 
 
-def _decision_chart(classes: Sequence[ClassFigures]) -> Chart:
+def _common_charts(found: Figures) -> Iterator[Chart]:
+    classes = _charted(found)
     caption = "Rules help where their line is above both acting on everyone and on no one."
-    return _chart("Decision curve", caption, partial(_decisions, classes))
+    yield _chart("Decision curve", caption, partial(_decisions, classes))
+    if found.brier is not None and found.positive is not None:
+        caption = "The share of each kind of row that is given each risk."
+        yield _chart("Distribution of risk", caption, partial(_distribution, classes[0]))
 
 
 def _chart(title: str, caption: str, draw: Callable[[Axes], None]) -> Chart:
@@ -135,7 +141,7 @@ def _calibration(points: Sequence[tuple[str, float, Estimate]], axes: Axes) -> N
         if all(abs(spot[0] - at[0]) > 0.12 or abs(spot[1] - at[1]) > 0.05 for at in placed):
             placed.append(spot)
             shift, side = (5, "left") if x < 0.5 else (-5, "right")
-            words = value_words(name)[:12]
+            words = printable(name)[:12]
             axes.annotate(words, spot, (shift, 0), textcoords="offset points", ha=side, va="center")
 
 
@@ -167,7 +173,7 @@ def _distribution(leading: ClassFigures, axes: Axes) -> None:
     axes.set(xlim=(-0.03, 1.03), ylim=(-1, 1), xlabel="Stated risk", ylabel="Share of rows")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):.0%}")
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper center")
 
 
 def _sizes(curve: Sequence[SizePoint], axes: Axes) -> None:
@@ -181,4 +187,4 @@ def _sizes(curve: Sequence[SizePoint], axes: Axes) -> None:
     axes.set_xlim(left=0)
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")

@@ -1,10 +1,10 @@
 """The shared figures in words and grids."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
 from c45rules.audit.estimates import Estimate
-from c45rules.audit.figures import ClassFigures, Figures, Rates, Subgroup
+from c45rules.audit.figures import ClassFigures, Figures, Rates, Subgroup, sensitivity_goals
 from c45rules.audit.presenting import Grid, Paragraph, Section
 from c45rules.rules import listing
 from c45rules.rules.ruleset import RuleSet
@@ -58,13 +58,13 @@ def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
             f"Rows for which the rules have no answer: {count(unanswered)}. They count as errors "
             "in accuracy, and as not flagged for every class."
         )
-    goals = rules.evidence.learned_with.get("min_sensitivity")
-    for label, goal in goals.items() if isinstance(goals, Mapping) else ():
+    for at, goal in sensitivity_goals(rules).items():
+        label = rules.target.classes[at]
         sensitivity = figures.of(label).sensitivity
-        if sensitivity.low is not None and isinstance(goal, float) and sensitivity.low < goal:
+        if sensitivity.low is not None and sensitivity.low < goal:
             yield (
-                f"The rules aim to catch {percent(goal)} of {label}. These rows do not show that "
-                f"they do: sensitivity is {percent(sensitivity.value)}, and could be as low as "
+                f"The aim was a sensitivity of {percent(goal)} for {label}. These figures do not "
+                f"prove it: sensitivity is {percent(sensitivity.value)}, and could be as low as "
                 f"{percent(sensitivity.low)}."
             )
 
@@ -89,21 +89,21 @@ def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
         )
         auroc, brier = number_text(leading.auroc, 3), leading.brier
         rows = [
-            ("Sensitivity", share_text(leading.sensitivity)),
-            ("Specificity", share_text(leading.specificity)),
-            ("Positive predictive value (PPV)", share_text(leading.ppv)),
-            ("Negative predictive value (NPV)", share_text(leading.npv)),
-            ("Positive likelihood ratio (LR+)", number_text(leading.lr_positive)),
-            ("Negative likelihood ratio (LR-)", number_text(leading.lr_negative)),
+            ("Sensitivity", "positive rows that are flagged", share_text(leading.sensitivity)),
+            ("Specificity", "other rows that are not flagged", share_text(leading.specificity)),
+            ("PPV", "flagged rows that are positive", share_text(leading.ppv)),
+            ("NPV", "unflagged rows that are not positive", share_text(leading.npv)),
+            ("LR+", "what a flag multiplies the odds by", number_text(leading.lr_positive)),
+            ("LR-", "what no flag multiplies the odds by", number_text(leading.lr_negative)),
         ]
     rows += [
-        ("Accuracy", share_text(figures.accuracy)),
-        ("Balanced accuracy", percent(figures.balanced_accuracy)),
-        ("Undetermined", share_text(figures.undetermined)),
-        ("AUROC", auroc),
-        ("Brier score", decimal(brier)),
+        ("Accuracy", "rows whose best guess is right", share_text(figures.accuracy)),
+        ("Balanced accuracy", "with classes counted equally", percent(figures.balanced_accuracy)),
+        ("Undetermined", "rows that lack a needed value", share_text(figures.undetermined)),
+        ("AUROC", "ranking by risk: 0.5 is chance", auroc),
+        ("Brier score", "squared error of the risks", decimal(brier)),
     ]
-    yield Grid(("", ""), rows)
+    yield Grid(("",) * 3, rows, n_words=2)
     if figures.positive is None or len(figures.classes) > 2:
         yield Paragraph("Each class against the rest:")
         yield from _by_class(figures.by_class)
@@ -134,7 +134,7 @@ def _confusion(figures: Figures) -> Grid:
     rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
     if len(figures.classes) <= _MOST_MATRIX_CLASSES:
         return Grid(
-            ("", *(f"Guessed {guess}" for guess in guesses)),
+            ("", *(f"Predicted {guess}" for guess in guesses)),
             [(f"Actually {actual}", *map(count, row[: len(guesses)])) for actual, row in rows],
         )
     errors = [

@@ -1,6 +1,7 @@
 """The figures that `evaluate` and `validate` share, computed from a tally."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -10,9 +11,10 @@ import numpy as np
 from c45rules.audit import risks
 from c45rules.audit.estimates import Estimate, ratio
 from c45rules.audit.tally import Tally
+from c45rules.errors import C45RulesError
 from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.classes import find_class
+from c45rules.settings.classes import cost_matrix, find_class
 
 
 @dataclass(frozen=True)
@@ -145,10 +147,13 @@ def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int 
     target, learned_with = rules.target, rules.evidence.learned_with
     if named is not None:
         return find_class(target, named, "positive")
-    for name in ("min_sensitivity", "miss_cost"):
-        favoured = learned_with.get(name)
-        if isinstance(favoured, Mapping) and len(favoured) == 1:
-            return find_class(target, next(iter(favoured)), name)
+    if goals := sensitivity_goals(rules):
+        return max(goals, key=goals.__getitem__)
+    if isinstance(miss_cost := learned_with.get("miss_cost"), Mapping):
+        with suppress(C45RulesError):
+            costs = cost_matrix(target, miss_cost).max(axis=1)
+            if (costs == costs.max()).sum() == 1:
+                return int(costs.argmax())
     if len(target.classes) != 2:
         return None
     if isinstance(in_file := rules.evidence.class_counts, Mapping):
@@ -157,6 +162,16 @@ def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int 
     if is_alarms and not 0 < 3 * class_counts.min() < class_counts.sum():
         return target.classes.index(rules.groups[0].then)
     return int(class_counts[1] <= class_counts[0])
+
+
+def sensitivity_goals(rules: RuleSet) -> dict[int, float]:
+    """By class, as the file records them. A person may have renamed the classes since."""
+    recorded, goals = rules.evidence.learned_with.get("min_sensitivity"), {}
+    for name, goal in recorded.items() if isinstance(recorded, Mapping) else ():
+        with suppress(C45RulesError):
+            if isinstance(goal, int | float):
+                goals[find_class(rules.target, name, "min_sensitivity")] = goal
+    return goals
 
 
 def _class_figures(tally: Tally, at: int, label: Label) -> ClassFigures:

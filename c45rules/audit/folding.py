@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from c45rules.data.declared import Declared
+from c45rules.data.raw import RawColumn
+from c45rules.data.roles import read_groups
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.settings.validating import ValidateSettings
@@ -24,16 +26,14 @@ def find_grouping(table: Table, settings: ValidateSettings) -> Grouping:
     """By `group_by`, or else by a patient number that repeats, which would leak across folds."""
     if settings.group_by is not None:
         return Grouping(str(settings.group_by), table.groups)
-    found = []
-    for column in table.summary.repeated_identifiers:
-        spelt = table.frame[column].astype("string").str.strip().replace("", None)
-        codes, values = pd.factorize(spelt)
-        if len(values) >= _LEAST_PATIENTS:
-            # A row with no number is a patient of its own.
-            groups = np.where(codes < 0, len(values) + np.arange(len(codes)), codes)
-            found.append((len(values), Grouping(column, groups)))
+    sizes = {name: table.frame[name].nunique() for name in table.summary.repeated_identifiers}
+    candidates = [name for name, size in sizes.items() if size >= _LEAST_PATIENTS]
+    if not candidates:
+        return Grouping()
     # Of visits and the patients who made them, the patients are fewer.
-    return min(found, key=lambda each: each[0])[1] if found else Grouping()
+    column = min(candidates, key=sizes.__getitem__)
+    cells = table.frame[column].astype("string")
+    return Grouping(column, read_groups(RawColumn(column, cells, Declared(), True, {}, str)))
 
 
 def repeated_folds(y: np.ndarray, grouping: Grouping, settings: ValidateSettings) -> np.ndarray:

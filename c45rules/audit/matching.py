@@ -1,6 +1,7 @@
 """Reading a saved validation, and making sure that it is about the rules being reported."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,16 @@ from pydantic import TypeAdapter
 
 from c45rules.audit.statements import as_words
 from c45rules.audit.validating import Validation
-from c45rules.errors import C45RulesError
+from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.files import StrPath
 from c45rules.rules.ruleset import RuleSet
 
+OTHER_RULES = (
+    "These are not the rules that the validated procedure learns from its table: they were "
+    "edited, typed in or learned from other rows. The cross-validation does not measure them, and "
+    "only new rows can."
+)
 _AGAIN = "Run validate with the table, target and settings that the rules were learned with."
 
 
@@ -54,4 +60,5 @@ def check_belongs(validation: Validation, rules: RuleSet) -> bool:
         raise C45RulesError(
             f"The validation used other settings: {'; '.join(differences)}. {_AGAIN}"
         )
+    warnings.warn(OTHER_RULES, Notice, stacklevel=3)
     return False

@@ -2,9 +2,8 @@
 
 import base64
 import hashlib
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -14,32 +13,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from c45rules.audit import statements
 from c45rules.audit.charts import Chart, evaluation_charts, validation_charts
-from c45rules.audit.describing import cautions
-from c45rules.audit.evaluating import OPTIMISTIC, Evaluation, evaluate
+from c45rules.audit.evaluating import Evaluation, evaluate
 from c45rules.audit.form import form_model
-from c45rules.audit.headlines import Headline, banded_headline, headline
+from c45rules.audit.headlines import Headline
 from c45rules.audit.matching import as_validation, check_belongs
 from c45rules.audit.presenting import Grid, Paragraph, Presented, Section
+from c45rules.audit.subject import Subject
 from c45rules.audit.validating import Validation
-from c45rules.errors import Notice
 from c45rules.rules import listing, wording
 from c45rules.rules.files import StrPath, check_output, write_text
 from c45rules.rules.loading import as_ruleset
 from c45rules.rules.ruleset import RuleSet
 from c45rules.version import VERSION
 
-_OTHER_RULES = (
-    "These are not the rules that the validated procedure learns from its table: they were "
-    "edited, typed in or learned from other rows. The cross-validation does not measure them, and "
-    "only new rows can."
-)
-_NOT_VALIDATED = (
-    "No cross-validation is included, so nothing here shows how the rules do on new rows."
-)
-_RELEASED = (
-    "The rule file withholds small counts. So this page gives only bands, and leaves out the "
-    "tables and charts from which those counts could be worked out."
-)
+# The figures of a smaller subgroup would be little more than its patients' rows.
+_LEAST_SUBGROUP = 11
 
 _templates = Environment(
     loader=PackageLoader("c45rules.audit", "page"),
@@ -109,70 +97,24 @@ def report(
     rules = as_ruleset(rules)
     validated = None if validation is None else as_validation(validation)
     same_rules = validated is not None and check_belongs(validated, rules)
-    if validated and not same_rules:
-        warnings.warn(_OTHER_RULES, Notice, stacklevel=2)
     if validated and positive is None:
         positive = validated.positive
     found = evaluate(rules, data, positive=positive, by=by, columns=columns)
-
-    titles = _titles(found, same_rules)
-    summarise = banded_headline if _withholds(rules) else headline
-    headlines = [summarise(titles[0], found, found.positive)]
-    if validated:
-        # Held-out figures lead, unless these rules have themselves been tested on new rows.
-        at = 0 if found.training_table in OPTIMISTIC else 1
-        headlines.insert(at, summarise(titles[1], validated, found.positive))
+    subject = Subject(rules, found, validated, same_rules)
+    headlines, notes = subject.headlines(), list(subject.cautions())
     title = statements.as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"
-    notes = list(_notes(rules, found, validated, same_rules))
     page = _templates.get_template("report.html").render(
         title=title,
         headlines=headlines,
         notes=notes,
         positive=found.positive,
-        provenance=_provenance(rules, data, found),
+        provenance=_provenance(subject, data),
         **_about_rules(rules),
-        **_parts(rules, found, validated, titles),
+        **_parts(subject),
     )
     if output is not None:
         write_text(output, page)
     return Report(title, headlines, notes, page)
-
-
-def _withholds(rules: RuleSet) -> bool:
-    counts = [rule.cases for rule in rules.rules]
-    counts += [rules.otherwise.cases, rules.otherwise.undetermined, rules.evidence.class_counts]
-    return "withheld" in counts
-
-
-def _titles(found: Evaluation, same_rules: bool) -> tuple[str, str]:
-    """For the figures on the table, and for those of the validation."""
-    seen = found.training_table in OPTIMISTIC
-    return (
-        "These rules on their training rows (optimistic)" if seen else "These rules on this table",
-        "Cross-validation"
-        + ("" if same_rules else " of the learning procedure, not of these rules"),
-    )
-
-
-def _notes(
-    rules: RuleSet, found: Evaluation, validation: Validation | None, same_rules: bool
-) -> Iterator[str]:
-    if validation and not same_rules:
-        yield _OTHER_RULES
-    if found.training_table in OPTIMISTIC and not validation:
-        yield f"{OPTIMISTIC[found.training_table]} {_NOT_VALIDATED}"
-    if found.training_table == "unknown":
-        yield (
-            "The rule file does not say which rows it was made from. If this table helped to shape "
-            "the rules, its figures are optimistic."
-        )
-    if rules.stale:
-        yield listing.STALE
-    if _withholds(rules):
-        yield _RELEASED
-    else:
-        leading = validation if validation and found.training_table in OPTIMISTIC else found
-        yield from cautions(leading, rules)
 
 
 def _about_rules(rules: RuleSet) -> dict[str, Any]:
@@ -185,7 +127,7 @@ def _about_rules(rules: RuleSet) -> dict[str, Any]:
         "rules": rules,
         "size": " with ".join(wording.counted_noun(*size) for size in sizes),
         "items": list(listing.items(rules)),
-        "footing": listing._footing(rules),
+        "footing": listing.footing(rules),
         "use": statements.on_use(rules.about),
         "study": statements.on_study(rules.about),
         "fields": model["inputs"],
@@ -194,25 +136,37 @@ def _about_rules(rules: RuleSet) -> dict[str, Any]:
     }
 
 
-def _parts(
-    rules: RuleSet, found: Evaluation, validation: Validation | None, titles: tuple[str, str]
-) -> dict[str, _Part | None]:
+def _parts(subject: Subject) -> dict[str, _Part | None]:
     parts: dict[str, _Part | None] = {"evaluation": None, "validation": None}
-    if not _withholds(rules):
-        parts["evaluation"] = _Part(titles[0], found.sections(), list(evaluation_charts(found)))
-        if validation:
-            charts = list(validation_charts(validation))
-            parts["validation"] = _Part(titles[1], validation.sections(), charts)
+    if subject.withholds:
+        return parts
+    found, validated = subject.evaluation, subject.validation
+    charts = list(evaluation_charts(found))
+    parts["evaluation"] = _Part(subject.evaluation_title, _sections(found), charts)
+    if validated:
+        charts = list(validation_charts(validated))
+        parts["validation"] = _Part(subject.validation_title, _sections(validated), charts)
     return parts
 
 
-def _provenance(rules: RuleSet, data: Any, found: Evaluation) -> dict[str, str | None]:
+def _sections(found: Evaluation | Validation) -> dict[str, Section]:
+    large = [each for each in found.subgroups if each.rows >= _LEAST_SUBGROUP]
+    sections = replace(found, subgroups=large).sections()
+    if n_small := len(found.subgroups) - len(large):
+        left_out = Paragraph(f"Subgroups of under {_LEAST_SUBGROUP} rows, left out: {n_small}.")
+        shown = sections["subgroups"]
+        sections["subgroups"] = replace(shown, blocks=[*shown.blocks, left_out])
+    return sections
+
+
+def _provenance(subject: Subject, data: Any) -> dict[str, str | None]:
     is_file = isinstance(data, str | PathLike) and data != "-"
+    found = subject.evaluation
     return {
         "Table": wording.printable(Path(data).name) if is_file else None,
         # With few inputs, withheld counts could be found from this hash by trial.
-        "Table, SHA-256": None if _withholds(rules) else found.data_sha256,
-        "Rule logic, SHA-256": found.logic_sha256,
-        "Learned with": statements.as_words(rules.evidence.learned_with) or "Not recorded",
+        "Fingerprint of its rows": None if subject.withholds else found.data_sha256,
+        "SHA-256 of the logic": found.logic_sha256,
+        "Learned with": statements.as_words(subject.rules.evidence.learned_with) or "Not recorded",
         "Report made by": f"c45rules {VERSION}",
     }

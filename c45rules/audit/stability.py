@@ -81,7 +81,7 @@ def stability(
             rules.rules, _classes(rules), zip(*nearest, strict=True), strict=True
         )
     ]
-    uses = Counter(each.name for refit in refits for each in refit.inputs)
+    uses = Counter(name for refit in refits for name in refit.evaluator.readers)
     flips = (held_out_guesses != held_out_guesses[0]).any(axis=0)
     return Stability(
         by_rule,
@@ -157,8 +157,8 @@ def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:
             f"The {which} learned from all rows, and the share of refits with a rule that covers "
             "nearly the same rows:"
         )
-        rows = [(each.id, f"{each.then} if {each.when}", f"{each.recurs:.0%}") for each in shown]
-        yield Grid(("Rule", "", "Recurs"), rows, n_words=2)
+        rows = [(each.id, f"{each.recurs:.0%}", f"{each.then} if {each.when}") for each in shown]
+        yield Grid(("Rule", "Recurs", ""), rows, n_words=3)
     if ranges := [_range_row(rule.id, each) for rule in shown for each in rule.thresholds]:
         yield Grid(("Rule", "Threshold", "Refits with it", "Lowest", "Highest"), ranges, n_words=2)
     if found.inputs:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45rules.data.levels import _are_one_word, folded
+from c45rules.data.levels import _are_one_word
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules.evaluator import MISSING_MARKERS, as_number, as_text
+from c45rules.rules.evaluator import MISSING_MARKERS, as_number, as_text, folded
 
 MOST_LEVELS = 500
 
@@ -36,7 +36,7 @@ def read_levels(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, list[str]
 def _spelling(value: Any) -> str:
     """The same text whether a value came from a CSV file or from a typed column."""
     text = re.sub(r"^(-?[0-9]+)\.0+$", r"\1", as_text(value).strip())
-    return "" if text.casefold() in MISSING_MARKERS else text
+    return "" if folded(text) in MISSING_MARKERS else text
 
 
 def check_levels(columns_and_levels: Collection[tuple[str, Any]]) -> None:

@@ -112,11 +112,11 @@ class Tally:
         """
         if self.cluster is None:
             return 1.0
-        _, cluster = np.unique(self.cluster, return_inverse=True)
-        n_clusters, n_rows = (cluster.max() + 1) / self.repeats, self.rows(True)
+        sizes = np.bincount(self.cluster, self.count)
+        n_clusters, n_rows = np.count_nonzero(sizes) / self.repeats, self.rows(True)
         if n_clusters < 2 or not deviations.any():
-            return float((np.bincount(cluster, self.count) ** 2).sum() / self.count.sum())
-        robust = (np.bincount(cluster, self.count * deviations) ** 2).sum()
+            return float((sizes**2).sum() / sizes.sum())
+        robust = (np.bincount(self.cluster, self.count * deviations) ** 2).sum()
         plain = (self.count * deviations**2).sum()
         widening = (stdtrit(n_clusters - 1, TAIL) / stdtrit(n_rows - 1, TAIL)) ** 2
-        return float(np.clip(robust / plain * widening, 1, n_rows))
+        return float(min(max(robust / plain, 1) * widening, n_rows))

@@ -154,7 +154,8 @@ def _tally(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> Tall
     repeats = len(held_out.outcome)
     keys = [held_out.outcome.ravel(), np.tile(y, repeats)]
     if groups is not None:
-        keys.append((np.arange(repeats)[:, None] * (int(groups.max()) + 1) + groups).ravel())
+        names, group = np.unique(groups, return_inverse=True)
+        keys.append((np.arange(repeats)[:, None] * len(names) + group).ravel())
     (outcome, actual, *cluster), n_rows = distinct(*keys)
     return Tally(held_out.outcomes, outcome, actual, n_rows, next(iter(cluster), None), repeats)
 

@@ -44,9 +44,3 @@ def patients(n_rows=600, seed=0, missing=0.08):
     for name in ("temp", "age"):
         frame.loc[random.random(n_rows) < missing, name] = np.nan
     return frame
-
-
-def noise(n_rows, seed):
-    random = np.random.default_rng(seed)
-    frame = pd.DataFrame(random.random((n_rows, 4)).round(3)).add_prefix("x")
-    return frame.assign(status=random.choice(["sick", "well"], n_rows))

@@ -28,7 +28,7 @@ function ifValid(input, low, high = low) {
 }
 
 function read(input, field) {
-  const word = field.value.trim().toLowerCase();
+  const word = field.value.normalize("NFC").trim().toLowerCase();
   if (field.tagName === "SELECT") {
     if (word === "other") return { problem: "is not a listed level" };
     return word === "" ? null : { low: Number(word), high: Number(word) };
