@@ -1,7 +1,7 @@
 """Counting the rows that each rule decides."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -40,20 +40,11 @@ def counted(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None)
     def by_class(counts: list[int]) -> dict[Label, int]:
         return dict(zip(rules.target.classes, counts, strict=True))
 
-    cases = map(by_class, tally.counts.tolist())
-    return replace(
-        rules,
-        groups=tuple(
-            replace(group, rules=tuple(replace(rule, cases=next(cases)) for rule in group.rules))
-            for group in rules.groups
-        ),
-        otherwise=replace(rules.otherwise, cases=next(cases), undetermined=next(cases)),
-        evidence=replace(
-            rules.evidence,
-            class_counts=by_class(tally.counts.sum(axis=0).tolist()),
-            logic_sha256=logic_sha256(rules),
-            data_sha256=tally.fingerprint.sha256,
-        ),
+    return rules.with_counts(
+        map(by_class, tally.counts.tolist()),
+        class_counts=by_class(tally.counts.sum(axis=0).tolist()),
+        logic_sha256=logic_sha256(rules),
+        data_sha256=tally.fingerprint.sha256,
     )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from c45rules.data.answers import Answers, Doubt, place_probabilities
 from c45rules.data.cells import NO_CLASS, Cells, read_column, reader_of
 from c45rules.data.frames import is_dask
+from c45rules.data.merging import narrowed
 from c45rules.data.naming import check_map, column_of, find_columns
 from c45rules.data.sources import read_chunks
 from c45rules.data.tabulating import mention_if_stale, tabulate
@@ -27,12 +28,14 @@ def decide_table(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = 
     decide = partial(_decide_frame, rules, columns=columns)
     if isinstance(data, pd.DataFrame):
         return decide(data)
+    wanted = needed_columns(rules, columns)
     if is_dask(data):
+        data = narrowed(data, wanted)
         empty = decide(data._meta)
         # Unless it is told that these objects are text, Dask cannot write them to Parquet.
         text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
         return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
-    return pd.concat(map(decide, read_chunks(data, needed_columns(rules, columns))))
+    return pd.concat(map(decide, read_chunks(data, wanted)))
 
 
 def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:

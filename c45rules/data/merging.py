@@ -33,7 +33,7 @@ def map_and_merge(
     Dask may repeat a task after losing a worker, so neither function may change its arguments.
     """
     if is_dask(data):
-        return _on_cluster(data, work, merge)
+        return _on_cluster(narrowed(data, wanted), work, merge)
     pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
     return reduce(merge, map(work, reporting(pieces, stage)))
 
@@ -45,6 +45,13 @@ def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFra
         yield chunk
         n_rows += len(chunk)
         progress.report(stage, n_rows)
+
+
+def narrowed(data: Any, wanted: Collection[str] | None) -> Any:
+    """A Dask frame with only the wanted columns, if it has them all, so that no others are read."""
+    if wanted and set(wanted) <= set(data.columns) and data.columns.is_unique:
+        return data[list(dict.fromkeys(wanted))]
+    return data
 
 
 def _sliced(frame: pd.DataFrame) -> list[pd.DataFrame]:

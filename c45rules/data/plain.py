@@ -1,4 +1,4 @@
-"""The cells of a column that need no second look: plain numbers, and typed dates."""
+"""The cells of a column that need no second look: plain numbers, and typed or ISO dates."""
 
 from datetime import date
 
@@ -9,13 +9,21 @@ import pyarrow.compute as pc
 
 from c45rules.rules.evaluator import NUMBER, Reader
 
+_ISO_FORMAT = "%Y-%m-%d"
+_ISO_MOMENT = r"^[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?Z?)?$"
+
 
 def plain_values(column: pd.Series, reader: Reader) -> np.ndarray | None:
     """Float64 positions, with NaN for every other cell. None if the column has no quick way."""
     if reader.type == "number":
         return _numbers(column)
-    if reader.type == "date" and column.dtype.kind == "M":
-        return _days(column)
+    if reader.type != "date":
+        return None
+    if column.dtype.kind == "M":
+        return _typed_days(column)
+    is_iso = (reader.date_format or _ISO_FORMAT).startswith(_ISO_FORMAT)
+    if is_iso and pd.api.types.infer_dtype(column) == "string":
+        return _iso_days(pa.array(column, from_pandas=True).cast(pa.large_string()))
     return None
 
 
@@ -53,11 +61,22 @@ def _parsed(text: pa.Array) -> np.ndarray:
     return numbers.to_numpy(zero_copy_only=False)
 
 
-def _days(column: pd.Series) -> np.ndarray:
+def _typed_days(column: pd.Series) -> np.ndarray:
     """The calendar day as written, whatever the time zone."""
     if column.dtype.type is date:
-        moments = pa.array(column.array).to_numpy(zero_copy_only=False)
-    else:
-        moments = pd.DatetimeIndex(column).tz_localize(None).to_numpy()
+        return _days(pa.array(column.array).to_numpy(zero_copy_only=False))
+    return _days(pd.DatetimeIndex(column).tz_localize(None).to_numpy())
+
+
+def _iso_days(text: pa.Array) -> np.ndarray | None:
+    is_moment = pc.match_substring_regex(text, _ISO_MOMENT)
+    day_parts = pc.if_else(is_moment, pc.utf8_slice_codeunits(text, 0, 10), None)
+    try:
+        return _days(day_parts.cast(pa.date32()).to_numpy(zero_copy_only=False))
+    except pa.ArrowInvalid:  # such as the 30th of February
+        return None
+
+
+def _days(moments: np.ndarray) -> np.ndarray:
     days = moments.astype("datetime64[D]")
     return np.where(np.isnat(days), np.nan, days.view(np.int64))

@@ -27,6 +27,10 @@ TEXTS = [
     *["<0.01", ">90", ">200", "12..5", "1,5", "0x10", "1_000", "\u0663", "\u00a05", "-", "1e"],
     *["2020-02-29", "29/02/2020", "01/01/1999", "2021-02-29", "2020-02-29T23:30:00-05:00"],
 ]
+ISO_DATES = [
+    *["1969-12-31", "2020-02-29 23:59", "2020-02-29T23:59:59.1234567Z", "9999-12-31", None],
+    *["2020-02-29 25:00", "0000-01-01", "2020-02-29\n", "?"],
+]
 NUMBERS = [0.0, 1.0, 0.1, -999.0, 2.0, 9.0, 100.0, 101.0, np.inf, -np.inf, np.nan]
 WHOLE = [0, 1, 2, 9, -999, 2**60, 2**60 + 1]
 MOMENTS = pd.to_datetime(["2020-02-29 23:30", "1969-12-31 12:00", None])
@@ -40,6 +44,10 @@ COLUMNS = {
     "arrow dictionary": pd.Series(
         pd.arrays.ArrowExtensionArray(pa.array(TEXTS).dictionary_encode())
     ),
+    **{
+        f"ISO dates as {dtype}": pd.Series(ISO_DATES, dtype=dtype)
+        for dtype in [object, "string", pd.ArrowDtype(pa.string())]
+    },
     "clean text": pd.Series(["1", "2.5", "NA", None, "-999", "1e-3"], dtype="string"),
     **{
         f"numbers as {dtype}": pd.Series(NUMBERS, dtype=dtype)
