@@ -36,6 +36,7 @@ from c45rules.trees.significance import Shuffle, chi_square_tail, shuffled_tail,
 COLUMNS_TRIED = 2  # if the most significant has no allowed split, the next gets a turn
 LEAST_SHARE = 0.01  # of a node's weight, in each branch
 MOST_LEVELS_SEARCHED = 16  # every division of so many is tried; more are put in order and cut
+LEAST_P = 1.5e-154  # partykit takes smaller p-values to be tied
 MOST_SHUFFLED = 10**9  # cases times shuffles
 
 
@@ -54,11 +55,13 @@ class Inference(NamedTuple):
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
         n_tested = _test_columns(self, inputs, cases)
         least = max(self.min_bucket, np.ceil(LEAST_SHARE * cases.total - SLACK)) - SLACK
+        p_value = 1.0  # the node's, which is that of its most significant column
         for _ in range(min(COLUMNS_TRIED, n_tested)):
-            column = _most_significant(self.p_values, self.statistics)
-            p_value = -math.expm1(n_tested * math.log1p(-self.p_values[column]))
-            if p_value >= self.alpha:
+            column = _most_significant(self.p_values, self.statistics, LEAST_P / n_tested)
+            adjusted = -math.expm1(n_tested * math.log1p(-self.p_values[column]))
+            if adjusted >= self.alpha:
                 break
+            p_value = min(p_value, adjusted)
             self.p_values[column] = np.inf
             entries = read_column(inputs, cases, column, self.tally)
             if inputs.is_ordered[column]:
@@ -142,13 +145,13 @@ def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
 
 
 @step
-def _most_significant(p_values: np.ndarray, statistics: np.ndarray) -> int:
-    """P-values too small to tell apart go by their statistics. True ties go to the first."""
+def _most_significant(p_values: np.ndarray, statistics: np.ndarray, floor: float) -> int:
+    """A tie goes to the larger statistic, and then to the later column, as in partykit."""
     best = 0
     for column in range(len(p_values)):
-        is_smaller = p_values[column] < p_values[best] * (1 - SLACK)
-        is_tied = p_values[column] <= p_values[best] * (1 + SLACK)
-        if is_smaller or (is_tied and statistics[column] > statistics[best] * (1 + SLACK)):
+        p_value, to_beat = max(p_values[column], floor), max(p_values[best], floor)
+        is_as_large = statistics[column] >= statistics[best] * (1 - SLACK)
+        if p_value < to_beat * (1 - SLACK) or (p_value <= to_beat * (1 + SLACK) and is_as_large):
             best = column
     return best
 

@@ -53,16 +53,17 @@ def pruned(nodes: Nodes, sample: Sample, pruning: Pruning) -> Nodes:
     deck, depth = blank_deck(sample, nodes), 0
     while depth >= 0:
         report("Pruning the tree")
-        depth, is_full = _prune(nodes, deck, walk, pruning, depth)
+        depth, is_full = _prune(nodes, deck, walk, pruning, depth, TURN)
         if is_full:
             deck = enlarged(deck)
     return tidied(nodes)
 
 
 @lean_kernel
-def _prune(nodes: Nodes, deck: Deck, walk: Walk, pruning: Pruning, depth: int) -> tuple[int, bool]:
+def _prune(
+    nodes: Nodes, deck: Deck, walk: Walk, pruning: Pruning, depth: int, work: int
+) -> tuple[int, bool]:
     """Go on from `depth` for a turn. Give the depth reached, and whether the deck is full."""
-    work = TURN
     while depth >= 0 and work > 0:
         node = walk.path[depth]
         branch = walk.next_branch[node]
