@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from c45rules.settings.declaring import FLAG, MAPPING, NAME, NAMES, POSITIVE, one_of, setting, whole
+from c45rules.settings.declaring import FLAG, NAME, NAMES, NUMBERS, POSITIVE, one_of, setting, whole
 from c45rules.settings.reading import ReadSettings
 from c45rules.settings.trees import TreeSettings
 
@@ -27,7 +27,7 @@ class RuleSettings(TreeSettings):
     )
     default_class: Any = setting(None, NAME, "The answer when no rule is true.")
     min_sensitivity: Mapping[Any, float] | None = setting(
-        None, MAPPING, "The share of a class's cases to catch on new data."
+        None, NUMBERS, "The share of a class's cases to catch on new data."
     )
 
 
