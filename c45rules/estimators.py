@@ -1,0 +1,195 @@
+"""The learners as scikit-learn estimators. Their parameters are the settings that they inherit."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_array, check_random_state, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from c45rules.data.deciding import answer, probabilities
+from c45rules.data.frames import as_frame
+from c45rules.data.loading import table_from_xy
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError
+from c45rules.induction.learning import induce
+from c45rules.settings.declaring import checked
+from c45rules.settings.reading import ReadSettings
+from c45rules.settings.rules import LearnSettings
+from c45rules.settings.trees import BoostSettings, ForestSettings, TreeSettings
+from c45rules.trees.boosting import fit_boosted
+from c45rules.trees.ensemble import Ensemble
+from c45rules.trees.fitting import fit_tree
+from c45rules.trees.forest import fit_forest
+from c45rules.trees.tree import Tree
+
+
+class _Classifier(ClassifierMixin, BaseEstimator, ABC):
+    """Turns scikit-learn's arguments into a table or a frame, and positions into labels."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from a pandas or Polars frame, or an array. Cells may be text, or missing."""
+        settings, frame = self._settings(), _frame(X)
+        validate_data(self, X if _is_frame(X) else frame.head(0).values, y, skip_check_array=True)
+        labels, classes = _labels(y)
+        table = table_from_xy(frame, labels, _weights(sample_weight, len(frame)), settings)
+        self._learn(table, settings)
+        self._column_names, self.classes_ = frame.columns, classes
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A class for every row, of the type that `y` had."""
+        positions = self._class_indices(self._rows(X))
+        return self.classes_[positions]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """By row and class, in the order of `classes_`. Costs do not distort them."""
+        return self._probabilities(self._rows(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags = replace(tags.input_tags, allow_nan=True, string=True)
+        return tags
+
+    @abstractmethod
+    def _learn(self, table: Table, settings: Any) -> None: ...
+
+    @abstractmethod
+    def _class_indices(self, frame: pd.DataFrame) -> np.ndarray: ...
+
+    @abstractmethod
+    def _probabilities(self, frame: pd.DataFrame) -> np.ndarray: ...
+
+    def _settings(self) -> Any:
+        given = self.get_params()
+        seed = given["random_state"]
+        if seed is None or isinstance(seed, np.random.RandomState):
+            given["random_state"] = int(check_random_state(seed).randint(2**31 - 1))
+        return checked(type(self), given)
+
+    def _rows(self, X: Any) -> pd.DataFrame:
+        """Columns are matched by name where both tables have names, and otherwise by position."""
+        check_is_fitted(self)
+        frame = _frame(X)
+        if _is_frame(X) and hasattr(self, "feature_names_in_"):
+            return frame
+        validate_data(self, frame.head(0).values, reset=False, skip_check_array=True)
+        return frame.set_axis(self._column_names, axis=1)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleClassifier(_Classifier, LearnSettings):
+    """An ordered rule set, learned with the settings of `c45rules.learn`, and kept in `rules_`.
+
+    scikit-learn never abstains, so `predict` gives `best_guess`. Use `rules_.decide_table` to see
+    which answers hang on a missing value.
+    """
+
+    def _learn(self, table: Table, settings: LearnSettings) -> None:
+        self.rules_ = induce(table, settings)
+
+    def _class_indices(self, frame: pd.DataFrame) -> np.ndarray:
+        return answer(self.rules_, frame).best_guess
+
+    def _probabilities(self, frame: pd.DataFrame) -> np.ndarray:
+        return probabilities(self.rules_, answer(self.rules_, frame))
+
+
+class _OfTrees(_Classifier):
+    @property
+    @abstractmethod
+    def _model(self) -> Tree | Ensemble: ...
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """For each column of `X`, its share of the fall in Gini impurity."""
+        check_is_fitted(self)
+        shares = pd.Series(self._model.importances, [each.name for each in self._model.columns])
+        return shares.reindex(self._column_names, fill_value=0).to_numpy(float, copy=True)
+
+    def _class_indices(self, frame: pd.DataFrame) -> np.ndarray:
+        return self._model.class_indices(frame)
+
+    def _probabilities(self, frame: pd.DataFrame) -> np.ndarray:
+        return self._model.probabilities(frame)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeClassifier(_OfTrees, TreeSettings, ReadSettings):
+    """One decision tree, by any `algorithm`. `tree_` prints, and has `n_nodes` and `n_leaves`."""
+
+    @property
+    def _model(self) -> Tree:
+        return self.tree_
+
+    def _learn(self, table: Table, settings: TreeSettings) -> None:
+        self.tree_ = fit_tree(table, settings)
+
+
+class _OfEnsemble(_OfTrees):
+    ensemble_: Ensemble
+
+    @property
+    def trees_(self) -> tuple[Tree, ...]:
+        return self.ensemble_.trees
+
+    @property
+    def _model(self) -> Ensemble:
+        return self.ensemble_
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForestClassifier(_OfEnsemble, ForestSettings, ReadSettings):
+    """A random forest, or bagging with `column_share=1`. It has `trees_` and `oob_error_`."""
+
+    def _learn(self, table: Table, settings: ForestSettings) -> None:
+        self.ensemble_ = forest = fit_forest(table, settings)
+        self.oob_error_, self.oob_score_ = forest.oob_error, 1 - forest.oob_error
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostedClassifier(_OfEnsemble, BoostSettings, ReadSettings):
+    """C5.0's boosted trees, kept in `trees_`. Boosting may stop before `n_estimators`."""
+
+    def _learn(self, table: Table, settings: BoostSettings) -> None:
+        self.ensemble_ = fit_boosted(table, settings)
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns")
+
+
+def _frame(X: Any) -> pd.DataFrame:
+    if _is_frame(X):
+        return as_frame(X)
+    # In a list of rows, numpy would turn the numbers into text if any cell were text.
+    dtype = object if isinstance(X, list | tuple) else None
+    return as_frame(check_array(X, dtype=dtype, ensure_all_finite=False)).infer_objects()
+
+
+def _labels(y: Any) -> tuple[pd.Series, np.ndarray]:
+    """`y` as a categorical, and its classes in rising order."""
+    cells = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+    codes, distinct = pd.factorize(cells)
+    classes = np.asarray(distinct)
+    if (codes < 0).any() or any(isinstance(each, str) and not each.strip() for each in classes):
+        raise C45RulesError("Input y contains NaN or a blank. Leave out the rows with no class.")
+    if classes.dtype.kind == "f" and not (np.isfinite(classes).all() and not (classes % 1).any()):
+        raise C45RulesError("Unknown label type: continuous. y must hold classes, not amounts.")
+    if classes.dtype == object and len({isinstance(each, str) for each in classes}) > 1:
+        raise C45RulesError("Unknown label type: y mixes text and numbers. Make it all one type.")
+    classes, place = np.unique(classes, return_inverse=True)
+    labels = pd.Categorical.from_codes(place[codes], classes.tolist())
+    return pd.Series(labels, name=getattr(y, "name", None)), classes
+
+
+def _weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape not in ((), (n_rows,)):
+        raise C45RulesError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
+    return np.broadcast_to(weights, n_rows)
