@@ -162,10 +162,11 @@ class DuckDB(Dialect):
         return f"{text}e0" if "." in text and "e" not in text else text
 
     def number(self, cell: str) -> str:
+        # DuckDB would take 1_0 and +-1 for numbers.
+        text = f"regexp_replace({self.trimmed(cell)}, '_|[+]-', '?')"
         return (
-            f"nullif(CASE WHEN typeof({cell}) IN ('FLOAT', 'DOUBLE')"
-            f" THEN TRY_CAST({cell} AS DOUBLE)"
-            f" ELSE TRY_CAST(replace({self.trimmed(cell)}, '_', '?') AS DOUBLE) END, 'NaN')"
+            f"nullif(CASE WHEN typeof({cell}) IN ('FLOAT', 'DOUBLE', 'BOOLEAN')"
+            f" THEN TRY_CAST({cell} AS DOUBLE) ELSE TRY_CAST({text} AS DOUBLE) END, 'NaN')"
         )
 
     def is_date(self, word: str) -> str:
@@ -196,10 +197,11 @@ class PostgreSQL(Dialect):
         return name.encode()[: self.longest_name]
 
     def number(self, cell: str) -> str:
+        # Going through text lets one expression serve a column of any type.
+        real, boolean = f"nullif({cell}::text::real, 'NaN')", f"{cell}::text::boolean::int"
         return (
-            f"CASE WHEN {self.trimmed(cell)} ~* pattern.number THEN"
-            f" CASE WHEN pg_typeof({cell}) = 'real'::regtype THEN {cell}::text::real"
-            f" ELSE {self.trimmed(cell)}::float8 END END"
+            f"CASE pg_typeof({cell})::text WHEN 'real' THEN {real} WHEN 'boolean' THEN {boolean}"
+            f" ELSE substring({self.word(cell)} FROM pattern.number)::float8 END"
         )
 
     def trimmed(self, cell: str) -> str:

@@ -11,7 +11,16 @@ from xml.etree.ElementTree import Element
 
 from c45rules.export import outline
 from c45rules.export.markup import node, to_xml
-from c45rules.export.pmml_fields import OPERATORS, Fields, apply, constant, field, spelt
+from c45rules.export.pmml_fields import (
+    OPERATORS,
+    Fields,
+    apply,
+    constant,
+    field,
+    holds,
+    if_given,
+    spelt,
+)
 from c45rules.rules.model import Condition, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import printable
@@ -27,7 +36,7 @@ def to_pmml(rules: RuleSet) -> str:
 class _Model:
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
-        self.listed = outline.rules_with_classes(rules)
+        self.thens = [step.then for step in rules.evaluator.steps]
         inputs = list(rules.evaluator.readers)
         self.answers = outline.answer_names(inputs)
         names = outline.Names([*inputs, *self.answers])
@@ -37,7 +46,7 @@ class _Model:
         self.no_answer = outline.Names(self.classes).new("undetermined")
 
     def build(self) -> Element:
-        truths = [self._truth(rule) for rule, _ in self.listed]
+        truths = list(map(self._truth, self.rules.rules))
         position = self._position(truths)
         in_doubt = self._in_doubt(truths, position)
         target = node(
@@ -73,10 +82,7 @@ class _Model:
         """A field that says whether a rule is true, false or unknown."""
         tests = list(map(self.fields.test, rule.when))
         failures = [
-            apply("if", apply("isMissing", field(name)), constant(False), apply("not", holds))
-            for name, holds in zip(
-                (each.input for each in tests), map(self.fields.holds, tests), strict=True
-            )
+            if_given(test.input, apply("not", holds(test)), constant(False)) for test in tests
         ]
         gaps = [apply("isMissing", field(name)) for name in dict.fromkeys(t.input for t in tests)]
         unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
@@ -97,8 +103,7 @@ class _Model:
 
     def _in_doubt(self, truths: list[str], position: str) -> str:
         """A field that says whether an earlier rule of another class is unknown."""
-        thens = [*(then for _, then in self.listed), self.rules.otherwise.then]
-        scores = _by_position(position, [self._score(then) for then in thens], "string")
+        scores = _by_position(position, list(map(self._score, self.thens)), "string")
         guess = self.fields.derive("class of first true rule", "string", scores)
         doubts = [
             apply(
@@ -107,7 +112,7 @@ class _Model:
                 apply("greaterThan", field(position), constant(at)),
                 apply("notEqual", field(guess), constant(spelt(then))),
             )
-            for at, (truth, then) in enumerate(zip(truths, thens, strict=False), 1)
+            for at, (truth, then) in enumerate(zip(truths, self.thens, strict=False), 1)
         ]
         expression = apply("or", *doubts) if doubts else constant(False)
         return self.fields.derive("in doubt", "boolean", expression)
@@ -117,14 +122,13 @@ class _Model:
 
     def _output(self, position: str, in_doubt: str) -> Element:
         class_type = _DATA_TYPES[self.rules.target.type]
-        thens = [*(then for _, then in self.listed), self.rules.otherwise.then]
-        ids = [*(rule.id for rule, _ in self.listed), outline.OTHERWISE]
+        ids = [step.id for step in self.rules.evaluator.steps]
         label = apply(
-            "if", apply("not", field(in_doubt)), _by_position(position, thens, class_type)
+            "if", apply("not", field(in_doubt)), _by_position(position, self.thens, class_type)
         )
         contents = [
             (label, class_type),
-            (_by_position(position, thens, class_type), class_type),
+            (_by_position(position, self.thens, class_type), class_type),
             (_by_position(position, ids, "string"), "string"),
         ]
         outputs = (
@@ -151,7 +155,7 @@ class _Model:
                 id=rule.id,
                 score=spelt(then),
             )
-            for rule, then in self.listed
+            for rule, then in outline.rules_with_classes(self.rules)
         )
         otherwise = self._score(self.rules.otherwise.then)
         return node(

@@ -44,8 +44,15 @@ def _among(name: str, values: Iterable[Any], function: str = "isIn") -> Element:
     return apply(function, field(name), *map(constant, values))
 
 
-def _if_given(name: str, then: Element, *otherwise: Element) -> Element:
+def if_given(name: str, then: Element, *otherwise: Element) -> Element:
     return apply("if", apply("isNotMissing", field(name)), then, *otherwise)
+
+
+def holds(test: Condition) -> Element:
+    """A test on a field that is not missing, as an expression."""
+    if test.test in OPERATORS:
+        return apply(OPERATORS[test.test], field(test.input), constant(test.value))
+    return _among(test.input, test.value, "isIn" if test.test == "in" else "isNotIn")
 
 
 class Fields:
@@ -85,13 +92,6 @@ class Fields:
         levels = tuple(map(float if _is_numeric(reader) else spelt, test.value))
         return Condition(self._values[name], test.test, levels)
 
-    @staticmethod
-    def holds(test: Condition) -> Element:
-        """A test on a field that is not missing, as an expression."""
-        if test.test in OPERATORS:
-            return apply(OPERATORS[test.test], field(test.input), constant(test.value))
-        return _among(test.input, test.value, "isIn" if test.test == "in" else "isNotIn")
-
     def _declare(self, declared: Input, asked_if_missing: bool) -> None:
         """Text in a field of numbers is invalid, which PMML can only call missing, or refuse."""
         reader = self._readers[declared.name]
@@ -118,7 +118,7 @@ class Fields:
             text = apply("replace", field(name), constant(_OUTER_SPACES), constant(""))
             text = apply("lowercase", text) if form == "word" else text
             self._forms[name, form] = self.derive(
-                f"{name} as {form}", "string", _if_given(name, text)
+                f"{name} as {form}", "string", if_given(name, text)
             )
         return self._forms[name, form]
 
@@ -132,20 +132,20 @@ class Fields:
             word = self._cell(name, "word")
             is_date = apply("matches", field(word), constant(spellings.ISO_DATE))
             day = apply("if", is_date, apply("substring", field(word), constant(1), constant(10)))
-            self._forms[name, "day"] = self.derive(f"{name} as day", "date", _if_given(word, day))
+            self._forms[name, "day"] = self.derive(f"{name} as day", "date", if_given(word, day))
         return self._forms[name, "day"]
 
     def _usable_point(self, declared: Input) -> str:
         point = self._point(declared)
         tests = [
-            self.holds(Condition(point, bound.test, bound.value))
+            holds(Condition(point, bound.test, bound.value))
             for bound in outline.valid_range(declared)
         ]
         if codes := outline.missing_points(self._readers[declared.name]):
             tests.append(_among(point, codes, "isNotIn"))
         if not tests:
             return point
-        usable = _if_given(point, apply("if", apply("and", *tests), field(point)))
+        usable = if_given(point, apply("if", apply("and", *tests), field(point)))
         data_type = "date" if declared.type == "date" else "double"
         return self.derive(f"{declared.name} if usable", data_type, usable)
 
@@ -154,7 +154,7 @@ class Fields:
         tables = spellings.level_tables(reader)
         if _is_numeric(reader):
             listed = apply("if", _among(name, map(float, tables["number"])), field(name))
-            return self.derive(f"{name} if usable", "double", _if_given(name, listed))
+            return self.derive(f"{name} if usable", "double", if_given(name, listed))
         for number, level in tables.pop("number", {}).items():
             tables.setdefault("word", {}).update(dict.fromkeys(_number_words([number]), level))
         found: list[Element] = []
@@ -163,7 +163,7 @@ class Fields:
             looked_up = _looked_up(cell, table)
             found = [apply("if", _among(cell, table), looked_up, *found) if found else looked_up]
         nothing = apply("if", constant(False), field(name))
-        return self.derive(f"{name} if usable", "string", _if_given(name, *found or [nothing]))
+        return self.derive(f"{name} if usable", "string", if_given(name, *found or [nothing]))
 
     def _is_missing(self, declared: Input) -> str:
         name, reader = declared.name, self._readers[declared.name]
@@ -176,10 +176,10 @@ class Fields:
             ways.append(_among(self._cell(name, "word"), words))
         if codes:
             point = self._point(declared)
-            ways.append(_if_given(point, _among(point, codes), constant(False)))
+            ways.append(if_given(point, _among(point, codes), constant(False)))
         coded = apply("if", apply("or", *ways) if ways else constant(False), constant(True))
-        unless_usable = _if_given(name, coded, constant(True))
-        flag = _if_given(self._values[name], constant(False), unless_usable)
+        unless_usable = if_given(name, coded, constant(True))
+        flag = if_given(self._values[name], constant(False), unless_usable)
         return self.derive(f"{name} is missing", "boolean", flag)
 
 

@@ -6,9 +6,10 @@ Each entry is put to the evaluator's own reader first, so that a table never say
 import warnings
 from collections import Counter
 from typing import Any, Literal
+from unicodedata import normalize
 
 from c45rules.errors import C45RulesError, Notice
-from c45rules.rules.evaluator import BOOLEAN_WORDS, MISSING_MARKERS, Reader
+from c45rules.rules.evaluator import BOOLEAN_WORDS, MISSING_MARKERS, Reader, folded
 from c45rules.rules.values import MAX_COUNT
 
 # A cell as it is, without its outer spaces, also in lower case, or as a double.
@@ -41,11 +42,11 @@ def level_tables(reader: Reader) -> dict[Form, dict[Any, Any]]:
 
 
 def _text_tables(reader: Reader) -> dict[Form, dict[str, str]]:
-    alike = Counter(level.strip().casefold() for level in reader.levels)
+    alike = Counter(folded(level) for level in reader.levels)
     tables: dict[Form, dict[str, str]] = {"text": {}, "trimmed": {}, "word": {}}
     for level in reader.levels:
         trimmed = level.strip()
-        if alike[trimmed.casefold()] == 1:
+        if alike[folded(level)] == 1:
             tables["word"].update(dict.fromkeys(_lower_cases(trimmed), level))
         elif _reads_as(reader, "trimmed", trimmed, level):
             tables["trimmed"][trimmed] = level
@@ -57,7 +58,8 @@ def _text_tables(reader: Reader) -> dict[Form, dict[str, str]]:
 
 def _lower_cases(text: str) -> list[str]:
     """What engines make of the usual spellings of a text: some lower only the letters A to Z."""
-    spellings = (text, text.lower(), text.upper(), text.capitalize())
+    cases = (text, text.lower(), text.upper(), text.capitalize())
+    spellings = [normalize(accents, each) for accents in ("NFC", "NFD") for each in cases]
     lowered = (each for s in spellings for each in (s.lower(), s.encode().lower().decode()))
     return list(dict.fromkeys(lowered))
 

@@ -3,6 +3,7 @@
 import math
 import random
 from datetime import date
+from unicodedata import normalize
 
 from c45rules.rules.model import Condition, Group, Input, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
@@ -47,6 +48,8 @@ def every_kind(classes=("sick", "well", "refer"), otherwise="well"):
         (a, [("smoker", "missing", True), ("gene", "missing", False), ("site", "in", [1, 10])]),
         (c, [("T3", "missing", False), ("T3", "at_least", 19), ("pain", "at_least", "mild")]),
         (b, [("pain", "above", "severe")]),
+        (a, [("T3", "missing", True), ("T3", "above", 1), ("age", "above", 1)]),
+        (c, [("T3", "above", 20), ("age", "above", 1)]),
         (a, [("ward", "in", ["Größe"]), ("seen", "at_most", date(2001, 1, 1))]),
     ]
     return build(inputs, listed, otherwise)
@@ -145,6 +148,7 @@ def untidy_values(rules, declared):
         return [*values, math.nan, math.inf, -math.inf]
     if isinstance(values[0], str):
         spelt = [spelling for v in values for spelling in (v.upper(), v.lower(), f" {v}\t")]
+        spelt += (normalize("NFD", value) for value in values)
         return [*values, *spelt, "", " ", "?", "NA", "n/a", "99"]
     return values
 
@@ -156,7 +160,7 @@ def text_values(rules, declared):
         # SQLite does not always find the nearest double to a long decimal, or read "inf".
         values = [v for v in values if len(v) < 8 and "inf" not in v and "e" not in v]
     extras = {
-        "number": [" 1.6 ", "+.5", "1e2", "1_0", "12..5", "1,5", "0x10", "N.D."],
+        "number": [" 1.6 ", "+.5", "1e2", "1_0", "+-1", "12..5", "1,5", "0x10", "N.D."],
         "boolean": ["yes", "N", " TRUE", "1", "0.0", "2"],
         "date": ["2020-02-29 23:30:00", "2020-03-01T01:00:00+02:00", "2021-02-29", "0000-01-01"],
         "category": ["1.0", " 2 ", "1.5", "UNK"],

@@ -40,7 +40,7 @@ def test_json_has_the_structure_of_the_yaml(rule_file):
     ],
 )
 def test_the_command_writes_or_prints_what_python_returns(rule_file, to, name, capsys):
-    expected = export_rules(rule_file, to)
+    expected = c45rules.export_rules(rule_file, to)
     assert run(["export", "rules.yaml", "-o", name]) == 0
     assert rule_file.with_name(name).read_bytes() == expected.encode()
     assert run(["export", "rules.yaml", "--to", to]) == 0

@@ -104,9 +104,10 @@ def test_thresholds_are_read_to_the_last_bit(database):
 @pytest.mark.parametrize(
     ("column_type", "values"),
     [
-        ("REAL", [float(np.float32(x)) for x in (1.1, 0.7, 3, 2)]),
+        ("REAL", [float(np.float32(x)) for x in (1.1, 0.7, 1, "nan")]),
         ("DECIMAL(30, 10)", ["1.1", "0.7", "1.1000000001", "0.6999999999"]),
         ("INTEGER", [0, 1, 2]),
+        ("BOOLEAN", [False, True]),
     ],
 )
 def test_other_numeric_types_are_compared_as_doubles(database, column_type, values):
