@@ -13,7 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from c45rules.audit.describing import leading_classes
 from c45rules.audit.estimates import Estimate
 from c45rules.audit.evaluating import Evaluation
 from c45rules.audit.figures import ClassFigures, Figures
@@ -79,12 +78,17 @@ def validation_charts(found: Validation) -> Iterator[Chart]:
 
 
 def _charted(found: Figures) -> list[ClassFigures]:
-    return sorted(leading_classes(found), key=lambda each: -each.cases)[:_MOST_CLASSES]
+    """The positive class, or else the commonest classes."""
+    if found.positive is not None:
+        return [found.of(found.positive)]
+    with_rows = (each for each in found.by_class if each.cases)
+    return sorted(with_rows, key=lambda each: -each.cases)[:_MOST_CLASSES]
 
 
 def _common_charts(found: Figures) -> Iterator[Chart]:
     classes = _charted(found)
-    caption = "Rules help where their line is above both acting on everyone and on no one."
+    rivals = "acting on no one" if classes[1:] else "both acting on everyone and on no one"
+    caption = f"Rules help where their line is above {rivals}."
     yield _chart("Decision curve", caption, partial(_decisions, classes))
     if found.brier is not None and found.positive is not None:
         caption = "The share of each kind of row that is given each risk."

@@ -1,5 +1,6 @@
 """The shared figures in words and grids."""
 
+import math
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
@@ -31,8 +32,14 @@ def decimal(value: float | None, places: int = 3) -> str:
 def share_text(share: Estimate) -> str:
     if share.value is None:
         return UNDEFINED
-    low, high = (percent(limit).rstrip("%") for limit in (share.low, share.high))
-    return f"{percent(share.value)} ({low}-{high})"
+    return f"{_points(share.value)}% ({_points(share.low or 0)}-{_points(share.high or 1)})"
+
+
+def _points(share: float) -> str:
+    """In percentage points, with the places that tell it from none and from all."""
+    gap = 100 * min(share, 1 - share)
+    places = max(1, math.ceil(-math.log10(gap))) if gap > 1e-9 else 0
+    return f"{100 * share:.{places}f}"
 
 
 def number_text(figure: Estimate, places: int = 2) -> str:
@@ -40,13 +47,6 @@ def number_text(figure: Estimate, places: int = 2) -> str:
     if figure.low is None:
         return value
     return f"infinite (at least {low})" if figure.high is None else f"{value} ({low}-{high})"
-
-
-def leading_classes(figures: Figures) -> list[ClassFigures]:
-    """The positive class, or else each class that has rows."""
-    if figures.positive is not None:
-        return [figures.of(figures.positive)]
-    return [each for each in figures.by_class if each.cases]
 
 
 def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
@@ -72,7 +72,7 @@ def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
 def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Section]:
     return {
         "overall": Section("Figures, with 95% intervals", list(_overall(figures))),
-        "confusion": Section("Actual class against best guess", [_confusion(figures)]),
+        "confusion": Section("Confusion matrix, with the best guess across", [_confusion(figures)]),
         "undetermined": Section("Undetermined rows", list(_undetermined(figures))),
         "net_benefit": Section("Net benefit, per 100 rows", list(_net_benefit(figures))),
         "subgroups": Section("Subgroups", list(_subgroups(figures, subgroups))),
@@ -134,8 +134,8 @@ def _confusion(figures: Figures) -> Grid:
     rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
     if len(figures.classes) <= _MOST_MATRIX_CLASSES:
         return Grid(
-            ("", *(f"Predicted {guess}" for guess in guesses)),
-            [(f"Actually {actual}", *map(count, row[: len(guesses)])) for actual, row in rows],
+            ("Actual class", *guesses),
+            [(actual, *map(count, row[: len(guesses)])) for actual, row in rows],
         )
     errors = [
         (n_rows, actual, guess)
@@ -155,22 +155,29 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
     if not figures.undetermined.value:
         return
     by_class = zip(figures.classes, figures.undetermined_by_class, strict=True)
-    split = ", ".join(f"{count(n_rows)} {label}" for label, n_rows in by_class if n_rows)
+    split = ", ".join(f"{label} {count(n_rows)}" for label, n_rows in by_class if n_rows)
     yield Paragraph(
         f"In {count(sum(figures.undetermined_by_class))} of {figures.rows:,} rows ({split}), a "
         "missing or unusable value could change the answer. The main figures count these by their "
         "best guess. Counted in other ways, they give:"
     )
-    rows = [
-        (way, *_shares(rates))
-        for each in leading_classes(figures)
-        for way, rates in (
-            (f"As {each.label}", each.undetermined_as_positive),
-            (f"As not {each.label}", each.undetermined_as_negative),
-            ("Left out", each.undetermined_left_out),
-        )
-    ]
-    yield Grid(("", *_SHARES), rows)
+    if figures.positive is None:
+        header = ("Class", "Sensitivity if flagged", "if not", "Specificity if flagged", "if not")
+        yield Grid(header, list(map(_both_ways, figures.by_class)))
+        return
+    leading = figures.of(figures.positive)
+    ways = {
+        f"As {leading.label}": leading.undetermined_as_positive,
+        f"As not {leading.label}": leading.undetermined_as_negative,
+        "Left out": leading.undetermined_left_out,
+    }
+    yield Grid(("", *_SHARES), [(way, *_shares(rates)) for way, rates in ways.items()])
+
+
+def _both_ways(each: ClassFigures) -> tuple[str, ...]:
+    ways = (each.undetermined_as_positive, each.undetermined_as_negative)
+    shares = [way.sensitivity for way in ways] + [way.specificity for way in ways]
+    return str(each.label), *(percent(share.value) for share in shares)
 
 
 def _net_benefit(figures: Figures) -> Iterable[Grid]:

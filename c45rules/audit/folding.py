@@ -1,10 +1,11 @@
-"""Dealing rows into folds."""
+"""The folds of a validation, and the groups of rows that they must not split."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from c45rules.data.declared import Declared
+from c45rules.data.folds import deal_folds
 from c45rules.data.raw import RawColumn
 from c45rules.data.roles import read_groups
 from c45rules.data.table import Table
@@ -47,23 +48,3 @@ def repeated_folds(y: np.ndarray, grouping: Grouping, settings: ValidateSettings
     return np.array(
         [deal_folds(y, grouping.groups, settings.folds, random) for _ in range(repeats)]
     )
-
-
-def deal_folds(
-    y: np.ndarray, groups: np.ndarray | None, n_folds: int, random: np.random.Generator
-) -> np.ndarray:
-    """The fold of each row. Each class is spread evenly, and no group is split.
-
-    Groups are dealt round the folds like cards, sorted by the rarest class that they hold and then
-    by size. Unlike scikit-learn's StratifiedGroupKFold, this takes no time over a million groups.
-    """
-    group = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(group)
-    rarity = np.bincount(y).argsort(kind="stable").argsort()
-    rarest = np.full(len(sizes), len(rarity))
-    np.minimum.at(rarest, group, rarity[y])
-    # Sizes are compared only roughly, or groups that all differ would fall alike in every repeat.
-    order = np.lexsort((random.random(len(sizes)), -np.log2(sizes).astype(int), rarest))
-    fold = np.empty(len(sizes), np.intp)
-    fold[order] = np.arange(len(sizes)) % n_folds
-    return fold[group]

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from c45rules.audit.statements import as_words
 from c45rules.audit.validating import Validation
@@ -32,10 +32,14 @@ def as_validation(source: Validation | dict[str, Any] | StrPath) -> Validation:
         return TypeAdapter(Validation).validate_python(plain)
     except OSError as error:
         raise C45RulesError(f"Cannot read {name}: {error.strerror}.") from None
-    except (ValueError, RecursionError):
-        raise C45RulesError(
-            f"{name} is not a result of validate. Make one with c45rules validate -o FILE."
-        ) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc'])) or 'at the top'}: {first['msg']}"
+    except (ValueError, RecursionError) as error:
+        fault = f"it is not JSON: {error}"
+    raise C45RulesError(
+        f"{name} is not a result of validate ({fault}). Make one with c45rules validate -o FILE."
+    )
 
 
 def check_belongs(validation: Validation, rules: RuleSet) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from c45rules.audit.describing import share_text
 from c45rules.audit.estimates import Estimate, Share, ratio
 
 
@@ -52,3 +53,9 @@ def test_ratios_with_empty_cells():
     assert (no_false_alarms.value, no_false_alarms.high) == (None, None)
     assert no_false_alarms.low > 10
     assert ratio(Share(0, 5), Share(0, 5)) == ratio(Share(0, 0), Share(1, 5)) == Estimate()
+
+
+def test_no_figure_or_limit_is_rounded_to_all_or_none():
+    assert share_text(Share(50, 50).estimate) == "100% (92.9-100)"
+    assert share_text(Share(1, 100_000).estimate) == "0.001% (0.00003-0.006)"
+    assert share_text(Share(999, 1000).estimate) == "99.9% (99.4-99.997)"

@@ -9,9 +9,9 @@ from joblib import parallel_config
 from sklearn import metrics
 
 from c45rules import C45RulesError, Notice, learn, validate
-from c45rules.audit.folding import deal_folds
 from c45rules.audit.matching import as_validation
 from c45rules.data.deciding import answer, probabilities
+from c45rules.data.folds import deal_folds
 from tests.audit.patients import patients
 
 QUICK = {"folds": 5, "repeats": 2, "size_curve": False}

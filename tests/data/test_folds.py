@@ -1,6 +1,6 @@
 import numpy as np
 
-from c45rules.audit.folding import deal_folds
+from c45rules.data.folds import deal_folds
 
 
 def test_each_class_is_spread_evenly():
