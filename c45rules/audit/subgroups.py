@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45rules.data.levels import _are_one_word
+from c45rules.data.levels import are_one_word
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import MISSING_MARKERS, as_number, as_text, folded
 
@@ -55,7 +55,7 @@ def levels_of(sizes: Mapping[str, int]) -> dict[str | None, list[str]]:
         alike[folded(spelling)].append(spelling)
     levels: dict[str, list[str]] = {}
     for spellings in alike.values():
-        is_one = _are_one_word(spellings, alike)
+        is_one = are_one_word(spellings, alike)
         levels |= {spellings[0]: spellings} if is_one else {each: [each] for each in spellings}
     return {level or None: levels[level] for level in sorted(levels, key=_order)}
 
