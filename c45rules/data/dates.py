@@ -45,7 +45,7 @@ def date_spellings(raw: RawColumn) -> list[str | None]:
         or 2 * raw.counts[shaped].sum() <= raw.counts[~raw.is_missing(~shaped)].sum()
     ):
         return []
-    examples = raw.plain_texts.filter(shaped)[:5].to_pylist()
+    examples = pc.filter(raw.plain_texts, shaped)[:5].to_pylist()
     times = _TIMES if any(":" in text for text in examples) else ("",)
     is_iso = [not isinstance(day, Unusable) for day in _readings(raw, None, examples)]
     if all(is_iso):

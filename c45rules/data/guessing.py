@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from c45rules.data.dates import date_spellings, read_dates
-from c45rules.data.levels import folded, read_booleans, read_levels
+from c45rules.data.levels import read_booleans, read_levels
 from c45rules.data.notation import looks_numeric, matching
 from c45rules.data.numbers import (
     LEADING_ZERO,
@@ -16,7 +17,7 @@ from c45rules.data.numbers import (
     read_numbers,
 )
 from c45rules.data.raw import RawColumn, TypedColumn
-from c45rules.rules.evaluator import MISSING_MARKERS
+from c45rules.rules.evaluator import MISSING_MARKERS, folded
 
 _starts_like_number_or_date = re.compile(r"\W*\d|\w+ \d\d?,? \d{4}").match
 _WITH_UNIT = r"^[-(]?[$€£¥]? ?-?[0-9][0-9.,]*(?: ?[%$€£)]| [\pL°][\pL/°0-9]*)?$"
@@ -92,9 +93,9 @@ def _is_meant_for_numbers(raw: RawColumn) -> bool:
         numbers |= with_unit
     if not known.any():
         return True
-    if not numbers.any() or matching(texts.filter(numbers), LEADING_ZERO).any():
+    if not numbers.any() or matching(pc.filter(texts, numbers), LEADING_ZERO).any():
         return False
-    are_whole = bool(matching(texts.filter(numbers), "^-?[0-9]+$").all())
+    are_whole = bool(matching(pc.filter(texts, numbers), "^-?[0-9]+$").all())
     words = known & ~numbers & ~is_censored(raw) & ~in_any_notation
     if not words.any():
         # pandas would have read these as numbers, had they not been made text on purpose.

@@ -1,7 +1,9 @@
 """Read a column as the levels of a category, or as true and false."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from c45rules.data.limits import MAX_LEVELS, check_limit
 from c45rules.data.ranking import MISSING, recode
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules.evaluator import MISSING_MARKERS, Unusable
+from c45rules.rules.evaluator import MISSING_MARKERS, Unusable, folded
 from c45rules.rules.model import Input
 from c45rules.rules.values import shown
 from c45rules.rules.wording import listed
@@ -25,10 +27,6 @@ _INITIALS = ({"y", "n", "u"}, {"m", "f", "u"}, {"t", "f"})
 _COMMON = 0.05
 
 
-def folded(text: str) -> str:
-    return text.strip().casefold()
-
-
 def read_booleans(raw: RawColumn) -> TypedColumn:
     return _read(raw, raw.declared.input(raw.name, type="boolean"), "true or false")
 
@@ -40,7 +38,32 @@ def read_levels(raw: RawColumn) -> TypedColumn:
     if not raw.declared.levels:
         found["levels"] = _own_levels(raw) if raw.kind == "category" else _seen_levels(raw)
         found["ordered"] = raw.kind == "category" and raw.cells.dtype.ordered
-    return _read(raw, raw.declared.input(raw.name, **found), "one of the declared levels")
+    typed = _read(raw, raw.declared.input(raw.name, **found), "one of the declared levels")
+    is_guessed = raw.kind == "text" and not raw.declared.levels
+    return replace(typed, notice=_doubt(raw, typed.levels)) if is_guessed else typed
+
+
+def _doubt(raw: RawColumn, levels: tuple[Any, ...]) -> str | None:
+    """A notice about levels that may have been told apart, or left out, by mistake."""
+    texts = [str(level) for level in levels]
+    if (
+        texts
+        and all(len(text) == 2 and text.isupper() for text in texts)
+        and "NA" in raw.texts.to_pylist()
+    ):
+        return (
+            f"In column {raw.name!r}, 'NA' is read as missing. If it is a level, list it among "
+            "the others with --levels (in Python, levels=)."
+        )
+    by_look: dict[str, str] = {}
+    for text in texts:
+        look = " ".join(normalize("NFKC", text).casefold().rstrip(".").split())
+        if by_look.setdefault(look, text) != text:
+            return (
+                f"Column {raw.name!r} has the levels {shown(by_look[look])} and {shown(text)}, "
+                "which look alike but are kept apart. If they are one level, spell them alike."
+            )
+    return None
 
 
 def _read(raw: RawColumn, input: Input, expected: str) -> TypedColumn:
@@ -92,7 +115,7 @@ def _one_spelling(raw: RawColumn, counts: dict[str, int], all_levels: Collection
     ranked = sorted(counts, key=lambda text: (-counts[text], text))
     least = max(2, _COMMON * sum(counts.values()))
     common = [text for text in ranked if counts[text] >= least]
-    if len(common) > 1 and not _are_one_word(common, all_levels):
+    if len(common) > 1 and not are_one_word(common, all_levels):
         raise C45RulesError(
             f"Column {raw.name!r} spells a level as {listed(map(shown, common), 'and')}. Each is "
             "common, so they may be different levels. To choose, list all the column's levels, "
@@ -102,7 +125,7 @@ def _one_spelling(raw: RawColumn, counts: dict[str, int], all_levels: Collection
     return ranked[0]
 
 
-def _are_one_word(spellings: list[str], all_levels: Collection[str]) -> bool:
+def are_one_word(spellings: list[str], all_levels: Collection[str]) -> bool:
     """Whether the spellings differ only as typists' habits do: Yes, yes and YES."""
     word = folded(spellings[0])
     if len(word) <= 2:

@@ -64,9 +64,11 @@ def load_table(data: Any, target: Any, settings: ReadSettings | None = None) -> 
     """Read and encode a file or a frame. C4.5 and ARFF files know their own target."""
     settings, notes = settings or ReadSettings(), []
     if is_dask(data):
-        target = named_column(target, as_frame(data.head(0)).columns, "target")
+        target = named_column(target, [str(name) for name in data.columns], "target")
         data, n_all = stratified_sample(data, target, settings.sample_rows)
-        notes = [f"They are a stratified sample of {n_all:,} rows."] * (len(data) < n_all)
+        if len(data) < n_all:
+            notes = [f"Learning from a stratified sample of {len(data):,} of the {n_all:,} rows."]
+            warnings.warn(f"{notes[0]} Set its size with sample_rows.", Notice, stacklevel=2)
     with read_whole(data, settings, [str(target)]) as (frame, source):
         if not len(frame):
             raise C45RulesError(f"{name_of(data)} has no rows, so there is nothing to learn from.")
@@ -133,7 +135,7 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
     codes, results = _encoded(rows, names, settings)
     inputs = {name: each for name, each in results.items() if isinstance(each, Encoded)}
     aside = {name: each for name, each in results.items() if isinstance(each, SetAside)}
-    _tell([each.notice for each in inputs.values()], aside)
+    _tell([classes.notice, *(each.notice for each in inputs.values())], aside)
     cells = {name: each.cells for name, each in inputs.items()}
     cells[target] = classes.as_pandas(classes.positions)
     cells |= {name: rows.frame[name].array for name in (*roles, *aside)}

@@ -61,8 +61,8 @@ def plain_numbers(frame: pd.DataFrame, name: str) -> pd.Series:
 def with_censored(numbers: pd.Series, stand_ins: Mapping[str, float]) -> pd.Series:
     """The column with `<0.01` back in place of the number that stood in for it."""
     cells = numbers.to_numpy(object, copy=True)
-    for text, stand_in in stand_ins.items():
-        cells[(numbers == stand_in).to_numpy(bool, na_value=False)] = text
+    texts = numbers.map({stand_in: text for text, stand_in in stand_ins.items()})
+    cells[texts.notna()] = texts.dropna()
     return pd.Series(cells, index=numbers.index, name=numbers.name, dtype=object)
 
 

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from c45rules.data.cells import reader_of
 from c45rules.data.column import Cut
+from c45rules.data.formats.source import holds_any
 from c45rules.data.notation import looks_numeric, matching, rewritten
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import CENSORED, SIGNS, closed_range
+from c45rules.rules.evaluator import CENSORED, MISSING_MARKERS, SIGNS, closed_range
 from c45rules.rules.model import Input
 from c45rules.rules.wording import counted_noun
 
@@ -28,18 +29,25 @@ def clean_numbers(raw: RawColumn) -> np.ndarray | None:
     # A cast that fails is slow, so most text is turned away by its first rows.
     for cells in (texts[:_ROWS_TO_TRY], texts):
         try:
-            numbers = rewritten(cells, raw.name, raw.notation).cast(pa.float64())
+            numbers = _without_markers(rewritten(cells, raw.name, raw.notation)).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
     with_zero = texts.filter(pc.and_not(pc.starts_with(texts, "0"), pc.starts_with(texts, "0.")))
     return None if matching(with_zero.unique(), LEADING_ZERO).any() else numbers.to_numpy()
 
 
+def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not holds_any(texts, "?N"):
+        return texts
+    markers = pa.array([marker.upper() for marker in MISSING_MARKERS])
+    return pc.if_else(pc.is_in(texts, markers), None, texts)
+
+
 def read_numbers(raw: RawColumn) -> TypedColumn:
     if raw.kind in ("number", "boolean"):
         return as_numbers(raw, raw.cells.to_numpy(np.float64, na_value=np.nan))
     numbers = np.full(len(raw.texts) + 1, np.nan)
-    numbers[:-1][raw.is_number] = raw.plain_texts.filter(raw.is_number).cast(pa.float64())
+    numbers[:-1][raw.is_number] = pc.filter(raw.plain_texts, raw.is_number).cast(pa.float64())
     other = ~raw.is_number & ~raw.is_missing(~raw.is_number)
     stand_ins: dict[str, float] = {}
     for at in np.flatnonzero(other & is_censored(raw)):
@@ -47,7 +55,7 @@ def read_numbers(raw: RawColumn) -> TypedColumn:
         numbers[at], other[at] = stand_ins.setdefault(text, _stand_in(text)), False
     if other.any():
         cure = "If it has a decimal comma, use --decimal ','."
-        has_commas = looks_numeric(raw.texts.filter(other)).all()
+        has_commas = looks_numeric(pc.filter(raw.texts, other)).all()
         raise raw.unreadable(other, "a number", cure * bool(has_commas))
     typed = as_numbers(raw, numbers.take(raw.codes))
     return _noting_censored(typed, stand_ins) if stand_ins else typed

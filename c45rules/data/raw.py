@@ -81,7 +81,9 @@ class RawColumn:
         # No marker has a digit, which spares a look at each of a million identifiers.
         if not self.declared.missing_codes:
             among = among & ~matching(self.texts, "[0-9]")
-        missing[among] = [read.read(text) is None for text in self.texts.filter(among).to_pylist()]
+        missing[among] = [
+            read.read(text) is None for text in pc.filter(self.texts, among).to_pylist()
+        ]
         return missing
 
     def where(self, rows: np.ndarray) -> str:
@@ -93,14 +95,14 @@ class RawColumn:
         rows = np.append(faulty, False)[self.codes]
         first = self.texts[self.codes[rows.argmax()]].as_py()
         others = [
-            shown(text) for text in self.texts.filter(faulty)[:5].to_pylist() if text != first
+            shown(text) for text in pc.filter(self.texts, faulty)[:5].to_pylist() if text != first
         ]
         more = f" (nor is {', '.join(others)})" if others else ""
         return C45RulesError(f"{self.where(rows)}: {shown(first)} is not {fault}{more}. {advice}")
 
     def unreadable(self, faulty: np.ndarray, fault: str, other_cure: str = "") -> C45RulesError:
         """A refusal of cells that do not fit the column's type, with the settings that help."""
-        first = self.texts.filter(faulty)[0].as_py().strip()[:40]
+        first = pc.filter(self.texts, faulty)[0].as_py().strip()[:40]
         return self.refusal(
             faulty,
             fault,
@@ -132,6 +134,8 @@ class RawColumn:
                     f"Column {self.name!r} holds lists or other nested values. Each cell must be "
                     "one number, text, date or truth value: flatten the column, or ignore it."
                 ) from None
+        if distinct.dtype.kind in "iu":
+            return pa.array(distinct.to_numpy()).cast(pa.string()), codes.astype(CODE)
         texts = [as_text(native(value)) for value in distinct.tolist()]
         return pa.array(texts, pa.string()), codes.astype(CODE)
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from c45rules.data.levels import folded, read_booleans, read_levels
+from c45rules.data.levels import read_booleans, read_levels
 from c45rules.data.limits import MAX_CLASSES, check_limit
 from c45rules.data.notation import matching
 from c45rules.data.numbers import LEADING_ZERO, read_numbers
 from c45rules.data.ranking import MISSING, recode
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
-from c45rules.rules.evaluator import MISSING_MARKERS
+from c45rules.rules.evaluator import MISSING_MARKERS, folded
 from c45rules.rules.model import Target, TargetType
 from c45rules.rules.wording import counted_noun
 
@@ -56,7 +56,7 @@ def read_weights(raw: RawColumn, as_c50: bool) -> np.ndarray:
 def read_groups(raw: RawColumn) -> np.ndarray:
     """A number from 0 for each row's group. A row that names none is a group of its own."""
     known = ~raw.is_missing(np.ones(len(raw.texts), bool)) & (raw.counts > 0)
-    names = pc.utf8_trim_whitespace(raw.texts.filter(known))
+    names = pc.utf8_trim_whitespace(pc.filter(raw.texts, known))
     numbers = np.full(len(known), MISSING)
     numbers[known] = pc.rank(names, tiebreaker="dense").to_numpy().astype(int) - 1
     groups = recode(raw.codes, numbers)
@@ -79,7 +79,7 @@ def _is_boolean(raw: RawColumn) -> bool:
 def _refuse_measurements(raw: RawColumn) -> None:
     if len(raw.texts) <= _MOST_FRACTIONS or 2 * raw.is_number.sum() < len(raw.texts):
         return
-    texts = raw.plain_texts.filter(raw.is_number)
+    texts = pc.filter(raw.plain_texts, raw.is_number)
     numbers = np.unique(texts.cast("float64"))
     if not np.array_equal(numbers, np.round(numbers)):
         most = _MOST_FRACTIONS

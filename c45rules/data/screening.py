@@ -60,7 +60,7 @@ def reason_by_text(raw: RawColumn) -> str | None:
     n_values, n_rows = seen.sum(), raw.counts[seen].sum()
     if n_values < _ENOUGH:
         return None
-    spaces = np.mean(pc.count_substring(raw.texts.filter(seen), " ").to_numpy())
+    spaces = np.mean(pc.count_substring(pc.filter(raw.texts, seen), " ").to_numpy())
     n_once = np.count_nonzero(raw.counts[seen] == 1)
     if spaces >= 3 and 2 * n_once > n_values and 4 * n_values > n_rows:
         return FREE_TEXT

@@ -1,6 +1,5 @@
 """Any file or frame as pandas frames, whole or in chunks. Text cells stay as they were typed."""
 
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,11 +10,10 @@ import pyarrow as pa
 
 from c45rules import progress
 from c45rules.data.formats.header import unnamed
-from c45rules.data.formats.opening import is_file, name_of, opened
+from c45rules.data.formats.opening import is_file, opened
 from c45rules.data.formats.source import Source
 from c45rules.data.frames import as_frame, from_arrow, is_dask
 from c45rules.data.notation import DECIMAL, find_notation
-from c45rules.errors import Notice
 from c45rules.settings.reading import ReadSettings
 
 # A row of bare separators is a gap between cases, unless the table is so narrow that a case may
@@ -28,14 +26,15 @@ def read_chunks(
 ) -> Iterator[pd.DataFrame]:
     """The rows of any source, in order and in bounded memory. There is at least one chunk.
 
-    A file that has all of `columns` gives only those. Take the cells of a number input with
+    A file that has all of `columns` gives only those. A row of bare separators is kept, so that
+    answers line up with the file's rows. Take the cells of a number input with
     `notation.plain_numbers`.
     """
     if is_dask(data):
         yield from (as_frame(part.compute()) for part in data.to_delayed())
     elif is_file(data):
         with opened(data, sheet, columns or ()) as source:
-            yield from _chunks(source, name_of(data), columns)
+            yield from _chunks(source, columns)
     else:
         yield as_frame(data)
 
@@ -56,22 +55,16 @@ def read_whole(
         yield _joined(source, settings.decimal), source
 
 
-def _chunks(source: Source, name: str, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
-    notation, n_rows, n_blank = None, 0, 0
+def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
+    notation, n_rows = None, 0
     for table in source.tables():
         notation = _notation(table, source) if notation is None else notation
-        if (filled := _filled_rows(table, source)) is not None:
-            table, n_blank = table.filter(filled), n_blank + len(table) - int(filled.sum())
         if columns and set(columns) <= set(table.column_names):
             table = table.select(list(dict.fromkeys(columns)))
         chunk = from_arrow(table)
         chunk.index = pd.RangeIndex(n_rows, n_rows := n_rows + len(chunk))
         chunk.attrs = notation
         yield chunk
-    if n_blank:
-        warnings.warn(
-            f"{name}: rows with no cells filled in were skipped ({n_blank:,}).", Notice, 2
-        )
 
 
 def _joined(source: Source, decimal: str | None) -> pd.DataFrame:

@@ -31,7 +31,15 @@ def test_none_is_a_level_and_other_markers_are_told(tmp_path):
 
 def test_a_marker_can_be_declared_a_level(tmp_path):
     path = column_file(tmp_path, ["NA", "EU"])
+    with pytest.warns(Notice, match="'NA' is read as missing"):
+        assert decoded(load(path)) == [None, "EU"]
     assert decoded(load(path, levels={"x": "EU,NA"})) == ["NA", "EU"]
+
+
+@pytest.mark.parametrize("twin", ["very ill.", "very\u00a0ill", "very  ill"])
+def test_levels_that_only_look_alike_are_told(twin, tmp_path):
+    with pytest.warns(Notice, match="look alike"):
+        assert decoded(load(column_file(tmp_path, ["very ill", twin]))) == ["very ill", twin]
 
 
 def test_no_threshold_cuts_inside_a_censored_range(tmp_path):
@@ -106,6 +114,12 @@ def test_spellings_of_one_word_are_one_level(tmp_path):
     table = load(column_file(tmp_path, ["Yes", "yes ", "YES", "Yes", "No", "no"] * 9))
     assert decoded(table)[:6] == ["Yes"] * 4 + ["No"] * 2
     assert "'YES' read as 'Yes'" in str(table.summary)
+
+
+def test_accents_stored_as_separate_characters_are_the_same_level(tmp_path):
+    assert set(decoded(load(column_file(tmp_path, ["s\u00e9v"] * 2 + ["se\u0301v"])))) == {
+        "s\u00e9v"
+    }
 
 
 def test_spellings_that_may_be_distinct_are_asked_about(tmp_path):

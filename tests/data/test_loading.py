@@ -274,11 +274,12 @@ def test_limits():
         load(np.zeros((1, 100_001)), "x0")
 
 
+@pytest.mark.filterwarnings("ignore::c45rules.Notice")
 def test_a_dask_frame_is_sampled_by_class_however_it_is_partitioned():
     labels = np.repeat(["common", "less", "rare"], [800, 199, 1])
     frame = pd.DataFrame({"x": np.arange(1000) / 2, "y": labels})
     few, many = (load(dd.from_pandas(frame, npartitions=n), sample_rows=100) for n in (1, 7))
     assert_same_table(few, many)
     assert few.summary.class_counts == {"common": 80, "less": 20, "rare": 1}
-    assert "sample of 1,000 rows" in str(few.summary)
+    assert "sample of 101 of the 1,000 rows" in str(few.summary)
     assert_same_table(load(dd.from_pandas(frame, npartitions=3)), load(frame))

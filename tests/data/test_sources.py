@@ -106,15 +106,16 @@ def test_open_files_and_polars_frames(data):
     assert_same_table(load(data, "disease"), load(FRAME, "disease"))
 
 
-def test_rows_of_bare_separators_are_no_cases(tmp_path):
+def test_rows_of_bare_separators_are_no_cases_but_keep_their_place_in_chunks(tmp_path):
     path = written(tmp_path, CLEAN.replace("absent\n", "absent\n" + "," * 13 + "\n", 2))
     assert len(c45rules.read_table(path)) == len(FRAME)
-    with pytest.warns(Notice, match=r"skipped \(2\)"):
-        assert sum(map(len, read_chunks(path))) == len(FRAME)
+    assert sum(map(len, read_chunks(path))) == len(FRAME) + 2
 
 
 def test_in_a_narrow_table_a_case_may_lack_every_value(tmp_path):
-    assert len(next(read_chunks(written(tmp_path, "a,b\n1,2\n,\n")))) == 2
+    assert len(c45rules.read_table(written(tmp_path, "a,b\n1,2\n,\n"))) == 2
+    one_column = c45rules.read_table(written(tmp_path, "a\n1\n\n2\n\n"))
+    assert one_column["a"].isna().tolist() == [False, True, False]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """CSV and TSV, with any of the usual separators."""
 
 import csv
-import io
 import re
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
@@ -26,7 +25,7 @@ from c45rules.errors import C45RulesError
 
 # The first of several that fit equally wins. Commas come last, as they may be decimal commas.
 _SEPARATORS = "\t;|,"
-_CHARACTERS_TO_JUDGE = 8 << 20
+_CHARACTERS_TO_JUDGE, _LINES_TO_JUDGE = 2 << 20, 1000
 _BLOCK_BYTES = 2 << 20
 _BLOCK_BYTES_A_COLUMN = 2048
 
@@ -51,7 +50,7 @@ class _Layout:
 
 def open_delimited(path: Path, name: str) -> Source:
     with path.open(encoding="utf-8", newline="") as file:
-        lines = list(islice(io.StringIO(file.read(_CHARACTERS_TO_JUDGE), newline=""), 2000))
+        lines = file.readlines(_CHARACTERS_TO_JUDGE)[:_LINES_TO_JUDGE]
     samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
     separator = max(samples, key=lambda each: _fit(samples[each]))
     rows = samples[separator]
@@ -108,12 +107,17 @@ def _rows(lines: Iterable[str], separator: str, name: str, strict: bool = True) 
 
 
 def _records(layout: _Layout) -> Iterator[Row]:
-    width = len(layout.names)
+    width, blank_lines = len(layout.names), []
     with layout.path.open(encoding="utf-8", newline="") as file:
         for line, cells in _rows(file, layout.separator, layout.name):
-            if line <= layout.n_lines or not cells:
+            if line <= layout.n_lines:
                 continue
-            if len(cells) == width or reach(cells) <= width < len(cells):
+            if width == 1 and not cells:
+                # With one column, a blank line between two rows is a missing value.
+                blank_lines.append(line)
+            elif len(cells) == width or reach(cells) <= width < len(cells):
+                yield from ((blank, [""]) for blank in blank_lines)
+                blank_lines.clear()
                 yield line, cells[:width]
             elif reach(cells):
                 raise unequal_row(f"{layout.name}, line {line}", len(cells), width)
@@ -121,7 +125,8 @@ def _records(layout: _Layout) -> Iterator[Row]:
 
 def _tables(layout: _Layout) -> Iterator[pa.Table]:
     """Arrow reads what is regular. Python's reader, which knows its lines, takes any rest."""
-    done = 0 if layout.padded else (yield from _regular_tables(layout))
+    may_be_regular = not layout.padded and len(layout.names) > 1
+    done = (yield from _regular_tables(layout)) if may_be_regular else 0
     if done is not None:
         rest = islice(_records(layout), done, None)
         yield from text_tables(layout.names, (cells for _, cells in rest))
