@@ -82,6 +82,12 @@ def test_standard_input_to_standard_output(capsys, monkeypatch):
     )
 
 
+def test_a_row_with_no_values_keeps_its_place(capsys):
+    Path("in.csv").write_text("id,T3,age,referral\n1,1,50,ward\n,,,\n3,2,50,clinic\n")
+    assert predict() == 0
+    assert [row[2] for row in rows_of(capsys.readouterr().out)] == ["rule", "R1", "otherwise", "R2"]
+
+
 def test_carried_text_is_unchanged(capsys):
     notes = ["007", "NA", "1.50", " x ", 'a,"b"', "a;b", "two\nlines", "größe", "", "1e3"]
     write_notes(notes, name="note, first")
