@@ -160,8 +160,9 @@ def test_array_columns_are_called_x0_and_so_on():
 def test_in_a_pipeline_and_a_search(make, heart):
     fill = ColumnTransformer([("fill", SimpleImputer(), ["vessels"])], remainder="passthrough")
     assert cross_val_score(make_pipeline(fill, make()), *heart, cv=3).mean() > 0.7
-    search = GridSearchCV(make(), {"max_depth": [0, 4]}, cv=3, scoring="roc_auc").fit(*heart)
-    assert search.best_params_ == {"max_depth": 4}
+    grid = {"ignore": [list(heart[0].columns[2:]), None]}
+    search = GridSearchCV(make(), grid, cv=3, scoring="roc_auc").fit(*heart)
+    assert search.best_params_ == {"ignore": None}
 
 
 def test_costs_choose_the_label_but_not_the_probabilities():
