@@ -32,7 +32,7 @@ class Boosted(Ensemble):
         votes = np.zeros((codes.shape[1], len(prior)))
         for tree in self.trees:
             weights = tree.nodes.class_weights * self.factors + prior / prior.sum()
-            votes += leaf_means(tree.nodes, codes, weights / weights.sum(axis=1, keepdims=True))
+            votes += leaf_means(tree.nodes, codes, weights)
         votes /= self.factors
         return votes / votes.sum(axis=1, keepdims=True)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from c45rules.data.folds import deal_folds
 from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
 from c45rules.trees.complexity import link_strengths, sum_upwards
@@ -70,16 +71,9 @@ def _error_changes(nodes: Nodes, testing: Sample) -> np.ndarray:
 
 
 def _folds(sample: Sample, settings: TreeSettings) -> Iterator[np.ndarray]:
-    """The rows to hold out: dealt evenly within each class, or by whole groups if there are any."""
-    random, groups = np.random.default_rng(settings.random_state), sample.table.groups
-    if groups is None:
-        shuffled = random.permutation(len(sample.y))
-        turn = np.empty_like(shuffled)
-        turn[shuffled[sample.y[shuffled].argsort(kind="stable")]] = np.arange(len(turn))
-    else:
-        distinct, group = np.unique(groups, return_inverse=True)
-        turn = random.permutation(len(distinct))[group]
-    fold_of = turn % min(settings.pruning_folds, len(turn))
+    """The rows to hold out in each turn."""
+    random, n_folds = np.random.default_rng(settings.random_state), settings.pruning_folds
+    fold_of = deal_folds(sample.y, sample.table.groups, min(n_folds, len(sample.y)), random)
     n_folds = fold_of.max() + 1
     for fold in range(n_folds if n_folds > 1 else 0):
         if np.count_nonzero(fold_of < fold) < ENOUGH_HELD_OUT:

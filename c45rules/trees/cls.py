@@ -15,7 +15,7 @@ from c45rules.settings.trees import TreeSettings
 from c45rules.trees.cases import SLACK, Cases, Inputs, Tally, make_tally, read_column
 from c45rules.trees.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.greedy import list_levels, split_at_middle, split_by_level
-from c45rules.trees.growing import Sample, grow_by
+from c45rules.trees.growing import Sample, grow_by, make_descent
 from c45rules.trees.lean import ZERO, step
 from c45rules.trees.levels import Ranking, make_ranking
 from c45rules.trees.nodes import LEAF, Nodes
@@ -61,13 +61,14 @@ class Lookahead(NamedTuple):
 def learn_cls(sample: Sample, settings: TreeSettings) -> Nodes:
     max_depth = min(each for each in (settings.max_depth, len(sample.y)) if each is not None)
     n_plies = max(1, min(settings.lookahead, max_depth))
-    _check_effort(sample, n_plies)
+    n_readings = _count_readings(sample, n_plies)
     costs = cost_matrix(sample.table.target, settings.miss_cost)
     stakes = make_stakes(costs, settings.min_cases)
     prices = _prices(sample.table, settings)
     criterion = partial(_make_lookahead, int(max_depth), prices, n_plies, stakes)
+    descent = make_descent(2 * settings.min_cases, max_depth, n_readings=n_readings)
     # One thread grows depth first, which is what keeps `path` true.
-    nodes, _ = grow_by(criterion, sample, 2 * settings.min_cases, max_depth, seed=0, n_jobs=1)
+    nodes, _ = grow_by(criterion, sample, descent, seed=0, n_jobs=1)
     return tidied(nodes)
 
 
@@ -84,14 +85,17 @@ def _prices(table: Table, settings: TreeSettings) -> np.ndarray:
     return np.array(list(prices.values()), np.float64)
 
 
-def _check_effort(sample: Sample, n_plies: int) -> None:
+def _count_readings(sample: Sample, n_plies: int) -> int:
+    """How often each cell may be read in choosing one test. Far too often is refused."""
     columns = sample.table.columns
     n_branches = sum(2 * CUTS_TRIED if each.is_ordered else len(each.values) for each in columns)
-    if n_plies > 1 and sample.codes.size * n_branches ** min(n_plies - 1, 40) > MOST_CELLS_READ:
+    n_readings = n_branches ** min(n_plies - 1, 40)
+    if n_plies > 1 and sample.codes.size * n_readings > MOST_CELLS_READ:
         raise C45RulesError(
             f"Looking {n_plies} levels ahead among {len(columns):,} inputs and {len(sample.y):,} "
             "rows would take too long. Lower lookahead, or use fewer inputs, levels or rows."
         )
+    return n_readings
 
 
 def _make_lookahead(

@@ -25,7 +25,7 @@ from c45rules.trees.cases import (
 )
 from c45rules.trees.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.greedy import list_levels
-from c45rules.trees.growing import Sample, grow_by
+from c45rules.trees.growing import Sample, grow_by, make_descent
 from c45rules.trees.impurity import TIE
 from c45rules.trees.lean import step
 from c45rules.trees.levels import Ranking, make_ranking, rank_levels, route_by_rank
@@ -87,10 +87,10 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarr
     criterion = partial(
         _make_inference, float(settings.alpha), int(n_shuffles), min_bucket, n_units
     )
-    min_weight = max(settings.min_split, 2 * min_bucket)
-    nodes, p_values = grow_by(
-        criterion, sample, min_weight, settings.max_depth, settings.random_state, settings.n_jobs
+    descent = make_descent(
+        max(settings.min_split, 2 * min_bucket), settings.max_depth, n_readings=1 + n_shuffles
     )
+    nodes, p_values = grow_by(criterion, sample, descent, settings.random_state, settings.n_jobs)
     return tidied(nodes), p_values
 
 

@@ -12,7 +12,14 @@ from c45rules.trees.cases import INDEX
 from c45rules.trees.growing import Sample
 from c45rules.trees.lean import step
 from c45rules.trees.nodes import Nodes
-from c45rules.trees.routing import EVERY_BRANCH, branch_of, test_at, total_of
+from c45rules.trees.routing import (
+    EVERY_BRANCH,
+    UNLISTED,
+    branch_of,
+    heaviest_branch,
+    test_at,
+    total_of,
+)
 
 NO_ROOM = -1.0
 PLACE = np.dtype(
@@ -65,16 +72,15 @@ def deal(nodes: Nodes, node: int, deck: Deck, adds: bool) -> bool:
     place, first, n_children = deck.places[node], nodes.first_child[node], nodes.n_children[node]
     row, weight = deck.row[place.start : place.stop], deck.weight[place.start : place.stop]
     pile_stop, pile_weight = deck.pile_stop, deck.pile_weight
-    pile_stop[0], otherwise, most = 0, 0, 0.0
+    pile_stop[0], pile_weight[0], otherwise = 0, 0.0, heaviest_branch(nodes, node)
     for branch in range(n_children):
-        had = total_of(nodes.class_weights[first + branch])
-        pile_stop[branch + 1], pile_weight[branch + 1] = 0, had if adds else 0.0
-        if had > most:
-            otherwise, most = branch, had
+        pile_stop[branch + 1] = 0
+        pile_weight[branch + 1] = total_of(nodes.class_weights[first + branch]) if adds else 0.0
 
-    test, codes = test_at(nodes, node, otherwise), deck.codes[nodes.column[node]]
+    test, codes = test_at(nodes, node), deck.codes[nodes.column[node]]
     for at in range(len(row)):
-        pile = deck.pile[at] = INDEX(branch_of(test, codes[row[at]]) - EVERY_BRANCH)
+        branch = branch_of(test, codes[row[at]])
+        pile = deck.pile[at] = INDEX((otherwise if branch == UNLISTED else branch) - EVERY_BRANCH)
         pile_stop[pile] += 1
         pile_weight[pile] += weight[at]
         deck.spare_row[at], deck.spare_weight[at] = row[at], weight[at]

@@ -21,10 +21,13 @@ UNSPLIT = -1  # the `next_branch` of a node whose test is still to be chosen
 USED = np.dtype([(name, np.int64) for name in ("nodes", "routes", "waiting", "cases_needed")])
 
 
-class Stopping(NamedTuple):
+class Descent(NamedTuple):
+    """When to stop, and what becomes of a case whose value is unknown."""
+
     min_weight: float  # a lighter node is a leaf
     max_depth: int
-    most_branches: int
+    shares_unknown: bool  # among the branches; otherwise it takes one, drawn by their weights
+    n_readings: int  # of each cell at each node, roughly, so that turns stay short
 
 
 class Store(NamedTuple):
@@ -55,7 +58,7 @@ class Moves(NamedTuple):
 def descend(
     criterion: Criterion,
     inputs: Inputs,
-    stopping: Stopping,
+    descent: Descent,
     nodes: Nodes,
     p_values: np.ndarray,
     store: Store,
@@ -69,10 +72,10 @@ def descend(
     while used.waiting and work > 0:
         top = waiting[used.waiting - 1]
         node, start, stop, depth, seed = top.node, top.start, top.stop, top.depth, top.seed
-        most_used = max(used.nodes, used.routes) + stopping.most_branches
+        most_used = max(used.nodes, used.routes) + len(moves.share)
         if most_used > len(waiting):
             return
-        work -= (stop - start + 8) * len(inputs.n_codes)
+        work -= (stop - start + 8) * len(inputs.n_codes) * descent.n_readings
         cases = _cases_of(top, store, nodes.class_weights[node])
         if top.next_branch == UNSPLIT:
             routes = Routes(nodes.route_level[used.routes :], nodes.route_branch[used.routes :])
@@ -89,10 +92,14 @@ def descend(
             used.routes += split.n_routes
             top.next_branch = 0
 
-        n_unknown = _make_children(nodes, node, inputs.codes[nodes.column[node]], cases, moves)
-        first_branch = top.next_branch if depth + 1 < stopping.max_depth else POSITION
+        n_unknown = _weigh_branches(nodes, node, inputs.codes[nodes.column[node]], cases, moves)
+        if n_unknown and not descent.shares_unknown:
+            _draw_branches(nodes, node, cases, moves)
+            n_unknown = ZERO
+        _finish_children(nodes, node, moves)
+        first_branch = top.next_branch if depth + 1 < descent.max_depth else POSITION
         n_slots, next_branch = _fill_slots(
-            nodes, node, first_branch, stop - start, n_unknown, stopping.min_weight, moves
+            nodes, node, first_branch, stop - start, n_unknown, descent.min_weight, moves
         )
         is_last = next_branch >= nodes.n_children[node]
         base = start if is_last else stop
@@ -134,8 +141,8 @@ def _cases_of(node: Any, store: Store, class_weights: np.ndarray) -> Cases:
 
 
 @step
-def _make_children(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, moves: Moves) -> int:
-    """Find each case's branch and each child's class weights. Count the cases of unknown value."""
+def _weigh_branches(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, moves: Moves) -> int:
+    """Find each case's branch and each child's known weights. Count the cases of unknown value."""
     first, n_children = nodes.first_child[node], nodes.n_children[node]
     weights, unknown = nodes.class_weights[first : first + n_children], moves.unknown
     for each in range(len(unknown)):
@@ -145,7 +152,7 @@ def _make_children(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, mov
         for each in range(len(unknown)):
             weights[branch, each] = 0.0
 
-    test, n_unknown = test_at(nodes, node, ZERO), 0
+    test, n_unknown = test_at(nodes, node), 0
     for at in range(len(cases.row)):
         branch = moves.branch[at] = branch_of(test, codes[cases.row[at]])
         if branch == EVERY_BRANCH:
@@ -157,12 +164,36 @@ def _make_children(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, mov
 
     known = cases.total - total_of(unknown)
     for branch in range(n_children):
-        child = weights[branch]
-        share = moves.share[branch] = total_of(child) / known
-        for each in range(len(unknown)):
-            child[each] += share * unknown[each]
-        nodes.label[first + branch] = heaviest(child, ZERO) if share else nodes.label[node]
+        moves.share[branch] = total_of(weights[branch]) / known
     return n_unknown
+
+
+@step
+def _draw_branches(nodes: Nodes, node: int, cases: Cases, moves: Moves) -> None:
+    for at in range(len(cases.row)):
+        if moves.branch[at] == EVERY_BRANCH:
+            left, branch = next_seed(cases.seed ^ POSITION, at) / POSITION, 0
+            while branch + 1 < nodes.n_children[node] and left >= moves.share[branch]:
+                left -= moves.share[branch]
+                branch += 1
+            moves.branch[at] = branch
+            moves.n_known[branch] += 1
+            nodes.class_weights[nodes.first_child[node] + branch, cases.label[at]] += cases.weight[
+                at
+            ]
+    for each in range(len(moves.unknown)):
+        moves.unknown[each] = 0.0
+
+
+@step
+def _finish_children(nodes: Nodes, node: int, moves: Moves) -> None:
+    """Give each child its share of the unknown weight, and its class."""
+    for branch in range(nodes.n_children[node]):
+        child, share = nodes.first_child[node] + branch, moves.share[branch]
+        class_weights = nodes.class_weights[child]
+        for each in range(len(class_weights)):
+            class_weights[each] += share * moves.unknown[each]
+        nodes.label[child] = heaviest(class_weights, ZERO) if share else nodes.label[node]
 
 
 @step

@@ -26,7 +26,7 @@ class Encoding:
     @cached_property
     def thresholds(self) -> dict[int, np.ndarray]:
         return {
-            at: np.array([self.columns[at].threshold(cut, self.observed) for cut in cuts])
+            at: self.columns[at].thresholds(cuts, self.observed)
             for at, cuts in self.cuts.items()
             if self.columns[at].is_numeric
         }

@@ -1,10 +1,13 @@
 """From a table and settings to a tree, by any of the algorithms."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from c45rules.data.table import Table
+from c45rules.errors import Notice
+from c45rules.rules.wording import listed
 from c45rules.settings.classes import cost_matrix
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.c45 import learn_c45
@@ -20,6 +23,14 @@ from c45rules.trees.tree import Tree, make_trees
 
 # These meet costs as weights. ctree's tests need real frequencies, and CLS prices errors itself.
 BY_IMPURITY = {"c45": learn_c45, "id3": learn_id3, "cart": learn_cart, "c50": learn_c50}
+TAKEN_ONLY_BY = {
+    ("c45",): ("criterion",),
+    ("c45", "c50"): ("subsets",),
+    ("c50",): ("global_pruning", "winnow"),
+    ("cart",): ("pruning_folds",),
+    ("ctree",): ("alpha", "permutations", "min_split", "min_bucket"),
+    ("cls",): ("lookahead", "input_cost"),
+}
 
 
 def fit_tree(table: Table, settings: TreeSettings) -> Tree:
@@ -38,6 +49,7 @@ def rule_source(table: Table, settings: TreeSettings) -> Nodes:
 
 def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
     """Nodes over the table's codes, and the p-values of their tests if they have any."""
+    _warn_of_idle(settings)
     sample = sample_of(table)
     if settings.algorithm == "ctree":
         return learn_ctree(sample, settings)
@@ -46,3 +58,16 @@ def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | No
     sample, settings, factors = cost_weighted(sample, settings)
     nodes = BY_IMPURITY[settings.algorithm](sample, settings)
     return nodes._replace(class_weights=nodes.class_weights / factors), None
+
+
+def _warn_of_idle(settings: TreeSettings) -> None:
+    for algorithms, names in TAKEN_ONLY_BY.items():
+        for name in names:
+            is_given = getattr(settings, name) != getattr(TreeSettings, name)
+            if is_given and settings.algorithm not in algorithms:
+                warnings.warn(
+                    f"{name} has no effect on algorithm {settings.algorithm}. "
+                    f"It is a setting of {listed(algorithms, 'and')}.",
+                    Notice,
+                    stacklevel=2,
+                )

@@ -38,7 +38,7 @@ def fit_forest(table: Table, settings: ForestSettings) -> Forest:
     costs = cost_matrix(table.target, settings.miss_cost)
     sample, n_columns = sample_of(table), max(len(table.columns), 1)
     share = settings.column_share or math.isqrt(n_columns) / n_columns
-    growth = replace(cart_growth(settings), column_share=share)
+    growth = replace(cart_growth(settings), column_share=share, shares_unknown=False)
     seeds = np.random.SeedSequence(settings.random_state).spawn(settings.n_estimators)
 
     grown, votes = [], np.zeros((table.n_rows, table.n_classes))

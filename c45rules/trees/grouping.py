@@ -72,14 +72,17 @@ def group_levels(
     for at in range(n_groups):
         gain -= groups.information[alive[at]]
         branch_terms += n_lg_n(groups.total[alive[at]])
+    best, best_ratio = Score(NO_GAIN, 0.0, 0, 0, 0.0), 0.0
+    if n_levels <= most_branches:
+        best = _keep_apart(ranking.weight[:n_levels], gain, entries.total, total, min_cases, groups)
+        best_ratio = max(best.gain / best.information, 0.0)
     # Merging loses gain, and bits are fewest at the first or last stage, so most noise ends here.
-    if gain <= min(groups.bits[n_levels, 2], groups.bits[n_levels, n_groups]):
+    if gain <= min(groups.bits[n_levels, 2], groups.bits[n_levels, min(n_groups, n_levels - 1)]):
         n_groups = 0
     for at in range(n_groups):
         for other in range(at):
             _price_merger(groups, alive[other], alive[at])
 
-    best, best_ratio = Score(NO_GAIN, 0.0, 0, 0, 0.0), 0.0
     while n_groups >= 2:
         n_heavy = 0
         for at in range(n_groups):
@@ -107,6 +110,21 @@ def route_by_group(n_levels: int, groups: Groups, branches: np.ndarray) -> None:
         group = groups.best_group_of[level]
         branches[level] = n_branches if group == level else branches[group]
         n_branches += group == level
+
+
+@step
+def _keep_apart(
+    weights: np.ndarray, gain: float, known: float, total: float, min_cases: float, groups: Groups
+) -> Score:
+    """The score of a branch for each level, which takes no bits to describe."""
+    branch_terms, n_heavy = 0.0, 0
+    for level in range(len(weights)):
+        branch_terms += n_lg_n(weights[level])
+        n_heavy += weights[level] >= min_cases - SLACK
+        groups.best_group_of[level] = level
+    if n_heavy < 2:
+        return Score(NO_GAIN, 1.0, 0, 0, 0.0)
+    return Score(gain / total, split_information(total, known, branch_terms), len(weights), 0, 0.0)
 
 
 @step

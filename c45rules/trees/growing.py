@@ -14,7 +14,7 @@ from c45rules.progress import report
 from c45rules.threads import count_threads, in_threads
 from c45rules.trees.cases import HALF, KEY, MOST_TALLY_CELLS, POSITION, SLACK, TALLIED, Inputs
 from c45rules.trees.criterion import Criterion, Sizes
-from c45rules.trees.descending import Stopping, Store
+from c45rules.trees.descending import Descent, Store
 from c45rules.trees.greedy import MEASURES, Rules, make_greedy
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.shaping import grafted, level_order, tidied, useless_tests
@@ -35,6 +35,7 @@ class Growth:
     max_depth: int | None = None
     column_share: float = 1.0  # of the columns, drawn afresh at each node
     collapse: bool = True  # undo the splits that save no training errors
+    shares_unknown: bool = True  # or send each case down one branch at random, which is quicker
     gap: float = 0.0  # numbers closer than this are not parted
 
 
@@ -88,7 +89,8 @@ def grow_sample(
 ) -> Nodes:
     criterion = partial(make_criterion, _rules_of(sample, growth))
     min_weight = max(2 * growth.min_cases, growth.min_split)
-    nodes, _ = grow_by(criterion, sample, min_weight, growth.max_depth, seed, n_jobs)
+    descent = make_descent(min_weight, growth.max_depth, growth.shares_unknown)
+    nodes, _ = grow_by(criterion, sample, descent, seed, n_jobs)
     return tidied(nodes, useless_tests(nodes) if growth.collapse else None)
 
 
@@ -109,11 +111,17 @@ def _rules_of(sample: Sample, growth: Growth) -> Rules:
     )
 
 
+def make_descent(
+    min_weight: float, max_depth: int | None, shares_unknown: bool = True, n_readings: int = 1
+) -> Descent:
+    depth_limit = POSITION if max_depth is None else int(min(max_depth, POSITION))
+    return Descent(float(min_weight), depth_limit, bool(shares_unknown), int(n_readings))
+
+
 def grow_by(
     make_criterion: Callable[[Sizes], Criterion],
     sample: Sample,
-    min_weight: float,
-    max_depth: int | None,
+    descent: Descent,
     seed: int,
     n_jobs: int | None,
 ) -> tuple[Nodes, np.ndarray]:
@@ -121,19 +129,17 @@ def grow_by(
     n_cases, n_classes = len(sample.y), sample.table.n_classes
     inputs = _inputs_of(sample)
     most_levels = int(inputs.n_codes.max(initial=2, where=~inputs.is_ordered))
-    depth_limit = POSITION if max_depth is None else int(min(max_depth, POSITION))
-    # One more branch or route than there are levels, for the missing values.
-    stopping = Stopping(float(min_weight), depth_limit, most_levels + 1)
     sizes = Sizes(n_cases, len(inputs.n_codes), n_classes, most_levels)
     n_threads = count_threads(n_jobs) if sample.codes.size > TURN / 8 else 1
 
     class_weights = np.bincount(sample.y, sample.weights, n_classes)
     store = _sorted_store(sample, inputs.order_of, n_threads)
-    plan = Plan(inputs, stopping, sizes, make_criterion)
+    plan = Plan(inputs, descent, sizes, make_criterion)
     root = Subtree(plan, store, n_cases, class_weights, 0, int(seed) & POSITION)
     del store
     total = class_weights.sum()
-    if depth_limit == 0 or np.count_nonzero(class_weights) < 2 or total < min_weight - SLACK:
+    is_pure = np.count_nonzero(class_weights) < 2
+    if is_pure or descent.max_depth == 0 or total < descent.min_weight - SLACK:
         return root.grown()
     if n_threads > 1:
         nodes, p_values = _grow_in_threads(root, total, n_threads)

@@ -2,35 +2,28 @@
 
 import numpy as np
 
-from c45rules.trees.lean import lean_kernel
+from c45rules.trees.lean import lean_kernel, step
 from c45rules.trees.nodes import LEAF, Nodes
-from c45rules.trees.routing import EVERY_BRANCH, branch_of, test_at
-from c45rules.trees.shaping import parents
+from c45rules.trees.routing import (
+    EVERY_BRANCH,
+    UNLISTED,
+    branch_of,
+    heaviest_branch,
+    test_at,
+    total_of,
+)
 
-BLOCK = 65_536  # rows between returns to Python
-
-
-def class_shares(nodes: Nodes) -> np.ndarray:
-    """Each node's class proportions. An empty leaf has its parent's."""
-    totals = nodes.class_weights.sum(axis=1)
-    source = np.where(totals > 0, np.arange(len(totals)), parents(nodes))
-    return nodes.class_weights[source] / totals[source, None]
-
-
-def heaviest_branches(nodes: Nodes) -> np.ndarray:
-    """For each test, the first of its heaviest branches: the one for a level with no route."""
-    totals, parent = nodes.class_weights.sum(axis=1)[1:], parents(nodes)[1:]
-    most = np.zeros(len(nodes.column))
-    np.maximum.at(most, parent, totals)
-    children = np.flatnonzero(totals == most[parent])
-    branches = nodes.n_children.astype(np.int64)
-    np.minimum.at(branches, parent[children], children + 1 - nodes.first_child[parent[children]])
-    return branches
+BLOCK = 16_384  # rows between returns to Python
 
 
 def leaf_means(nodes: Nodes, codes: np.ndarray, by_node: np.ndarray | None = None) -> np.ndarray:
-    """For each row, the class proportions, or other figures `by_node`, of the leaves it reaches."""
-    by_node = class_shares(nodes) if by_node is None else by_node
+    """For each row, the proportions of the class weights, or `by_node`, at the leaves it reaches.
+
+    An empty leaf has its parent's.
+    """
+    # A model that joblib has mapped from a file is read-only, which numba takes for another type.
+    nodes = Nodes._make(np.require(array, requirements=("W", "E")) for array in nodes)
+    by_node = nodes.class_weights if by_node is None else by_node
     by_row = np.zeros((codes.shape[1], by_node.shape[1]))
     _follow_all(nodes, codes, by_node, by_row, to_rows=True)
     return by_row
@@ -46,19 +39,15 @@ def leaf_sums(nodes: Nodes, codes: np.ndarray, by_row: np.ndarray) -> np.ndarray
 def _follow_all(
     nodes: Nodes, codes: np.ndarray, by_node: np.ndarray, by_row: np.ndarray, to_rows: bool
 ) -> None:
-    totals = nodes.class_weights.sum(axis=1)
-    share, otherwise = totals / totals[parents(nodes)], heaviest_branches(nodes)
-    forks = np.empty(len(totals), np.int64), np.empty(len(totals))
+    forks = np.empty(len(by_node), np.int64), np.empty(len(by_node))
     for start in range(0, len(by_row), BLOCK):
         rows = start, min(start + BLOCK, len(by_row))
-        _follow(nodes, share, otherwise, codes, rows, by_node, by_row, to_rows, forks)
+        _follow(nodes, codes, rows, by_node, by_row, to_rows, forks)
 
 
 @lean_kernel
 def _follow(
     nodes: Nodes,
-    share: np.ndarray,
-    otherwise: np.ndarray,
     codes: np.ndarray,
     rows: tuple[int, int],
     by_node: np.ndarray,
@@ -71,21 +60,33 @@ def _follow(
         fork_node[0], fork_part[0], n_forks = 0, 1.0, 1
         while n_forks:
             n_forks -= 1
-            node, part, branch = fork_node[n_forks], fork_part[n_forks], 0
-            while nodes.column[node] != LEAF:
-                test = test_at(nodes, node, otherwise[node])
-                branch = branch_of(test, codes[nodes.column[node], row])
-                if branch == EVERY_BRANCH:
-                    break
-                node = nodes.first_child[node] + branch
-            if branch == EVERY_BRANCH:
-                first = nodes.first_child[node]
+            part = fork_part[n_forks]
+            above, node = _go_down(nodes, fork_node[n_forks], codes, row)
+            if nodes.column[node] != LEAF:
+                first, total = nodes.first_child[node], total_of(nodes.class_weights[node])
                 for child in range(first, first + nodes.n_children[node]):
-                    fork_node[n_forks], fork_part[n_forks] = child, part * share[child]
-                    n_forks += share[child] > 0
+                    share = total_of(nodes.class_weights[child]) / total
+                    fork_node[n_forks], fork_part[n_forks] = child, part * share
+                    n_forks += share > 0
             elif to_rows:
-                for each in range(by_row.shape[1]):
-                    by_row[row, each] += part * by_node[node, each]
+                weights = by_node[node if total_of(nodes.class_weights[node]) > 0 else above]
+                total = total_of(weights)
+                for each in range(len(weights)):
+                    by_row[row, each] += part * weights[each] / total
             else:
                 for each in range(by_row.shape[1]):
                     by_node[node, each] += part * by_row[row, each]
+
+
+@step
+def _go_down(nodes: Nodes, node: int, codes: np.ndarray, row: int) -> tuple[int, int]:
+    """The last two nodes on the way to a leaf, or to a test of a missing value."""
+    above = node
+    while nodes.column[node] != LEAF:
+        branch = branch_of(test_at(nodes, node), codes[nodes.column[node], row])
+        if branch == EVERY_BRANCH:
+            break
+        if branch == UNLISTED:
+            branch = heaviest_branch(nodes, node)
+        above, node = node, nodes.first_child[node] + branch
+    return above, node

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.trees.lean import step
+from c45rules.trees.lean import lean_kernel, step
 from c45rules.trees.nodes import BY_LEVELS, Nodes
 
 EVERY_BRANCH = -1
+UNLISTED = -2  # a level that had no cases at the node; it takes the heaviest branch
 
 
 class Test(NamedTuple):
@@ -16,33 +17,40 @@ class Test(NamedTuple):
     cut: int
     levels: np.ndarray
     branches: np.ndarray
-    otherwise: int  # the branch for a level that had no cases at the node
 
 
 @step
-def test_at(nodes: Nodes, node: int, otherwise: int) -> Test:
+def test_at(nodes: Nodes, node: int) -> Test:
     start, stop = nodes.route_start[node], nodes.route_stop[node]
-    return Test(
-        nodes.cut[node], nodes.route_level[start:stop], nodes.route_branch[start:stop], otherwise
-    )
+    return Test(nodes.cut[node], nodes.route_level[start:stop], nodes.route_branch[start:stop])
 
 
 @step
 def branch_of(test: Test, code: int) -> int:
-    """A missing value takes EVERY_BRANCH, unless it has a route like a level."""
-    cut, levels, branches, otherwise = test
-    if cut != BY_LEVELS and code >= 0:
+    """The branch for a code. A missing value takes EVERY_BRANCH."""
+    cut, levels, branches = test
+    if code < 0:
+        return EVERY_BRANCH
+    if cut != BY_LEVELS:
         return int(code > cut)
-    if 0 <= code < len(levels) and levels[code] == code:
+    if code < len(levels) and levels[code] == code:
         return branches[code]
     first, size = 0, len(levels)
     while size > 1:
         half = size // 2
         first += half * (levels[first + half] <= code)
         size -= half
-    if size and levels[first] == code:
-        return branches[first]
-    return otherwise if code >= 0 else EVERY_BRANCH
+    return branches[first] if levels[first] == code else UNLISTED
+
+
+@lean_kernel
+def heaviest_branch(nodes: Nodes, node: int) -> int:
+    best, most = 0, 0.0
+    for branch in range(nodes.n_children[node]):
+        weight = total_of(nodes.class_weights[nodes.first_child[node] + branch])
+        if weight > most * (1 + 1e-10):
+            best, most = branch, weight
+    return best
 
 
 @step

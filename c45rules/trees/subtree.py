@@ -7,7 +7,7 @@ import numpy as np
 
 from c45rules.trees.cases import INDEX, KEY, Inputs
 from c45rules.trees.criterion import Criterion, Sizes
-from c45rules.trees.descending import UNSPLIT, USED, WAITING, Moves, Stopping, Store, descend
+from c45rules.trees.descending import UNSPLIT, USED, WAITING, Descent, Moves, Store, descend
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.shaping import blank_nodes, head
 
@@ -19,7 +19,7 @@ class Plan(NamedTuple):
     """What all the parts of one tree share."""
 
     inputs: Inputs
-    stopping: Stopping
+    descent: Descent
     sizes: Sizes
     make_criterion: Callable[[Sizes], Criterion]
 
@@ -46,7 +46,7 @@ class Subtree:
         seed: int,
     ) -> None:
         self.plan = plan
-        size = plan.stopping.most_branches + min(n_cases, 1024)
+        size = plan.sizes.most_levels + min(n_cases, 1024)
         self.nodes = blank_nodes(size, len(class_weights))
         self.nodes.class_weights[0] = class_weights
         self.nodes.label[0] = np.argmax(class_weights * (1 + 1e-10) >= class_weights.max())
@@ -57,7 +57,7 @@ class Subtree:
         self.used = self.counters[0]
         self.store = store
         self.criterion = plan.make_criterion(plan.sizes._replace(n_cases=n_cases))
-        self.moves = _blank_moves(n_cases, plan.stopping.most_branches, len(class_weights))
+        self.moves = _blank_moves(n_cases, plan.sizes.most_levels, len(class_weights))
 
     def advance(self) -> bool:
         """Grow for one turn, and say whether there is more to do."""
@@ -65,7 +65,7 @@ class Subtree:
         descend(
             self.criterion,
             self.plan.inputs,
-            self.plan.stopping,
+            self.plan.descent,
             self.nodes,
             self.p_values,
             self.store,
@@ -106,7 +106,7 @@ class Subtree:
         n_nodes, n_routes, n_waiting, cases_needed = self.used.item()
         if cases_needed > len(self.store.row):
             self.store = _copied(self.store, 0, self.waiting["stop"][n_waiting - 1], cases_needed)
-        if max(n_nodes, n_routes) + self.plan.stopping.most_branches > len(self.waiting):
+        if max(n_nodes, n_routes) + self.plan.sizes.most_levels > len(self.waiting):
             size = 2 * len(self.waiting)
             larger = blank_nodes(size, self.plan.sizes.n_classes)
             for old, new in zip(self.nodes, larger, strict=True):

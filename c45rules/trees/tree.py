@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,8 @@ from c45rules.rules.wording import condition_words, counted_noun, value_words
 from c45rules.trees.costs import cheapest, labelled
 from c45rules.trees.encoding import Encoding, encode
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
-from c45rules.trees.predicting import heaviest_branches, leaf_means
+from c45rules.trees.predicting import leaf_means
+from c45rules.trees.routing import heaviest_branch
 from c45rules.trees.shaping import parents
 
 # Deeper lines give their depth as a number, so that the text grows no faster than the tree.
@@ -93,7 +93,7 @@ class Tree(Model):
         if nodes.cut[node] != BY_LEVELS:
             return list(column.conditions_at(int(nodes.cut[node]), self.encoding.observed))
         routes = slice(nodes.route_start[node], nodes.route_stop[node])
-        branch_of = np.full(len(column.values), self._heaviest_branches[node])
+        branch_of = np.full(len(column.values), heaviest_branch(nodes, int(node)))
         branch_of[nodes.route_level[routes]] = nodes.route_branch[routes]
         by_branch = column.values[branch_of.argsort(kind="stable")]
         sets = np.split(by_branch, np.bincount(branch_of).cumsum()[:-1])
@@ -122,10 +122,6 @@ class Tree(Model):
     def __repr__(self) -> str:
         size = counted_noun(self.n_nodes, "node")
         return f"<Tree for {self.target.name!r}: {size}, {self.depth} deep>"
-
-    @cached_property
-    def _heaviest_branches(self) -> np.ndarray:
-        return heaviest_branches(self.nodes)
 
     def _lines(self) -> Iterator[str]:
         waiting = [(0, -1, "")]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from c45rules.data.loading import table_from_xy
+from c45rules.errors import Notice
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.fitting import rule_source
 from tests.trees.samples import ALGORITHMS, assert_same_nodes, assert_well_formed, fitted, mixed
@@ -79,7 +80,7 @@ def test_min_cases_in_two_branches_of_every_test(algorithm):
 )
 def test_tables_with_nothing_to_learn(algorithm, X, y):
     X = pd.DataFrame(X, index=range(len(y)))
-    tree = fitted(X, y, algorithm=algorithm, winnow=True, miss_cost={"a": 2})
+    tree = fitted(X, y, algorithm=algorithm, winnow=algorithm == "c50", miss_cost={"a": 2})
     assert tree.n_nodes == 1
     assert not tree.class_indices(X).any()
 
@@ -90,6 +91,11 @@ def test_rules_come_from_the_unpruned_c45_tree_but_the_pruned_c50_tree():
         source = rule_source(table_from_xy(X, y), TreeSettings(algorithm=algorithm))
         sizes = {each: fitted(X, y, algorithm=algorithm, prune=each).n_nodes for each in (0, 1)}
         assert len(source.column) == sizes[prune] != sizes[not prune]
+
+
+def test_a_setting_of_another_algorithm_is_noticed():
+    with pytest.warns(Notice, match="input_cost has no effect on algorithm c45"):
+        fitted(*mixed(0), input_cost={"fine": 1})
 
 
 def test_id3_gives_the_textbook_weather_tree():

@@ -1,5 +1,6 @@
 import pickle
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,6 +84,12 @@ def test_dates_print_and_predict_as_dates():
 def test_no_training_rows_are_kept():
     X = pd.DataFrame(np.random.default_rng(0).random((20_000, 3)), columns=list("abc"))
     assert len(pickle.dumps(fitted(X, X["a"] > 0.5))) < 5000
+
+
+def test_a_tree_mapped_read_only_from_a_file_predicts(stump, tmp_path):
+    joblib.dump(stump, tmp_path / "tree")
+    mapped = joblib.load(tmp_path / "tree", mmap_mode="r")
+    assert mapped.class_indices(pd.DataFrame({"dose": [1, 3]})).tolist() == [1, 0]
 
 
 def test_names_cannot_steer_the_terminal():
