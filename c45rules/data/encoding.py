@@ -51,7 +51,8 @@ def encode(raw: RawColumn, keep: bool, is_only_input: bool, out: np.ndarray) -> 
         column = _ranked(typed, out)
     else:
         column, out[:] = Column(typed.input, np.array(typed.levels, object)), typed.positions
-    n_missing = int(np.count_nonzero(out == MISSING))
+    n_outside = 0 if typed.outside is None else typed.outside.sum()
+    n_missing = int(np.count_nonzero(out == MISSING) - n_outside)
     cells = typed.as_pandas(typed.positions)
     if typed.stand_ins:
         cells = with_censored(pd.Series(cells), typed.stand_ins).to_numpy()

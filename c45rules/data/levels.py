@@ -10,6 +10,7 @@ import numpy as np
 from c45rules.data.cells import reader_of
 from c45rules.data.declared import whole_if_all
 from c45rules.data.limits import MAX_LEVELS, check_limit
+from c45rules.data.notation import DECIMAL, matching
 from c45rules.data.ranking import MISSING, recode
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, suggestion
@@ -67,7 +68,7 @@ def _doubt(raw: RawColumn, levels: tuple[Any, ...]) -> str | None:
 
 
 def _read(raw: RawColumn, input: Input, expected: str) -> TypedColumn:
-    reader, texts = reader_of(input), raw.texts.to_pylist()
+    reader, texts = reader_of(input), _level_texts(raw)
     readings = [reader.read(text) for text in texts]
     faulty = np.array([isinstance(reading, Unusable) for reading in readings], bool)
     if faulty.any() and (faulty := faulty & (raw.counts > 0)).any():
@@ -84,13 +85,22 @@ def _read(raw: RawColumn, input: Input, expected: str) -> TypedColumn:
     return TypedColumn(input, recode(raw.codes, np.array(codes)), remarks=tuple(remarks))
 
 
+def _level_texts(raw: RawColumn) -> list[str]:
+    """The distinct cells, with `1,0` as `1.0` in a column of whole numbers with decimal commas."""
+    has_text_levels = any(isinstance(level, str) for level in raw.declared.levels)
+    if raw.untyped and raw.notation.get(DECIMAL) == "," and not has_text_levels:
+        is_whole = matching(raw.plain_texts, r"^(?:0|-?[1-9][0-9]*)(?:\.0*)?$")
+        if (is_whole | raw.is_missing(~is_whole)).all():
+            return raw.plain_texts.to_pylist()
+    return raw.texts.to_pylist()
+
+
 def _own_levels(raw: RawColumn) -> tuple[Any, ...]:
     """The categories of a pandas categorical, in their order and even those without rows."""
-    coded = reader_of(Input(raw.name, "category", missing_codes=raw.declared.missing_codes))
     texts = [
         text
         for text in dict.fromkeys(raw.texts.to_pylist())
-        if text.strip() and folded(text) not in coded.missing_words
+        if text.strip() and folded(text) not in raw.gap_reader.missing_words
     ]
     is_numeric = raw.cells.dtype.categories.inferred_type in ("integer", "floating")
     return whole_if_all(texts) if is_numeric else tuple(texts)
@@ -98,12 +108,11 @@ def _own_levels(raw: RawColumn) -> tuple[Any, ...]:
 
 def _seen_levels(raw: RawColumn) -> tuple[Any, ...]:
     """The sorted levels, each in its commonest spelling."""
-    coded = reader_of(Input(raw.name, "category", missing_codes=raw.declared.missing_codes))
     spellings: dict[str, dict[str, int]] = {}
-    for text, count in zip(raw.texts.to_pylist(), raw.counts.tolist(), strict=True):
+    for text, count in zip(_level_texts(raw), raw.counts.tolist(), strict=True):
         text, key = text.strip(), folded(text)
         may_be_missing = key in MISSING_MARKERS or raw.declared.missing_codes
-        if not may_be_missing or text in _NOT_MARKERS or coded.read(text) is not None:
+        if not may_be_missing or text in _NOT_MARKERS or raw.gap_reader.read(text) is not None:
             counts = spellings.setdefault(key, {})
             counts[text] = counts.get(text, 0) + count
     levels = [_one_spelling(raw, counts, spellings) for counts in spellings.values()]

@@ -16,6 +16,7 @@ from c45rules.data.formats.opening import name_of
 from c45rules.data.formats.source import Source
 from c45rules.data.frames import as_frame, is_dask
 from c45rules.data.notation import STAND_INS, with_censored
+from c45rules.data.numbers import are_whole
 from c45rules.data.ranking import CODE, MISSING
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.data.roles import read_groups, read_target, read_weights, target_of
@@ -86,7 +87,10 @@ def table_from_xy(
     if len(y) != len(frame):
         raise C45RulesError(f"X has {len(frame):,} rows, but y has {len(y):,}.")
     target = _unused_name(getattr(y, "name", None), "class", frame)
-    extra = {target: pd.Categorical(np.asarray(y))}
+    labels = pd.Categorical(np.asarray(y))
+    if labels.isna().any() or not all(str(label).strip() for label in labels.categories):
+        raise C45RulesError("y has missing or blank labels. Remove those rows, or name the class.")
+    extra = {target: labels}
     keep = named_columns(settings.keep, frame.columns, "keep")
     settings = replace(settings, keep=[*keep, *filter(re.compile(r"x\d+").fullmatch, frame)])
     if sample_weight is not None:
@@ -193,7 +197,12 @@ def _rows_to_learn_from(
     if not weights.all():
         rows = rows.without(weights == 0, "a weight of zero")
         classes = read_target(rows.column(target))
-    return rows, classes, weights[weights > 0]
+    weights = weights[weights > 0]
+    # A weight counts as so many rows, so shares that add up to 1 would never reach `min_cases`.
+    if (mean := weights.mean()) < 1 - 1e-9:
+        note = f"The weights had a mean of {mean:.3g}, and were scaled up to a mean of 1."
+        rows, weights = replace(rows, notes=(*rows.notes, note)), weights / mean
+    return rows, classes, weights
 
 
 def _encoded(
@@ -234,9 +243,7 @@ def _for_user(raw: RawColumn, typed: TypedColumn | SetAside) -> Any:
         assert isinstance(typed, TypedColumn)
     _tell([typed.notice], {})
     cells = typed.as_pandas(typed.usable)
-    is_whole = (
-        typed.input.type == "number" and (np.abs(cells) < 2**53).all() and not (cells % 1).any()
-    )
+    is_whole = typed.input.type == "number" and are_whole(cells)
     return cells.astype(np.int64) if is_whole else cells
 
 

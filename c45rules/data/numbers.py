@@ -82,6 +82,11 @@ def within_valid(input: Input, positions: np.ndarray) -> TypedColumn:
     return TypedColumn(input, positions)
 
 
+def are_whole(numbers: np.ndarray) -> bool:
+    """Whether all are whole, and small enough for a float to hold exactly."""
+    return bool(((np.abs(numbers) < 2**53) & (np.trunc(numbers) == numbers)).all())
+
+
 def is_censored(raw: RawColumn) -> np.ndarray:
     return matching(raw.plain_texts, f"(?i)^{CENSORED}$") & ~matching(raw.plain_texts, "(?i)inf")
 

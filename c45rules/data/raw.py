@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from c45rules.data.cells import reader_of
 from c45rules.data.declared import Declared
 from c45rules.data.notation import matching, rewritten
 from c45rules.data.ranking import CODE, MISSING
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import NUMBER, as_text
+from c45rules.rules.evaluator import NUMBER, Reader, as_text
 from c45rules.rules.model import Input
 from c45rules.rules.values import native, shown
 
@@ -74,16 +73,19 @@ class RawColumn:
     def is_number(self) -> np.ndarray:
         return matching(self.plain_texts, f"(?i)^(?:{NUMBER})$")
 
+    @cached_property
+    def gap_reader(self) -> Reader:
+        """Reads a missing marker or a declared missing code as None."""
+        return Reader(self.name, {"type": "category", "missing_codes": self.declared.missing_codes})
+
     def is_missing(self, among: np.ndarray) -> np.ndarray:
         """Which of the marked `texts` stand for no value."""
-        read = reader_of(Input(self.name, "category", missing_codes=self.declared.missing_codes))
+        read = self.gap_reader.read
         missing = np.zeros(len(among), bool)
         # No marker has a digit, which spares a look at each of a million identifiers.
         if not self.declared.missing_codes:
             among = among & ~matching(self.texts, "[0-9]")
-        missing[among] = [
-            read.read(text) is None for text in pc.filter(self.texts, among).to_pylist()
-        ]
+        missing[among] = [read(text) is None for text in pc.filter(self.texts, among).to_pylist()]
         return missing
 
     def where(self, rows: np.ndarray) -> str:
@@ -191,5 +193,11 @@ class TypedColumn:
             return (
                 pd.arrays.BooleanArray(positions == 1, missing) if missing.any() else positions == 1
             )
-        kind = pd.CategoricalDtype(pd.Index(self.levels), self.input.ordered)
+        kind = _categorical(self.levels, self.input.ordered)
         return pd.Categorical.from_codes(positions, dtype=kind, validate=False)
+
+
+@lru_cache(maxsize=64)
+def _categorical(levels: tuple[Any, ...], ordered: bool) -> pd.CategoricalDtype:
+    """Making a dtype costs more than encoding a short column, and many columns share theirs."""
+    return pd.CategoricalDtype(pd.Index(levels), ordered)

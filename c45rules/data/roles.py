@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from c45rules.data.levels import read_booleans, read_levels
 from c45rules.data.limits import MAX_CLASSES, check_limit
 from c45rules.data.notation import matching
-from c45rules.data.numbers import LEADING_ZERO, read_numbers
+from c45rules.data.numbers import LEADING_ZERO, are_whole, read_numbers
 from c45rules.data.ranking import MISSING, recode
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
@@ -81,7 +81,7 @@ def _refuse_measurements(raw: RawColumn) -> None:
         return
     texts = pc.filter(raw.plain_texts, raw.is_number)
     numbers = np.unique(texts.cast("float64"))
-    if not np.array_equal(numbers, np.round(numbers)):
+    if not are_whole(numbers):
         most = _MOST_FRACTIONS
     elif matching(texts, LEADING_ZERO).any():
         return

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
+from c45rules.data.numbers import are_whole
 from c45rules.data.raw import RawColumn, TypedColumn
 
 IDENTIFIER = "an identifier"
@@ -70,7 +71,7 @@ def reason_by_text(raw: RawColumn) -> str | None:
 def reason_by_numbers(raw: RawColumn, typed: TypedColumn, is_only_input: bool) -> str | None:
     """A sorted measurement can look like a counter, so the column's name has a say."""
     numbers, words = typed.positions, _words(raw.name)
-    if typed.input.type != "number" or len(numbers) < _ENOUGH or (numbers[:_ENOUGH] % 1).any():
+    if typed.input.type != "number" or len(numbers) < _ENOUGH or not are_whole(numbers[:_ENOUGH]):
         return None
     if words and _names_a_counter(words):
         return COUNTER if len(np.unique(numbers)) == len(numbers) else None

@@ -123,6 +123,12 @@ def test_an_estimator_s_labels_are_taken_exactly():
     assert (decoded(table), table.weights.tolist()) == ([1.5, 2, 3], [1, 2, 3])
 
 
+@pytest.mark.parametrize("label", ["", None])
+def test_an_estimator_s_rows_are_never_dropped_for_want_of_a_label(label):
+    with pytest.raises(C45RulesError, match="missing or blank labels"):
+        table_from_xy(np.eye(2), ["a", label])
+
+
 def test_an_array_of_mixed_objects():
     table = table_from_xy(np.array([[1, "u"], [2.5, "v"]], object), [0, 1])
     assert [(each.name, each.input.type) for each in table.columns] == [
@@ -177,6 +183,12 @@ def test_a_weight_of_zero_is_a_removed_row():
     table = load(frame, weight="w")
     assert_same_table(table, load(frame.iloc[:2], ignore=["w"]))
     assert table.weights.tolist() == [1, 2.5]
+
+
+def test_weights_that_are_shares_are_scaled_up():
+    table = load(with_classes(w=[0.25, 0.75]), weight="w")
+    assert table.weights.tolist() == [0.5, 1.5]
+    assert "scaled up" in str(table.summary)
 
 
 @pytest.mark.parametrize("weight", ["-1", "", "inf", "<2"])

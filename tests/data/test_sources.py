@@ -13,6 +13,7 @@ import pytest
 
 import c45rules
 from c45rules import C45RulesError, Notice
+from c45rules.data.counting import counted
 from c45rules.data.formats import delimited, local, source
 from c45rules.data.notation import plain_numbers
 from c45rules.data.sources import read_chunks
@@ -176,6 +177,16 @@ def test_the_encoding_of_a_long_file_is_judged_between_characters(
 )
 def test_decimal_and_thousands_marks(text, expected, tmp_path):
     assert decoded(load(written(tmp_path, text))) == expected
+
+
+def test_whole_levels_and_classes_with_decimal_commas(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2, None, 1] * 9, "y": [0, 1, 1, None] * 9})
+    path = written(tmp_path, frame.to_csv(index=False, sep=";", decimal=","))
+    settings = {"method": "c45", "types": {"x": "category"}}
+    rules = c45rules.learn(path, "y", **settings)
+    assert rules == c45rules.learn(frame, "y", **settings)
+    pd.testing.assert_frame_equal(rules.decide_table(path), rules.decide_table(frame))
+    assert counted(rules, path) == rules
 
 
 def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
