@@ -134,7 +134,10 @@ def _confusion(figures: Figures) -> Grid:
     rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
     if len(figures.classes) <= _MOST_MATRIX_CLASSES:
         return Grid(
-            ("Actual class", *guesses),
+            (
+                "Actual class",
+                *(f"Best guess {each}" if len(rows) == 2 else each for each in guesses),
+            ),
             [(actual, *map(count, row[: len(guesses)])) for actual, row in rows],
         )
     errors = [

@@ -34,8 +34,8 @@ _SEEN_BEFORE = (
     "optimistic: expect worse on new ones."
 )
 OPTIMISTIC = {
-    "yes": f"These are {_SEEN_BEFORE}",
-    "probably": f"Going by the rows in each class, these are {_SEEN_BEFORE}",
+    "yes": f"The table holds {_SEEN_BEFORE}",
+    "probably": f"Going by its class counts, the table holds {_SEEN_BEFORE}",
 }
 
 
