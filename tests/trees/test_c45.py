@@ -6,11 +6,12 @@ import pytest
 
 from c45rules.data.loading import load_table, read_table, table_from_xy
 from c45rules.settings.trees import TreeSettings
+from c45rules.trees import pruning
 from c45rules.trees.c45 import learn_c45
 from c45rules.trees.fitting import fit_tree
 from c45rules.trees.growing import sample_of
 from tests.trees import naive_tree
-from tests.trees.samples import fitted, mixed, root_input
+from tests.trees.samples import assert_same_nodes, fitted, mixed, root_input
 
 REFERENCE_SETS = ("golf", "labor-neg", "vote", "hypo", "crx", "soybean", "monk1", "monk2", "monk3")
 # At one node of soybean several inputs tie, and single precision makes Release 8 take a later one.
@@ -70,7 +71,7 @@ def assert_as_twin(nodes, node, twin):
 @pytest.mark.parametrize("seed", range(36))
 def test_agrees_with_the_naive_twin(seed):
     n_rows = (60, 150, 400)[seed % 3]
-    X, y = mixed(seed, n_rows, n_classes=2 + seed % 4, missing=(0, 0.03, 0.3, 0)[seed // 3 % 4])
+    X, y = mixed(seed, n_rows, n_classes=2 + seed % 4, missing=(0, 0.03, 0.3, 0.6)[seed // 3 % 4])
     weights = np.random.default_rng(seed).uniform(0.3, 3, n_rows) if seed % 5 < 2 else None
     table = table_from_xy(X, y, weights)
     given = {"min_cases": 1 + seed % 2, "criterion": "gain" if seed % 7 == 0 else "gain_ratio"}
@@ -78,6 +79,18 @@ def test_agrees_with_the_naive_twin(seed):
     assert_as_twin(learn_c45(sample_of(table), TreeSettings(prune=False, **given)), 0, twin)
     twin = naive_tree.prune(table, twin, table.weights)
     assert_as_twin(learn_c45(sample_of(table), TreeSettings(**given)), 0, twin)
+
+
+def test_pruning_gives_the_same_tree_when_it_runs_short_of_room(monkeypatch):
+    X, y = mixed(0, 400, missing=0.3)
+    roomy, blank_deck = fitted(X, y), pruning.blank_deck
+
+    def full_deck(sample, nodes):
+        deck = blank_deck(sample, nodes)
+        return deck._replace(row=deck.row[:400], weight=deck.weight[:400])
+
+    monkeypatch.setattr(pruning, "blank_deck", full_deck)
+    assert_same_nodes(fitted(X, y).nodes, roomy.nodes)
 
 
 def test_only_release_8_ignores_gaps_below_its_epsilon():
