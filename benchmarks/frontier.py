@@ -27,7 +27,9 @@ def plot_frontier(summary: pd.DataFrame, ours: list[str], path: Path) -> None:
         colour = OURS if name in ours else THEIRS
         title = "c45rules " + name.replace(":", ", ") if name in ours else TITLES.get(name, name)
         axes.plot(*point, "o", color=colour)
-        axes.annotate(title, tuple(point), (6, -3), textcoords="offset points", color=colour)
+        # Our classic rules land almost on C4.5's, so our names go below and the peers' above.
+        offset = (5, -11 if name in ours else 3)
+        axes.annotate(title, tuple(point), offset, textcoords="offset points", color=colour)
     for name in summary.index.intersection(ENSEMBLES):
         height = summary.loc[name, "error difference"]
         axes.axhline(height, color=THEIRS, linestyle=":", linewidth=1)

@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_array, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from c45rules.data.deciding import answer, probabilities
-from c45rules.data.frames import as_frame
+from c45rules.data.frames import as_frame, is_dask
 from c45rules.data.loading import table_from_xy
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
@@ -163,6 +163,8 @@ def _is_frame(X: Any) -> bool:
 
 
 def _frame(X: Any) -> pd.DataFrame:
+    if is_dask(X):
+        raise C45RulesError("Estimators work in memory. Give X.compute(), or use c45rules.learn.")
     if _is_frame(X):
         return as_frame(X)
     # In a list of rows, numpy would turn the numbers into text if any cell were text.
@@ -175,8 +177,8 @@ def _labels(y: Any) -> tuple[pd.Series, np.ndarray]:
     cells = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
     codes, distinct = pd.factorize(cells)
     classes = np.asarray(distinct)
-    if (codes < 0).any() or any(isinstance(each, str) and not each.strip() for each in classes):
-        raise C45RulesError("Input y contains NaN or a blank. Leave out the rows with no class.")
+    if (codes < 0).any():
+        raise C45RulesError("Input y contains NaN or None. Leave out the rows with no class.")
     if classes.dtype.kind == "f" and not (np.isfinite(classes).all() and not (classes % 1).any()):
         raise C45RulesError("Unknown label type: continuous. y must hold classes, not amounts.")
     if classes.dtype == object and len({isinstance(each, str) for each in classes}) > 1:
@@ -192,4 +194,6 @@ def _weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     weights = np.asarray(sample_weight, np.float64)
     if weights.shape not in ((), (n_rows,)):
         raise C45RulesError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
-    return np.broadcast_to(weights, n_rows)
+    weights = np.broadcast_to(weights, n_rows)
+    # Weights count cases. AdaBoost gives shares, which would make the whole table a single case.
+    return weights * np.count_nonzero(weights) if np.isclose(weights.sum(), 1) else weights

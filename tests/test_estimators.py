@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -165,6 +166,13 @@ def test_in_a_pipeline_and_a_search(make, heart):
     assert search.best_params_ == {"ignore": None}
 
 
+def test_weights_that_sum_to_one_are_taken_as_shares():
+    X = np.random.default_rng(0).random((200, 2))
+    y = X.sum(axis=1) > 1
+    boosted = AdaBoostClassifier(TreeClassifier(max_depth=1), n_estimators=20).fit(X, y)
+    assert boosted.score(X, y) > 0.9
+
+
 def test_costs_choose_the_label_but_not_the_probabilities():
     X, y = np.zeros((10, 1)), [0] * 7 + [1] * 3
     for model in (TreeClassifier, RuleClassifier, BoostedClassifier):
@@ -198,7 +206,7 @@ def test_random_state_takes_scikit_learns_forms(heart):
     ("y", "message"),
     [
         (["a", None, "b"], "no class"),
-        (["a", " ", "b"], "no class"),
+        (["a", " ", "b"], "blank labels"),
         ([0.5, 1, 2], "not amounts"),
         (np.array(["a", 1, 2], object), "mixes text and numbers"),
         ([0, 1], "3 rows"),

@@ -54,6 +54,8 @@ def extract(
     chosen = checked(LearnSettings, settings)
     if trace is not None:
         check_output(trace)
+    if np.ndim(y) != 1:
+        raise C45RulesError("y must be one class for each row: a Series, a list or a flat array.")
     frame = frame_for(model, X)
     source = as_model(model, frame)
     table = _table_for(source, frame, y, sample_weight, chosen)
