@@ -140,6 +140,25 @@ def test_subgroups_equal_evaluating_each_apart(rules, new_rows):
     assert found.subgroups[2].rows == 30
 
 
+def test_subgroups_merge_slips_of_spelling_but_not_genotypes(rules):
+    rows = patients(60).assign(
+        sex=["Male", "Male", "male ", "MALE", "NA", ""] * 10, gene=["AA", "Aa", "aa"] * 20
+    )
+    found = evaluate(rules, rows, by=["sex", "gene"])
+    sizes = [(each.level, each.rows) for each in found.subgroups]
+    assert sizes == [("Male", 40), (None, 20), ("AA", 20), ("Aa", 20), ("aa", 20)]
+
+
+def test_a_sensitivity_target_leads_and_is_checked(rules, new_rows):
+    def aiming(goals):
+        evidence = replace(rules.evidence, learned_with={"min_sensitivity": goals})
+        return evaluate(replace(rules, evidence=evidence), new_rows)
+
+    assert "aim was a sensitivity of 99.0% for sick" in aiming({"sick": 0.99}).notes[0]
+    assert (aiming({"well": 0.5}).positive, aiming({"well": 0.5}).notes) == ("well", [])
+    assert aiming({"renamed since": 0.99}).positive == "sick"
+
+
 def test_a_file_and_dask_partitions_give_the_figures_of_the_frame(rules, new_rows, tmp_path):
     new_rows.to_csv(tmp_path / "rows.csv", index=False)
     expected = evaluate(rules, new_rows, by=["site", "age"]).to_dict()

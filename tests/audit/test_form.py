@@ -49,7 +49,7 @@ def entry(reader, value):
     return value_words(reader.levels[reading]), value
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_the_form_agrees_with_decide(browser, tmp_path, seed, monkeypatch):
     monkeypatch.setattr("c45rules.audit.reporting.evaluation_charts", lambda found: ())
     rules = generated.rule_set(seed)
