@@ -81,7 +81,9 @@ def reader_of(declared: Input) -> Reader:
 
 
 def read_column(frame: pd.DataFrame, label: Any, reader: Reader) -> Cells:
-    return _read(plain_numbers(frame, label) if reader.type == "number" else frame[label], reader)
+    # A file with decimal commas may spell the level or class 1 as `1,0`.
+    is_numeric = reader.type == "number" or (reader.levels and type(reader.levels[0]) is int)
+    return _read(plain_numbers(frame, label) if is_numeric else frame[label], reader)
 
 
 def read_classes(
@@ -92,7 +94,7 @@ def read_classes(
     is_boolean = target.type == "boolean"
     entry = {"type": "boolean" if is_boolean else "category", "levels": target.classes}
     reader = Reader(target.name, entry)
-    cells = _read(column, reader)
+    cells = read_column(frame, column.name, reader)
     position = {label: at for at, label in enumerate(target.classes)}
     classes = np.array([*(position.get(level, NO_CLASS) for level in reader.levels), NO_CLASS])
     y = classes[cells.codes]
