@@ -30,8 +30,13 @@ class _Tally:
         return _Tally(self.counts + other.counts, self.fingerprint + other.fingerprint)
 
 
-def counted(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None) -> RuleSet:
-    """The rule set with every count and both hashes taken from the rows that have a class."""
+def counted(
+    rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None, **evidence: Any
+) -> RuleSet:
+    """The rule set with every count and both hashes taken from the rows that have a class.
+
+    Any other fields of its `evidence` can be replaced at the same time.
+    """
     wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
     tally = map_and_merge(data, partial(_tally, rules, columns), wanted=wanted)
     if not tally.fingerprint.n_rows:
@@ -45,6 +50,7 @@ def counted(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None)
         class_counts=by_class(tally.counts.sum(axis=0).tolist()),
         logic_sha256=logic_sha256(rules),
         data_sha256=tally.fingerprint.sha256,
+        **evidence,
     )
 
 

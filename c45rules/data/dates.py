@@ -15,9 +15,11 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import Unusable
 from c45rules.rules.model import Input
 
+# A month's name. The class of all letters, \pL, would take milliseconds to compile at each use.
+_MONTH = r"[A-Za-z\x{c0}-\x{52f}]{3,9}"
 _SHAPE = (
     r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d"
-    r"|\d\d\.\d\d\.\d\d|\d\d?[- ]?\pL{3,9}[- ]?\d\d(?:\d\d)?|\pL{3,9} \d\d?,? \d{4})(?:$|[ T]\d)"
+    rf"|\d\d\.\d\d\.\d\d|\d\d?[- ]?{_MONTH}[- ]?\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}})(?:$|[ T]\d)"
 )
 _DAYS = [
     *(mark.join(("%Y", "%m", "%d")) for mark in "-/."),

@@ -114,9 +114,12 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
         rows = _rows(frame, source, chosen)
         left_out = named_columns(chosen.ignore, frame.columns, "ignore").union(source.ignored)
         keep = _kept(chosen, frame)
+        raws = [rows.column(name) for name in frame if name not in left_out - keep]
+        all_typed = in_threads(
+            lambda raw: typed_or_set_aside(raw, raw.name in keep), raws, _n_jobs(rows, chosen)
+        )
         columns, stand_ins = {}, {}
-        for raw in (rows.column(name) for name in frame if name not in left_out - keep):
-            typed = typed_or_set_aside(raw, raw.name in keep)
+        for raw, typed in zip(raws, all_typed, strict=True):
             columns[raw.name] = _for_user(raw, typed)
             if isinstance(typed, TypedColumn) and typed.stand_ins:
                 stand_ins[raw.name] = dict(typed.stand_ins)
@@ -209,13 +212,16 @@ def _encoded(
     rows: _Rows, names: list[str], settings: ReadSettings
 ) -> tuple[np.ndarray, dict[str, Encoded | SetAside]]:
     codes, keep = np.empty((len(names), len(rows.frame)), CODE), _kept(settings, rows.frame)
-    n_jobs = getattr(settings, "n_jobs", None) if len(rows.frame) >= _ROWS_FOR_THREADS else 1
     results = in_threads(
         lambda at: encode(rows.column(names[at]), names[at] in keep, len(names) == 1, codes[at]),
         range(len(names)),
-        n_jobs,
+        _n_jobs(rows, settings),
     )
     return codes, dict(zip(names, results, strict=True))
+
+
+def _n_jobs(rows: _Rows, settings: ReadSettings) -> int | None:
+    return getattr(settings, "n_jobs", None) if len(rows.frame) >= _ROWS_FOR_THREADS else 1
 
 
 def _kept(settings: ReadSettings, frame: pd.DataFrame) -> set[str]:

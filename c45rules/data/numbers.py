@@ -32,8 +32,9 @@ def clean_numbers(raw: RawColumn) -> np.ndarray | None:
             numbers = _without_markers(rewritten(cells, raw.name, raw.notation)).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-    with_zero = texts.filter(pc.and_not(pc.starts_with(texts, "0"), pc.starts_with(texts, "0.")))
-    return None if matching(with_zero.unique(), LEADING_ZERO).any() else numbers.to_numpy()
+    # In the order of text, these are the cells that match LEADING_ZERO, and far quicker to find.
+    with_zero = pc.and_(pc.greater_equal(texts, "00"), pc.less(texts, "0:"))
+    return None if pc.any(with_zero).as_py() else numbers.to_numpy()
 
 
 def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -107,15 +107,19 @@ class RuleSet:
 
     def with_counts(self, counts: Iterable[Cases], **evidence: Any) -> "RuleSet":
         """A copy with other `counts`, and with these fields of its evidence replaced."""
-        cases = iter(counts)
+        cases = (fitted_cases(each, self.target) for each in counts)
         groups = tuple(
             replace(group, rules=tuple(replace(rule, cases=next(cases)) for rule in group.rules))
             for group in self.groups
         )
         otherwise = replace(self.otherwise, cases=next(cases), undetermined=next(cases))
-        return replace(
-            self, groups=groups, otherwise=otherwise, evidence=replace(self.evidence, **evidence)
+        copy = replace(
+            self, groups=(), otherwise=otherwise, evidence=replace(self.evidence, **evidence)
         )
+        # The conditions have been fitted to the inputs already, which is most of the work.
+        settle(copy, groups=groups)
+        del vars(copy)["rules"]
+        return copy
 
     @cached_property
     def evaluator(self) -> Evaluator:

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import binding
@@ -15,6 +15,9 @@ from c45rules.trees.kernel import kernel
 # Release 8 interpolates its normal deviate in this table, so that 0.25 gives 0.6925, not 0.6745.
 R8_CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1)
 R8_DEVIATES = (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
+
+# Just under the normal deviate of the default confidence.
+QUARTILE = 0.67
 
 # The exact limit takes microseconds, and small whole counts recur constantly.
 MEMO_SHAPE = (2048, 256)
@@ -33,7 +36,7 @@ def _link_beta_quantile() -> types.ExternalFunction:
     return types.ExternalFunction("c45rules_betaincinv", real(real, real, real, types.intc))
 
 
-_beta_quantile = _link_beta_quantile()
+_beta_quantile: Any = _link_beta_quantile()
 
 
 class Bound(NamedTuple):
@@ -69,6 +72,17 @@ def pessimistic_rate(bound: Bound, cases: float, errors: float) -> float:
     if memoised:
         bound.memo[row, column] = rate
     return rate
+
+
+@kernel
+def least_rate(bound: Bound, cases: float, errors: float) -> float:
+    """A rate that `pessimistic_rate` is sure to reach, for a hundredth of the time."""
+    observed = errors / cases
+    if not bound.exact or bound.confidence > 0.25:
+        return observed if bound.confidence <= 0.5 else 0.0
+    # Wilson's limit without a correction for continuity lies below the exact one.
+    spread = math.sqrt(errors * max(1 - observed, 0.0) + QUARTILE**2 / 4)
+    return (errors + QUARTILE**2 / 2 + QUARTILE * spread) / (cases + QUARTILE**2)
 
 
 @kernel

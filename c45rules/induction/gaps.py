@@ -1,0 +1,22 @@
+"""Whether a value is missing, as one more column, for `missing_tests=True`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from c45rules.data.column import Column
+from c45rules.data.table import CODE, MISSING, Table
+from c45rules.rules.model import Input
+
+
+class Gaps(Column):
+    """A column whose code is 1 where the input of the same name is missing, and otherwise 0."""
+
+
+def with_gaps(table: Table) -> Table:
+    is_missing = table.codes == MISSING
+    gapped = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
+    levels = np.array([False, True], object)
+    gaps = [Gaps(Input(table.columns[at].name, "boolean"), levels) for at in gapped]
+    codes = np.concatenate([table.codes, is_missing[gapped].astype(CODE)])
+    return replace(table, columns=(*table.columns, *gaps), codes=codes)

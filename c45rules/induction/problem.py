@@ -1,0 +1,60 @@
+"""The rows that a list is fitted to, and what each mistake on them costs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from c45rules.data.column import Column
+from c45rules.induction.bitsets import Stakes, count_words, make_stakes
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`codes`, `y` and `weights` are as in a Table. `costs` are by [actual, predicted] class."""
+
+    columns: tuple[Column, ...]
+    codes: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    costs: np.ndarray
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_words(self) -> int:
+        return count_words(self.n_rows)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.costs)
+
+    @cached_property
+    def class_weights(self) -> np.ndarray:
+        return np.bincount(self.y, self.weights, self.n_classes)
+
+    @cached_property
+    def miss_costs(self) -> np.ndarray:
+        """For each class, the mean cost of taking it for another."""
+        return self.costs.sum(axis=1) / (self.n_classes - 1)
+
+    @cached_property
+    def total(self) -> float:
+        """The cost of missing every row."""
+        return float(self.class_weights @ self.miss_costs)
+
+    def class_against_rest(self, label: int) -> Stakes:
+        """Its own rows win what missing them costs, and others lose what mistaking them does."""
+        by_class = -self.costs[:, label]
+        by_class[label] = self.miss_costs[label]
+        return make_stakes(by_class[self.y] * self.weights)
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        codes = self.codes.take(rows, axis=1)
+        return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs)
+
+    def worth(self, n_cases: float) -> "Problem":
+        """With costs in the same proportions, such that missing every row costs `n_cases`."""
+        return replace(self, costs=self.costs * (n_cases / self.total))

@@ -1,0 +1,78 @@
+"""The samples that the compact method works on, and the trees that it grows from them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from c45rules.data.table import Table
+from c45rules.induction.problem import Problem
+from c45rules.progress import listening
+from c45rules.settings.rules import RuleSettings
+from c45rules.threads import in_threads
+from c45rules.trees.fitting import rule_source
+from c45rules.trees.growing import Growth, grow
+from c45rules.trees.nodes import Nodes
+
+# Resampled trees draw these shares of the columns at each node, in turn.
+COLUMN_SHARES = (0.7,)
+# At effort 1 there are as many trees as have TREE_CELLS cells between them, within limits.
+FEWEST_TREES, MOST_TREES = 10, 30
+TREE_CELLS = 2_500_000
+TREE_ROWS = 10_000
+# However rare a class is, a sample keeps this share of its size for it, if there are the rows.
+RESERVED = 0.01
+# Added to the seed. Without it, the numbers that pick rows could be the very ones from which a
+# user has simulated a column.
+SALT = 0xC45
+
+
+def sample(problem: Problem, size: float, seed: int) -> Problem:
+    """About `size` rows, or all if there are no more, sorted by class.
+
+    With the rows of a class side by side, a rule changes few words of a bitset. A class that is
+    sampled more densely than the rest is weighted down to its true share.
+    """
+    counts = np.bincount(problem.y, minlength=problem.n_classes)
+    share = min(1.0, size / problem.n_rows)
+    reserved = size * min(RESERVED, 1 / problem.n_classes)
+    shares = np.clip(reserved / counts.clip(1), share, 1)
+    random = np.random.default_rng([seed, SALT, int(size)])
+    rows = np.flatnonzero(random.random(problem.n_rows) < shares[problem.y])
+    taken = problem.take(rows[np.argsort(problem.y[rows].astype(np.uint16), kind="stable")])
+    return replace(taken, weights=taken.weights * (share / shares)[taken.y])
+
+
+def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[Nodes]:
+    """One tree on the rows as they are, and the rest on resamples with some of the columns."""
+    table = replace(table, codes=problem.codes, y=problem.y, weights=problem.weights, groups=None)
+    size = min(problem.n_rows, TREE_ROWS)
+    affordable = np.clip(TREE_CELLS / (size * len(table.columns)), FEWEST_TREES, MOST_TREES)
+    # Costs act as weights. Scaled so, they stay whole numbers if they were, which grows faster.
+    factors = (problem.miss_costs / problem.miss_costs.min()).round(9)
+    growth = Growth(
+        measure=settings.criterion,
+        binary=True,
+        min_cases=settings.min_cases,
+        max_depth=settings.max_depth,
+        shares_unknown=False,
+    )
+
+    def grow_one(number: int) -> Nodes:
+        random = np.random.default_rng([settings.random_state, SALT + 1, number])
+        if number:
+            drawn = random.integers(problem.n_rows, size=size)
+        else:
+            drawn = np.linspace(0, problem.n_rows - 1, size).round().astype(int)
+        copies = np.bincount(drawn)
+        rows, seed = np.flatnonzero(copies), int(random.integers(2**31))
+        y, weights = problem.y[rows], problem.weights[rows] * copies[rows]
+        with listening(None):
+            if settings.algorithm != "c45":
+                resample = replace(table, codes=table.codes.take(rows, 1), y=y, weights=weights)
+                return rule_source(resample, replace(settings, random_state=seed, n_jobs=1))
+            share = COLUMN_SHARES[number % len(COLUMN_SHARES)] if number else 1.0
+            return grow(
+                table, replace(growth, column_share=share), weights * factors[y], rows, seed
+            )
+
+    return in_threads(grow_one, range(max(1, round(settings.effort * affordable))), settings.n_jobs)

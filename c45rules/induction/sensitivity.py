@@ -1,0 +1,160 @@
+"""`min_sensitivity`: the most specific list that catches enough of a class on unseen rows.
+
+Raising the cost of a miss gives a ladder of ever more sensitive lists. A list catches more of its
+own training cases than of new ones, so cross-validation finds how much must be demanded on the
+training rows for the target to hold on others. The lowest rung that meets that demand is taken.
+"""
+
+import warnings
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+
+import numpy as np
+
+from c45rules import progress
+from c45rules.data.deciding import answer
+from c45rules.data.folds import deal_folds
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError, Notice
+from c45rules.induction.fitting import Fitted, fit_rules
+from c45rules.rules.intervals import exact_interval
+from c45rules.settings.classes import cost_matrix, find_class
+from c45rules.settings.rules import RuleSettings
+from c45rules.threads import in_threads
+from c45rules.trees.nodes import Nodes
+
+N_FOLDS = 5
+# What the cost of a miss is multiplied by. The last rung is dear enough to miss nothing.
+RUNGS = (*(2 ** (step / 2) for step in range(-6, 24)), 1e9)
+N_DEMANDS = 16
+# Several targets pull against each other, so each is tuned again after the others.
+ROUNDS = 2
+SLACK = 1e-9
+
+
+class Ladder:
+    """Lists learned from one table, each when it is first needed, by the cost of a miss."""
+
+    def __init__(
+        self, table: Table, settings: RuleSettings, label: int, trees: Sequence[Nodes] | None = None
+    ) -> None:
+        self.table, self.settings, self.label, self.trees = table, settings, label, trees
+        self._rungs: dict[float, tuple[Fitted, float]] = {}
+
+    def lowest_meeting(self, demand: float) -> float:
+        """The factor of the lowest rung, by bisection, with this training sensitivity."""
+        last = len(RUNGS) - 1
+        return RUNGS[bisect_left(RUNGS, demand - SLACK, hi=last, key=lambda at: self._rung(at)[1])]
+
+    def fitted(self, factor: float) -> Fitted:
+        return self._rung(factor)[0]
+
+    def _rung(self, factor: float) -> tuple[Fitted, float]:
+        if factor not in self._rungs:
+            settings = _with_dearer_misses(self.table, self.settings, self.label, factor)
+            with progress.listening(None):
+                fitted = fit_rules(self.table, settings, self.trees)
+            self._rungs[factor] = fitted, _sensitivity(fitted, self.table, self.label)
+        return self._rungs[factor]
+
+
+def fit_for_sensitivity(
+    table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None = None
+) -> Fitted:
+    targets = _targets(table, settings)
+    for label in list(targets) * (ROUNDS if len(targets) > 1 else 1):
+        demand = _demand_on_training_rows(table, settings, label, targets[label])
+        ladder = Ladder(table, settings, label, trees)
+        factor = ladder.lowest_meeting(demand)
+        fitted, settings = (
+            ladder.fitted(factor),
+            _with_dearer_misses(table, settings, label, factor),
+        )
+    for label, target in targets.items():
+        _say_if_not_shown(fitted, table, label, target)
+    return fitted
+
+
+def _demand_on_training_rows(
+    table: Table, settings: RuleSettings, label: int, target: float
+) -> float:
+    """The least training sensitivity with which held-out rows met the target, or else 1."""
+    fold_of = deal_folds(
+        table.y, table.groups, N_FOLDS, np.random.default_rng(settings.random_state)
+    )
+    is_case, one_thread = table.y == label, replace(settings, n_jobs=1)
+    folds = [
+        (Ladder(table.take(~held_out), one_thread, label), table.take(held_out & is_case))
+        for held_out in (fold_of == fold for fold in range(N_FOLDS))
+        if (held_out & is_case).any() and not held_out.all()
+    ]
+    demands = np.linspace(target, 1, N_DEMANDS)
+    for done, demand in enumerate(demands):
+        progress.report("Tuning for sensitivity", done, len(demands))
+
+        def caught(fold: tuple[Ladder, Table], demand: float = demand) -> float:
+            ladder, cases = fold
+            fitted = ladder.fitted(ladder.lowest_meeting(demand))
+            return _sensitivity(fitted, cases, label) * cases.weights.sum()
+
+        if sum(in_threads(caught, folds, settings.n_jobs)) >= target * table.weights[is_case].sum():
+            break
+    return demand
+
+
+def _sensitivity(fitted: Fitted, table: Table, label: int) -> float:
+    """Scored on `best_guess`, so that a case lost to a missing value is a miss."""
+    cases = np.flatnonzero(table.y == label)
+    if not len(cases):
+        return 1.0
+    is_caught = answer(fitted.rules, table.frame.take(cases)).best_guess == label
+    return float(np.average(is_caught, weights=table.weights[cases]))
+
+
+def _with_dearer_misses(
+    table: Table, settings: RuleSettings, label: int, factor: float
+) -> RuleSettings:
+    costs, classes = cost_matrix(table.target, settings.miss_cost), table.target.classes
+    costs[label] *= factor
+    miss_cost = {
+        actual: {
+            other: cost for other, cost in zip(classes, row, strict=True) if cost not in (0, 1)
+        }
+        for actual, row in zip(classes, costs.tolist(), strict=True)
+    }
+    return replace(settings, miss_cost=miss_cost)
+
+
+def _targets(table: Table, settings: RuleSettings) -> dict[int, float]:
+    targets: dict[int, float] = {}
+    for name, share in (settings.min_sensitivity or {}).items():
+        if isinstance(share, bool) or not isinstance(share, Real) or not 0 < float(share) <= 1:
+            raise C45RulesError(
+                f"min_sensitivity for {name!r} must be a share such as 0.95, not {share!r}."
+            )
+        label = find_class(table.target, name, "min_sensitivity")
+        if not (table.y == label).any():
+            raise C45RulesError(f"min_sensitivity names {name!r}, but no row is of that class.")
+        targets[label] = float(share)
+    return targets
+
+
+def _say_if_not_shown(fitted: Fitted, table: Table, label: int, target: float) -> None:
+    name, is_case = table.target.classes[label], table.y == label
+    n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
+    reached, best_shown = _sensitivity(fitted, table, label), exact_interval(n_cases, n_cases)[0]
+    if reached < target - SLACK:
+        message = (
+            f"No list was found that catches {target:.1%} of {name!r} within the other settings. "
+            f"This one catches {reached:.1%}, even of its training cases."
+        )
+    elif best_shown < target:
+        message = (
+            f"{n_cases:,} cases of {name!r} are too few to show a sensitivity of {target:.1%}. "
+            f"Missing none of them would show only {best_shown:.1%} (exact 95% limit)."
+        )
+    else:
+        return
+    warnings.warn(message, Notice, stacklevel=4)
