@@ -28,9 +28,12 @@ EXAMPLE = HERE.parent / "examples" / "heart.csv"
 FORMATS = {" s": "{:,.3f}", "MB": "{:,.0f}", "ratio": "{:,.2f}x", "row": "{:,.2f}"}
 # A child's peak memory starts from its parent's, so the parent that measures has to be small.
 _LAUNCHER = """
-import resource, subprocess, sys, time
+import resource, signal, subprocess, sys, time
+# Waiting with a timeout would poll, and so round each time up by as much as 50 ms.
+signal.signal(signal.SIGALRM, lambda *_: sys.exit("Out of time."))
+signal.setitimer(signal.ITIMER_REAL, float(sys.argv[1]))
 started = time.perf_counter()
-subprocess.run(sys.argv[2:], check=True, timeout=float(sys.argv[1]))
+subprocess.run(sys.argv[2:], check=True)
 seconds = time.perf_counter() - started
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(f"\\n{seconds}", peak / 1e6 * (1 if sys.platform == "darwin" else 1024))

@@ -26,8 +26,8 @@ from c45rules.errors import C45RulesError
 # The first of several that fit equally wins. Commas come last, as they may be decimal commas.
 _SEPARATORS = "\t;|,"
 _CHARACTERS_TO_JUDGE, _LINES_TO_JUDGE = 2 << 20, 1000
-_BLOCK_BYTES = 2 << 20
-_BLOCK_BYTES_A_COLUMN = 2048
+_BLOCK_BYTES, _PARTS_OF_BLOCK = 8 << 20, 4
+_BLOCK_BYTES_A_COLUMN = 8192
 
 
 @dataclass(frozen=True)
@@ -136,27 +136,27 @@ def _regular_tables(layout: _Layout) -> Generator[pa.Table, None, int | None]:
     """Returns the number of rows given, or None if they were all."""
     keys, width, done = [str(at) for at in range(layout.length)], len(layout.names), 0
     block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)
-    # Arrow closes the file when its threads, which read ahead, have finished with it.
-    file = pa.OSFile(str(layout.path))
-    file.seek(layout.n_bytes)
-    with suppress(pa.ArrowInvalid):
-        for batch in pyarrow.csv.open_csv(
-            file,
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(keys, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-            ),
-        ):
-            cells = batch.columns
+    options = (
+        pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size // _PARTS_OF_BLOCK),
+        pyarrow.csv.ParseOptions(delimiter=layout.separator),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(keys, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    )
+    with layout.path.open("rb") as file, suppress(pa.ArrowInvalid):
+        file.seek(layout.n_bytes)
+        # Arrow's own streaming reader parses on one core, and its reader of whole files on all.
+        while block := file.read(block_size) + file.readline():
+            table = pyarrow.csv.read_csv(pa.BufferReader(block), *options)
+            cells = table.columns
             # Arrow would let an unclosed quote swallow rows, so it is not trusted with line breaks.
-            if any(holds_any(each, "\r\n") for each in cells) or any(
+            if (b'"' in block and any(holds_any(each, "\r\n") for each in cells)) or any(
                 extra.null_count < len(extra) for extra in cells[width:]
             ):
                 return done
             yield pa.table(cells[:width], names=layout.names)
-            done += len(batch)
+            done += len(table)
         return None if done else 0
     return done
