@@ -128,6 +128,8 @@ def _is_stream(path: Path) -> bool:
 
 def _writable(path: StrPath) -> Path:
     """The file that `path` leads to, so that a symbolic link stays one."""
+    if str(path) == "-":
+        raise C45RulesError("This output cannot go to standard output (-). Name a file.")
     final = Path(os.path.realpath(path))
     if final.is_dir():
         raise C45RulesError(f"Cannot write {path}: it is a folder. Give the name of a file.")

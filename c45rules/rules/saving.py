@@ -16,12 +16,17 @@ if TYPE_CHECKING:
 
 
 def save(rules: "RuleSet", path: StrPath, force: bool = False) -> None:
-    content = file_content(rules, as_json=Path(path).suffix.lower() == ".json")
+    as_json = Path(path).suffix.lower() == ".json"
+    content = file_content(rules, as_json)
     try:
-        check_output(path, force=force, keeping=rules.comments)
+        check_output(path, keeping=rules.comments)
     except C45RulesError:
-        if not _already_holds(path, rules):
+        existing = _if_same_but_for_counts(path, rules)
+        if not force and existing != rules:
             raise
+        if existing and not as_json:
+            # The person's edits live on only here. A checksum would let `learn` write over them.
+            content = to_yaml(rules).encode()
     with replacing(path) as draft:
         draft.write_bytes(content)
 
@@ -48,10 +53,13 @@ def file_content(rules: "RuleSet", as_json: bool = False) -> bytes:
     return content
 
 
-def _already_holds(path: StrPath, rules: "RuleSet") -> bool:
-    """Whether the file has just these rules and comments, so that rewriting it loses nothing."""
+def _if_same_but_for_counts(path: StrPath, rules: "RuleSet") -> "RuleSet | None":
+    """The rule set in the file, if it has the logic, words and comments of `rules`."""
     try:
         existing = load(path)
     except C45RulesError:
-        return False
-    return existing == rules and existing.comments == rules.comments
+        return None
+    if (existing.n_rules, existing.target) != (rules.n_rules, rules.target):
+        return None
+    recounted = existing.with_counts(rules.counts, **vars(rules.evidence))
+    return existing if recounted == rules and existing.comments == rules.comments else None

@@ -2,7 +2,7 @@ import dask.dataframe as dd
 import pandas as pd
 import pytest
 
-from c45rules import Notice, recount
+from c45rules import C45RulesError, Notice, check, recount
 from c45rules.rules.loading import from_text
 from tests.typed import THYROID, edited
 
@@ -37,3 +37,18 @@ def test_a_file_and_a_dask_frame_count_as_a_frame_does(tmp_path):
 def test_revealing_withheld_counts_is_announced():
     with pytest.warns(Notice, match="release"):
         recount(from_text(edited("{negative: 0, sick: 20}", "withheld")), FRAME)
+
+
+def test_edits_stay_protected_after_a_recount_in_place(tmp_path):
+    path = tmp_path / "r.yaml"
+    learned = recount(from_text(THYROID), FRAME)
+    learned.save(path)
+    path.write_text(path.read_text().replace("at_most: 1.1", "at_most: 1"))
+    for _ in range(2):
+        recount(path, FRAME).save(path, force=True)
+        with pytest.raises(C45RulesError, match="has been edited"):
+            learned.save(path)
+    assert check(path).passed
+
+    learned.save(path, force=True)
+    from_text(THYROID).save(path)

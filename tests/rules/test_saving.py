@@ -119,8 +119,7 @@ def test_an_edited_file_is_replaced_only_by_force(tmp_path, name, edit):
 
 def test_comments_are_guarded_even_in_a_file_that_we_wrote(tmp_path):
     path = tmp_path / "r.yaml"
-    path.write_text("# mine\n" + THYROID)
-    load(path).save(path)
+    from_text("# mine\n" + THYROID).save(path)
     replace(load(path), about={"name": "new"}).save(path)
     assert path.read_text().startswith("# mine\n")
     with pytest.raises(C45RulesError, match="comments that would be lost"):
