@@ -9,6 +9,7 @@ from c45rules.audit.figures import ClassFigures, Figures, Rates, Subgroup, sensi
 from c45rules.audit.presenting import Grid, Paragraph, Section
 from c45rules.rules import listing
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.wording import class_words
 
 UNDEFINED = "n/a"
 _SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
@@ -158,7 +159,9 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
     if not figures.undetermined.value:
         return
     by_class = zip(figures.classes, figures.undetermined_by_class, strict=True)
-    split = ", ".join(f"{label} {count(n_rows)}" for label, n_rows in by_class if n_rows)
+    split = ", ".join(
+        f"{count(n_rows)} {class_words(label)}" for label, n_rows in by_class if n_rows
+    )
     yield Paragraph(
         f"In {count(sum(figures.undetermined_by_class))} of {figures.rows:,} rows ({split}), a "
         "missing or unusable value could change the answer. The main figures count these by their "
@@ -170,8 +173,8 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
         return
     leading = figures.of(figures.positive)
     ways = {
-        f"As {leading.label}": leading.undetermined_as_positive,
-        f"As not {leading.label}": leading.undetermined_as_negative,
+        f"As {class_words(leading.label)}": leading.undetermined_as_positive,
+        f"As not {class_words(leading.label)}": leading.undetermined_as_negative,
         "Left out": leading.undetermined_left_out,
     }
     yield Grid(("", *_SHARES), [(way, *_shares(rates)) for way, rates in ways.items()])

@@ -10,7 +10,7 @@ from c45rules.audit.presenting import Paragraph, Presented, Section
 from c45rules.rules.document import input_entry
 from c45rules.rules.files import StrPath
 from c45rules.rules.loading import as_ruleset
-from c45rules.rules.model import Condition, Label, Rule
+from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import condition_words, counted_noun, rule_words, value_words
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # Rules less alike than this are one rule removed and another added.
 _LEAST_LIKENESS = 0.4
-_SIDES = {"above": "lower", "at_least": "lower", "below": "upper", "at_most": "upper"}
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ class _Entry(NamedTuple):
 
 
 def _side(condition: Condition) -> tuple[str, str]:
-    return condition.input, _SIDES.get(condition.test, "set")
+    return condition.input, SIDES.get(condition.test, "set")
 
 
 def _entries(rules: RuleSet) -> list[_Entry]:

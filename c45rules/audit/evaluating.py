@@ -22,6 +22,7 @@ from c45rules.data.merging import map_and_merge
 from c45rules.data.naming import check_map, column_of
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import logic_sha256
+from c45rules.rules.files import StrPath
 from c45rules.rules.loading import as_ruleset
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.declaring import checked
@@ -99,7 +100,7 @@ class _Counts:
 
 
 def evaluate(
-    rules: Any,
+    rules: RuleSet | StrPath,
     data: Any,
     *,
     positive: Any = None,

@@ -7,7 +7,7 @@ from c45rules.audit.describing import count, percent
 from c45rules.audit.estimates import Estimate
 from c45rules.audit.figures import Figures
 from c45rules.rules.model import Label
-from c45rules.rules.wording import value_words
+from c45rules.rules.wording import class_words
 
 # A band must be consistent with at least this many counts, so that it singles out no small one.
 _LEAST_COUNTS_IN_BAND = 11
@@ -36,7 +36,7 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
         ]
     else:
         leading = found.of(positive)
-        basis += f", {count(leading.cases)} of them {value_words(positive)}"
+        basis += f", {count(leading.cases)} of them {class_words(positive)}"
         cards = [
             _card("Sensitivity", leading.sensitivity),
             _card("Specificity", leading.specificity),

@@ -1,23 +1,24 @@
 """Results as paragraphs and grids, which a terminal, a notebook and the report all show."""
 
 import json
+import shutil
+import sys
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from html import escape
 from typing import Any
 
 from rich.cells import cell_len
 
-from c45rules.rules.wording import printable
+from c45rules.rules.wording import html_text, printable
 
-_WIDTH = 96
+_PROSE_WIDTH = 96
 
 
-def _escaped(words: str) -> str:
-    # A notebook would typeset whatever lies between two dollar signs in one element.
-    return escape(printable(words)).replace("$", "<span>$</span>")
+def _room(most: int = sys.maxsize) -> int:
+    """The columns that text may fill, if standard output is a terminal, up to `most`."""
+    return min(shutil.get_terminal_size((most, 0)).columns, most)
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,12 @@ class Paragraph:
     caution: bool = False
 
     def text(self) -> str:
-        return textwrap.fill(printable(("Note: " if self.caution else "") + self.words), _WIDTH)
+        words = printable(("Note: " if self.caution else "") + self.words)
+        return textwrap.fill(words, _room(_PROSE_WIDTH), break_on_hyphens=False)
 
     def html(self) -> str:
         opening = '<p class="caution">' if self.caution else "<p>"
-        return f"{opening}{_escaped(self.words)}</p>"
+        return f"{opening}{html_text(self.words)}</p>"
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,21 @@ class Grid:
             space = " " * (widths[at] - cell_len(cell))
             return cell + space if at < self.n_words else space + cell
 
-        lines = ("  ".join(padded(at, cell) for at, cell in enumerate(row)) for row in rows)
-        return "\n".join(f"  {line}".rstrip() for line in lines)
+        def lines(columns: list[int]) -> Iterator[str]:
+            return ("".join(f"  {padded(at, row[at])}" for at in columns).rstrip() for row in rows)
+
+        return "\n\n".join("\n".join(lines(columns)) for columns in self._panels(widths))
+
+    def _panels(self, widths: list[int]) -> list[list[int]]:
+        """Figures that the terminal has no room for go below, beside the first column again."""
+        panels, room = [[0]], _room()
+        has_figures = self.n_words < len(widths)
+        for at in range(1, len(widths)):
+            needed = sum(widths[each] + 2 for each in (*panels[-1], at))
+            if has_figures and needed > room and len(panels[-1]) > 1:
+                panels.append([0])
+            panels[-1].append(at)
+        return panels
 
     def html(self) -> str:
         head = f"<thead>{self._row('th', self.header)}</thead>" if any(self.header) else ""
@@ -62,7 +77,7 @@ class Grid:
     def _row(self, tag: str, row: Sequence[str]) -> str:
         sides = ["left"] * self.n_words + ["right"] * (len(row) - self.n_words)
         cells = (
-            f'<{tag} class="{side}" style="text-align:{side}">{_escaped(cell)}</{tag}>'
+            f'<{tag} class="{side}" style="text-align:{side}">{html_text(cell)}</{tag}>'
             for side, cell in zip(sides, row, strict=True)
         )
         return f"<tr>{''.join(cells)}</tr>"
@@ -78,11 +93,11 @@ class Section:
     def text(self) -> str:
         title = printable(self.title)
         body = "\n\n".join(block.text() for block in self.blocks)
-        return f"{title}\n{'-' * min(cell_len(title), _WIDTH)}\n{body}"
+        return f"{title}\n{'-' * min(cell_len(title), _room(_PROSE_WIDTH))}\n{body}"
 
     def html(self) -> str:
         body = "\n".join(block.html() for block in self.blocks)
-        return f"<h3>{_escaped(self.title)}</h3>\n{body}"
+        return f"<h3>{html_text(self.title)}</h3>\n{body}"
 
 
 class Presented(ABC):

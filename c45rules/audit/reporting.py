@@ -77,11 +77,11 @@ class _Part(NamedTuple):
 
 
 def report(
-    rules: Any,
+    rules: RuleSet | StrPath,
     data: Any,
     output: StrPath | None = None,
     *,
-    validation: Any = None,
+    validation: Validation | dict[str, Any] | StrPath | None = None,
     positive: Any = None,
     by: str | Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,

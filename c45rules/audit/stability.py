@@ -11,13 +11,12 @@ import pandas as pd
 from c45rules.audit.describing import percent
 from c45rules.audit.presenting import Grid, Paragraph
 from c45rules.data.deciding import answer, rule_truths
-from c45rules.rules.model import Condition, Input, Label, Rule
+from c45rules.rules.model import SIDES, Condition, Input, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import clauses
 
 # Two rules count as the same when the rows that both cover are this share of those either covers.
 SAME_RULE = 0.75
-_SIDES = {"above": "lower", "at_least": "lower", "below": "upper", "at_most": "upper"}
 _MOST_SHOWN = 30
 # Rules are matched on a sample of a larger table.
 _MOST_ROWS = 20_000
@@ -118,13 +117,13 @@ def _threshold_ranges(
     rule: Rule, matches: Sequence[Rule], inputs: Mapping[str, Input]
 ) -> Iterable[ThresholdRange]:
     def bounds(condition: Condition) -> tuple[str, str | None]:
-        return condition.input, _SIDES.get(condition.test)
+        return condition.input, SIDES.get(condition.test)
 
     def plain(value: Any) -> float | str:
         return value if isinstance(value, int | float) else str(value)
 
     for condition in rule.when:
-        if condition.test not in _SIDES:
+        if condition.test not in SIDES:
             continue
         levels = inputs[condition.input].levels
         values = sorted(

@@ -32,9 +32,7 @@ class Subject:
 
     @property
     def withholds(self) -> bool:
-        last, evidence = self.rules.otherwise, self.rules.evidence
-        counts = [rule.cases for rule in self.rules.rules]
-        return "withheld" in [*counts, last.cases, last.undetermined, evidence.class_counts]
+        return "withheld" in (*self.rules.counts, self.rules.evidence.class_counts)
 
     @property
     def seen_before(self) -> bool:

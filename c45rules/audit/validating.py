@@ -196,8 +196,10 @@ def _size_curve(
 
     first = _HeldOut(held_out.refits[: folds.max() + 1], held_out.outcomes, held_out.outcome[:1])
     points = [point({}, first)]
-    for change in other_sizes(rules, settings):
-        tried = _cross_validate(table, replace(settings, **change), folds[:1], "Trying other sizes")
+    changes = other_sizes(rules, settings)
+    for number, change in enumerate(changes, 1):
+        stage = f"Trying other sizes ({number} of {len(changes)})"
+        tried = _cross_validate(table, replace(settings, **change), folds[:1], stage)
         points.append(point(change, tried))
     return sorted(points, key=lambda each: each.n_conditions)
 

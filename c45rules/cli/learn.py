@@ -28,7 +28,11 @@ def command(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Learn an ordered list of rules from a table, print it, and save it with -o."""
+    """Learn an ordered list of rules from a table, print it, and save it with -o.
+
+    The defaults suit most tables. The settings most often changed are --ignore, --miss-cost,
+    --min-sensitivity and --max-rules.
+    """
     if output and trace and output.resolve() == trace.resolve():
         raise C45RulesError("--output and --trace name the same file. Give each its own.")
     for path in filter(None, (output, trace)):

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from c45rules.rules.evaluator import Censored, Decision, Reading, Unusable
+from c45rules.rules.files import StrPath
 from c45rules.rules.listing import STALE, percent
+from c45rules.rules.loading import as_ruleset
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import condition_words, listed, printable, value_words
@@ -27,8 +29,10 @@ class RuleOutcome(NamedTuple):
     tests: list[TestOutcome]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Explanation:
+    """What `explain` found. `stale` says that the counts no longer match the logic."""
+
     decision: Decision
     tried: list[RuleOutcome]
     stale: bool
@@ -40,7 +44,7 @@ class Explanation:
         ]
         return {**self.decision._asdict(), "stale": self.stale, "tried": tried}
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         paragraphs = [*map(_rule_lines, self.tried), self._answer_lines()]
         return "\n\n".join("\n".join(lines) for lines in paragraphs)
 
@@ -64,7 +68,10 @@ class Explanation:
         return [*lines, STALE] if self.stale else lines
 
 
-def explain(rules: RuleSet, row: Mapping[str, Any]) -> Explanation:
+def explain(rules: RuleSet | StrPath, row: Mapping[str, Any]) -> Explanation:
+    """The decision for one row, with each rule that was tried and how its tests came out."""
+    rules = as_ruleset(rules)
+    decision, row = rules.decide(row), dict(row)
     readings = rules.evaluator.read(row)
     tried = []
     for rule, step in zip(rules.rules, rules.evaluator.steps[:-1], strict=True):
@@ -82,7 +89,7 @@ def explain(rules: RuleSet, row: Mapping[str, Any]) -> Explanation:
         tried.append(RuleOutcome(rule.id, step.then, truth, tests))
         if truth:
             break
-    return Explanation(rules.decide(row), tried, rules.stale)
+    return Explanation(decision, tried, rules.stale)
 
 
 def _given(row: Mapping[str, Any], name: str, reading: Reading) -> str:

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
 from c45rules.rules.model import Cases, Label
-from c45rules.rules.wording import clauses, counted_noun, printable, value_words
+from c45rules.rules.wording import (
+    class_words,
+    clauses,
+    counted_noun,
+    html_text,
+    printable,
+    value_words,
+)
 
 if TYPE_CHECKING:
     from c45rules.rules.ruleset import RuleSet
@@ -106,7 +113,7 @@ def footing(rules: "RuleSet") -> list[str]:
 
 
 def _by_class(cases: Mapping[Any, int], noun: str) -> str:
-    parts = [f"{count:,} {value_words(label)}" for label, count in cases.items() if count]
+    parts = [f"{count:,} {class_words(label)}" for label, count in cases.items() if count]
     detail = f" ({', '.join(parts)})" if 0 < len(parts) <= 10 else ""
     return counted_noun(sum(cases.values()), noun) + detail
 
@@ -152,11 +159,8 @@ def _item_lines(item: Item, width: int) -> list[str]:
 
 
 def as_html(rules: "RuleSet") -> str:
-    from html import escape
-
     def text(lines: list[str]) -> str:
-        # A notebook would typeset whatever lies between two dollar signs in one element.
-        return "<br>".join(escape(line).replace("$", "<span>$</span>") for line in lines)
+        return "<br>".join(map(html_text, lines))
 
     def row(tag: str, cells: list[list[str]]) -> str:
         style = "text-align: left; vertical-align: top"
@@ -168,10 +172,10 @@ def as_html(rules: "RuleSet") -> str:
         row(
             "td",
             [
-                [printable(item.id)],
+                [item.id],
                 item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]],
                 [value_words(item.then)],
-                [printable(line) for line in (figure_words(item), item.note) if line],
+                [line for line in (figure_words(item), item.note) if line],
             ],
         )
         for item in items(rules)

@@ -22,6 +22,7 @@ Test = Literal["above", "at_least", "below", "at_most", "in", "not_in", "missing
 Cases = Mapping[Label, int] | Literal["withheld"] | None
 
 TESTS: tuple[Test, ...] = get_args(Test)
+SIDES = {"above": "lower", "at_least": "lower", "below": "upper", "at_most": "upper"}
 _LABEL_TYPES = {"text": str, "integer": int, "boolean": bool}
 
 

@@ -1,6 +1,7 @@
 """Conditions and rules in plain words. The words are for people, and are never parsed back."""
 
 from collections.abc import Iterable, Mapping
+from html import escape
 from itertools import groupby
 from typing import Any
 
@@ -33,6 +34,17 @@ def value_words(value: Any) -> str:
         return {None: "no answer", True: "true", False: "false"}[value]
     text = as_text(value)
     return printable(text if text and text == text.strip() else f'"{text}"')
+
+
+def class_words(label: Any) -> str:
+    """A class beside a count, where one that starts like a number would run into it."""
+    words = value_words(label)
+    return f"class {words}" if words.lstrip("+-.")[:1].isdigit() else words
+
+
+def html_text(words: str) -> str:
+    """Printable words for a page. A notebook would typeset what lies between dollar signs."""
+    return escape(printable(words)).replace("$", "<span>$</span>")
 
 
 def listed(words: Iterable[str], joiner: str = "or") -> str:
