@@ -161,6 +161,10 @@ class DuckDB(Dialect):
         text = as_text(value)
         return f"{text}e0" if "." in text and "e" not in text else text
 
+    def word(self, cell: str) -> str:
+        # DuckDB lowers a dotted capital I to a plain i, where Unicode keeps the dot.
+        return f"lower(replace({self.trimmed(cell)}, chr(304), 'i' || chr(775)))"
+
     def number(self, cell: str) -> str:
         # DuckDB would take 1_0 and +-1 for numbers.
         text = f"regexp_replace({self.trimmed(cell)}, '_|[+]-', '?')"

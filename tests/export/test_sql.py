@@ -212,3 +212,9 @@ def test_dates_in_another_format_are_never_misread():
         export_rules(dated("%d/%m/%Y"), "sql")
     with pytest.raises(C45RulesError, match="cannot be told"):
         export_rules(dated("%Y-%d-%m"), "sql")
+
+
+def test_a_dotted_capital_i_is_no_plain_i(database):
+    ward = Input("ward", "category", ("klinik", "İzmir"))
+    rules = build([ward], [(1, [("ward", "in", ["klinik"])])], 0)
+    database.check(rules, [{"ward": each} for each in ("KLİNİK", "KLINIK", "İZMIR", "İzmir")])
