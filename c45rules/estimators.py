@@ -10,9 +10,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from c45rules.data.answers import Answers
+from c45rules.data.cells import mention_faults
 from c45rules.data.deciding import answer, probabilities
 from c45rules.data.frames import as_frame, is_dask
 from c45rules.data.loading import table_from_xy
+from c45rules.data.notation import with_decimal
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.learning import induce
@@ -29,6 +32,8 @@ from c45rules.trees.tree import Tree
 
 class _Classifier(ClassifierMixin, BaseEstimator, ABC):
     """Turns scikit-learn's arguments into a table or a frame, and positions into labels."""
+
+    decimal: str | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a pandas or Polars frame, or an array. Cells may be text, or missing."""
@@ -73,7 +78,7 @@ class _Classifier(ClassifierMixin, BaseEstimator, ABC):
     def _rows(self, X: Any) -> pd.DataFrame:
         """Columns are matched by name where both tables have names, and otherwise by position."""
         check_is_fitted(self)
-        frame = _frame(X)
+        frame = with_decimal(_frame(X), self.decimal)
         if _is_frame(X) and hasattr(self, "feature_names_in_"):
             return frame
         validate_data(self, frame.head(0).values, reset=False, skip_check_array=True)
@@ -92,10 +97,15 @@ class RuleClassifier(_Classifier, LearnSettings):
         self.rules_ = induce(table, settings)
 
     def _class_indices(self, frame: pd.DataFrame) -> np.ndarray:
-        return answer(self.rules_, frame).best_guess
+        return self._answers(frame).best_guess
 
     def _probabilities(self, frame: pd.DataFrame) -> np.ndarray:
-        return probabilities(self.rules_, answer(self.rules_, frame))
+        return probabilities(self.rules_, self._answers(frame))
+
+    def _answers(self, frame: pd.DataFrame) -> Answers:
+        answers = answer(self.rules_, frame)
+        mention_faults(answers.cells)
+        return answers
 
 
 class _OfTrees(_Classifier):
@@ -174,7 +184,7 @@ def _frame(X: Any) -> pd.DataFrame:
 
 def _labels(y: Any) -> tuple[pd.Series, np.ndarray]:
     """`y` as a categorical, and its classes in rising order."""
-    cells = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+    cells = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
     codes, distinct = pd.factorize(cells)
     classes = np.asarray(distinct)
     if (codes < 0).any():

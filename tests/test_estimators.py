@@ -220,3 +220,11 @@ def test_unfit_labels_are_refused(y, message):
 def test_an_unfit_parameter_is_named_when_fitting():
     with pytest.raises(C45RulesError, match="confidence must be"):
         TreeClassifier(confidence=25).fit([[1], [2]], [0, 1])
+
+
+@pytest.mark.parametrize("estimator", [RuleClassifier, TreeClassifier])
+@pytest.mark.parametrize("cells", [[1.5, 2.5], ["north", "south"]])
+def test_an_unusable_value_is_not_passed_over_in_silence(estimator, cells):
+    model = estimator().fit(pd.DataFrame({"x": cells * 10}), ["a", "b"] * 10)
+    with pytest.warns(c45rules.Notice, match="'typo'"):
+        model.predict(pd.DataFrame({"x": ["typo"]}))

@@ -5,7 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import ColumnMap, Data, Force, OptionalOutput, RulesFile, pairs
+from c45rules.cli.common import (
+    ColumnMap,
+    Data,
+    DecimalMark,
+    Force,
+    OptionalOutput,
+    RulesFile,
+    Sheet,
+    pairs,
+)
 from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.files import check_output
@@ -21,9 +30,6 @@ Format = Annotated[
     typer.Option(
         "--format", metavar="FORMAT", help="csv, tsv, jsonl or parquet, if OUT's name does not say."
     ),
-]
-Sheet = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 ]
 
 
@@ -44,6 +50,7 @@ def command(
     column_map: ColumnMap = None,
     format: Format = None,
     sheet: Sheet = None,
+    decimal: DecimalMark = None,
     force: Force = False,
 ) -> None:
     """Decide every row of a table, in order. Without -o, the answers go to standard output."""
@@ -63,7 +70,9 @@ def command(
     stdout: Any = _Screen() if on_screen else sys.stdout.buffer
     outcome = Outcome()
     carried = None if carry_all else carry or []
-    tables = predictions(rules, data, outcome, carry=carried, columns=columns, sheet=sheet)
+    tables = predictions(
+        rules, data, outcome, carry=carried, columns=columns, sheet=sheet, decimal=decimal
+    )
     # A progress bar would be drawn over rows on the screen.
     with (
         nullcontext() if on_screen else working(),

@@ -4,6 +4,7 @@ Plain numbers and dates are converted all at once. Every other distinct cell goe
 evaluator's own reader, so the two cannot disagree about what is missing or unusable.
 """
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,7 +16,7 @@ import pandas as pd
 from c45rules.data.naming import find_columns
 from c45rules.data.notation import plain_numbers
 from c45rules.data.plain import plain_values
-from c45rules.errors import C45RulesError, suggestion
+from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.rules.document import input_entry
 from c45rules.rules.evaluator import Censored, Reader, Reading, Unusable, as_text
 from c45rules.rules.model import Input, Target
@@ -74,6 +75,16 @@ def read_inputs(
     return {
         name: read_column(frame, found[name], reader_of(each)) for name, each in by_name.items()
     }
+
+
+def mention_faults(cells: Mapping[str, Cells]) -> None:
+    """For answers that have no column of `problems`."""
+    for name, (rows, _, readings) in ((name, each.faults) for name, each in cells.items()):
+        if readings:
+            message = f"{len(rows):,} of the values of {name!r} could not be used"
+            warnings.warn(
+                f"{message}, and were taken as missing: {readings[0].problem}", Notice, stacklevel=2
+            )
 
 
 def reader_of(declared: Input) -> Reader:

@@ -13,6 +13,7 @@ from c45rules.data.deciding import answer
 from c45rules.data.fingerprint import Fingerprint, fingerprint
 from c45rules.data.merging import map_and_merge
 from c45rules.data.naming import column_of
+from c45rules.data.notation import with_decimal
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Label
@@ -31,14 +32,18 @@ class _Tally:
 
 
 def counted(
-    rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None, **evidence: Any
+    rules: RuleSet,
+    data: Any,
+    columns: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    **evidence: Any,
 ) -> RuleSet:
     """The rule set with every count and both hashes taken from the rows that have a class.
 
     Any other fields of its `evidence` can be replaced at the same time.
     """
     wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
-    tally = map_and_merge(data, partial(_tally, rules, columns), wanted=wanted)
+    tally = map_and_merge(data, partial(_tally, rules, columns, decimal), wanted=wanted)
     if not tally.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
 
@@ -54,7 +59,10 @@ def counted(
     )
 
 
-def _tally(rules: RuleSet, columns: Mapping[str, str] | None, frame: pd.DataFrame) -> _Tally:
+def _tally(
+    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
+) -> _Tally:
+    frame = with_decimal(frame, decimal)
     y = read_classes(frame, rules.target, columns)
     answers = answer(rules, frame, columns)
     shape = (rules.n_rules + 2, len(rules.target.classes))

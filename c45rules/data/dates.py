@@ -35,8 +35,8 @@ _DAYS = [
 _TIMES = (" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 # The evaluator reads these as their first ten characters, and there are far fewer days than times.
 _ISO_MOMENT = r"^(\d{4}-\d\d-\d\d)[ T](?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d{1,6})?Z?$"
-# Python puts a year of two digits between 1969 and 2068. From here on, it is likely a birth date.
-_UNLIKELY = (date(2050, 1, 1) - EPOCH).days
+# Python puts a year of two digits between 1969 and 2068. A day this far ahead is likelier a birth.
+_FAR_AHEAD = timedelta(days=366)
 
 
 def date_spellings(raw: RawColumn) -> list[str | None]:
@@ -81,8 +81,11 @@ def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
                 f"Say which with --date-format {f'{raw.name}={spelling}'!r} or "
                 f"{f'{raw.name}={rival}'!r} (in Python, date_format=).",
             )
-    if "%y" in (spelling or "") and not raw.declared.date_format and (days >= _UNLIKELY).any():
-        raise raw.refusal(days >= _UNLIKELY, "clear about its century", "Save years in full.")
+    if (
+        "%y" in (spelling or "")
+        and (ahead := days > (date.today() + _FAR_AHEAD - EPOCH).days).any()
+    ):
+        raise raw.refusal(ahead, "clear about its century", "Save the years in full.")
     input = raw.declared.input(raw.name, type="date", date_format=spelling)
     return within_valid(input, np.append(days, np.nan).take(raw.codes))
 

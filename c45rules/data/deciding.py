@@ -12,6 +12,7 @@ from c45rules.data.cells import NO_CLASS, Cells, read_column, reader_of
 from c45rules.data.frames import is_dask
 from c45rules.data.merging import narrowed
 from c45rules.data.naming import check_map, column_of, find_columns
+from c45rules.data.notation import with_decimal
 from c45rules.data.sources import read_chunks
 from c45rules.data.tabulating import mention_if_stale, tabulate
 from c45rules.data.truth import Truths
@@ -22,10 +23,12 @@ from c45rules.threads import in_threads
 _ROWS_FOR_THREADS = 200_000
 
 
-def decide_table(rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None) -> Any:
+def decide_table(
+    rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None, decimal: str | None = None
+) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    decide = partial(_decide_frame, rules, columns=columns)
+    decide = partial(_decide_frame, rules, columns, decimal)
     if isinstance(data, pd.DataFrame):
         return decide(data)
     wanted = needed_columns(rules, columns)
@@ -43,9 +46,9 @@ def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[st
 
 
 def _decide_frame(
-    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
+    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
 ) -> pd.DataFrame:
-    return tabulate(rules, answer(rules, frame, columns), frame.index)
+    return tabulate(rules, answer(rules, with_decimal(frame, decimal), columns), frame.index)
 
 
 def answer(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from c45rules.data import screening
 from c45rules.data.column import Column
-from c45rules.data.guessing import typed_category, typed_unless_category
+from c45rules.data.guessing import doubt_about_numbers, typed_category, typed_unless_category
 from c45rules.data.notation import with_censored
 from c45rules.data.numbers import censored_ends
 from c45rules.data.ranking import MISSING, rank
@@ -28,6 +28,7 @@ class Encoded(NamedTuple):
 class SetAside(NamedTuple):
     reason: str
     has_repeats: bool = False
+    notice: str | None = None
 
 
 def typed_or_set_aside(
@@ -39,7 +40,7 @@ def typed_or_set_aside(
         reason = None if keep else screening.reason_by_numbers(raw, typed, is_only_input)
         return SetAside(reason) if reason else typed
     reason = None if keep else screening.reason_by_text(raw)
-    return SetAside(reason) if reason else typed_category(raw)
+    return SetAside(reason, notice=doubt_about_numbers(raw)) if reason else typed_category(raw)
 
 
 def encode(raw: RawColumn, keep: bool, is_only_input: bool, out: np.ndarray) -> Encoded | SetAside:

@@ -32,7 +32,18 @@ def as_frame(data: Any) -> pd.DataFrame:
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:
     """Text is not copied, and whole numbers do not turn into floats where one is missing."""
+    if any(usual_type(kind) != kind for kind in table.schema.types):
+        table = table.cast(pa.schema((each.name, usual_type(each.type)) for each in table.schema))
     return table.to_pandas(ignore_metadata=True, types_mapper=_kept_type, split_blocks=True)
+
+
+def usual_type(kind: pa.DataType) -> pa.DataType:
+    """A type for the same values that pandas can take, as it cannot views or unsigned indices."""
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
+        kind, kind
+    )
 
 
 def _kept_type(kind: pa.DataType) -> pd.ArrowDtype | None:

@@ -21,6 +21,7 @@ from c45rules.rules.evaluator import MISSING_MARKERS, folded
 
 _starts_like_number_or_date = re.compile(r"\W*\d|\w+ \d\d?,? \d{4}").match
 _WITH_UNIT = r"^[-(]?[$€£¥]? ?-?[0-9][0-9.,]*(?: ?[%$€£)]| [\pL°][\pL/°0-9]*)?$"
+_GRADE = r"^[0-9](?:\+|[a-cA-C])$"
 _TEXTS_TO_JUDGE = 1000
 # Up to this many whole numbers may be the names of grades, and beyond it words are codes.
 _FEW = 10
@@ -53,18 +54,25 @@ def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
 def typed_category(raw: RawColumn) -> TypedColumn:
     """The column as a category, with a notice if it might have been meant for numbers."""
     typed = read_levels(raw)
+    return replace(typed, notice=doubt_about_numbers(raw) or typed.notice)
+
+
+def doubt_about_numbers(raw: RawColumn) -> str | None:
+    """A notice for a column that is taken as text, if it might have been meant for numbers."""
     if raw.declared.type or raw.kind == "category" or not _may_hold_numbers(raw):
-        return typed
-    are_even_codes = len({len(str(level)) for level in typed.levels}) == 1
-    if are_even_codes or 2 * raw.counts[raw.is_number].sum() < raw.counts.sum():
-        return typed
-    odd = ~raw.is_number & ~raw.is_missing(~raw.is_number) | matching(raw.plain_texts, LEADING_ZERO)
+        return None
+    known = ~raw.is_missing(~raw.is_number)
+    widths = pc.utf8_length(pc.filter(raw.plain_texts, known)).unique().to_pylist()
+    # Ages and pressures are often all of one width too, but they are short and take many values.
+    are_even_codes = len(widths) == 1 and (widths[0] > 3 or known.sum() <= _FEW)
+    if are_even_codes or 2 * raw.counts[raw.is_number].sum() < raw.counts[known].sum():
+        return None
+    odd = known & ~raw.is_number | matching(raw.plain_texts, LEADING_ZERO)
     reason = f"it holds {raw.texts[odd.argmax()].as_py()!r}" if odd.any() else "its dtype is text"
-    return replace(
-        typed,
-        notice=f"Column {raw.name!r} is mostly numbers, but is read as a category because "
+    return (
+        f"Column {raw.name!r} is mostly numbers, but is read as a category because "
         f"{reason}. To choose, use --types {raw.name + '=number'!r} or "
-        f"{raw.name + '=category'!r} (in Python, types=).",
+        f"{raw.name + '=category'!r} (in Python, types=)."
     )
 
 
@@ -100,6 +108,8 @@ def _is_meant_for_numbers(raw: RawColumn) -> bool:
     if not words.any():
         # pandas would have read these as numbers, had they not been made text on purpose.
         return not (raw.kind == "text" and not raw.untyped and are_whole and numbers.all())
+    if are_whole and numbers.sum() <= _FEW and matching(pc.filter(texts, words), _GRADE).all():
+        return False
     return not _are_levels(counts[numbers], counts[words], counts[known & ~numbers], are_whole)
 
 

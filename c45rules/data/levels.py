@@ -9,7 +9,7 @@ import numpy as np
 
 from c45rules.data.cells import reader_of
 from c45rules.data.declared import whole_if_all
-from c45rules.data.limits import MAX_LEVELS, check_limit
+from c45rules.data.limits import check_levels
 from c45rules.data.notation import DECIMAL, matching
 from c45rules.data.ranking import MISSING, recode
 from c45rules.data.raw import RawColumn, TypedColumn
@@ -33,8 +33,7 @@ def read_booleans(raw: RawColumn) -> TypedColumn:
 
 
 def read_levels(raw: RawColumn) -> TypedColumn:
-    advice = "Ignore the column, or merge its rare levels."
-    check_limit(len(raw.texts), MAX_LEVELS, f"Column {raw.name!r}", "levels", advice)
+    check_levels(len(raw.texts), raw.name)
     found: dict[str, Any] = {"type": "category"}
     if not raw.declared.levels:
         found["levels"] = _own_levels(raw) if raw.kind == "category" else _seen_levels(raw)

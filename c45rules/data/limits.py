@@ -7,6 +7,11 @@ MAX_LEVELS = 100_000
 MAX_CLASSES = 1_000
 
 
+def check_levels(count: int, column: str) -> None:
+    advice = "Ignore the column, or merge its rare levels."
+    check_limit(count, MAX_LEVELS, f"Column {column!r}", "levels", advice)
+
+
 def check_limit(count: int, limit: int, owner: str, things: str, advice: str) -> None:
     if count > limit:
         raise C45RulesError(f"{owner} has {count:,} {things}, and the limit is {limit:,}. {advice}")

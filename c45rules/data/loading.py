@@ -20,7 +20,7 @@ from c45rules.data.numbers import are_whole
 from c45rules.data.ranking import CODE, MISSING
 from c45rules.data.raw import RawColumn, TypedColumn
 from c45rules.data.roles import read_groups, read_target, read_weights, target_of
-from c45rules.data.sampling import stratified_sample
+from c45rules.data.sampling import stratified_sample, with_every_level
 from c45rules.data.sources import read_whole
 from c45rules.data.summary import Summary
 from c45rules.data.table import Table
@@ -46,13 +46,10 @@ class _Rows:
     notes: tuple[str, ...]
 
     def column(self, name: str) -> RawColumn:
-        cells = self.frame[name]
-        if name in self.notation.get(STAND_INS, ()):
-            cells = with_censored(cells, self.notation[STAND_INS][name])
-        source = self.source
-        return RawColumn(
-            name, cells, self.declared[name], source.untyped, self.notation, source.place
-        )
+        cells, notation, source = self.frame[name], self.notation, self.source
+        if name in notation.get(STAND_INS, ()):
+            cells, notation = with_censored(cells, notation[STAND_INS][name]), {}
+        return RawColumn(name, cells, self.declared[name], source.untyped, notation, source.place)
 
     def without(self, rows: np.ndarray, why: str) -> "_Rows":
         if rows.all():
@@ -63,13 +60,23 @@ class _Rows:
 
 def load_table(data: Any, target: Any, settings: ReadSettings | None = None) -> Table:
     """Read and encode a file or a frame. C4.5 and ARFF files know their own target."""
-    settings, notes = settings or ReadSettings(), []
-    if is_dask(data):
-        target = named_column(target, [str(name) for name in data.columns], "target")
-        data, n_all = stratified_sample(data, target, settings.sample_rows)
-        if len(data) < n_all:
-            notes = [f"Learning from a stratified sample of {len(data):,} of the {n_all:,} rows."]
-            warnings.warn(f"{notes[0]} Set its size with sample_rows.", Notice, stacklevel=2)
+    load = _load_sample if is_dask(data) else _load
+    return load(data, target, settings or ReadSettings())
+
+
+def _load_sample(data: Any, target: Any, settings: ReadSettings) -> Table:
+    target = named_column(target, [str(name) for name in data.columns], "target")
+    seed = getattr(settings, "random_state", 0)
+    sample, n_all = stratified_sample(data, target, settings.sample_rows, seed)
+    if len(sample) == n_all:
+        return _load(sample, target, settings)
+    note = f"Learning from a stratified sample of {len(sample):,} of the {n_all:,} rows."
+    warnings.warn(f"{note} Set its size with sample_rows.", Notice, stacklevel=2)
+    declared = set(map(str, settings.levels or ()))
+    return with_every_level(_load(sample, target, settings, note), data, declared)
+
+
+def _load(data: Any, target: Any, settings: ReadSettings, *notes: str) -> Table:
     with read_whole(data, settings, [str(target)]) as (frame, source):
         if not len(frame):
             raise C45RulesError(f"{name_of(data)} has no rows, so there is nothing to learn from.")
@@ -142,7 +149,12 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
     codes, results = _encoded(rows, names, settings)
     inputs = {name: each for name, each in results.items() if isinstance(each, Encoded)}
     aside = {name: each for name, each in results.items() if isinstance(each, SetAside)}
-    _tell([classes.notice, *(each.notice for each in inputs.values())], aside)
+    leaks = [
+        screening.leak_notice(name, codes[at] == MISSING, classes.positions)
+        for at, name in enumerate(names)
+        if name in inputs and inputs[name].summary.n_missing
+    ]
+    _tell([classes.notice, *(each.notice for each in results.values()), *leaks], aside)
     cells = {name: each.cells for name, each in inputs.items()}
     cells[target] = classes.as_pandas(classes.positions)
     cells |= {name: rows.frame[name].array for name in (*roles, *aside)}
@@ -242,12 +254,12 @@ def _tell(notices: list[str | None], aside: Mapping[str, SetAside]) -> None:
 
 
 def _for_user(raw: RawColumn, typed: TypedColumn | SetAside) -> Any:
+    _tell([typed.notice], {})
     if isinstance(typed, SetAside):
         if typed.reason != screening.COUNTER:
             return (raw.cells.astype("string") if raw.untyped else raw.cells).array
         typed = typed_or_set_aside(raw, keep=True)
         assert isinstance(typed, TypedColumn)
-    _tell([typed.notice], {})
     cells = typed.as_pandas(typed.usable)
     is_whole = typed.input.type == "number" and are_whole(cells)
     return cells.astype(np.int64) if is_whole else cells

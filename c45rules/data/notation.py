@@ -1,6 +1,7 @@
 """Decimal commas and thousands marks, which are rewritten before a cell is read as a number."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from c45rules.data.formats.source import holds_any
 from c45rules.errors import C45RulesError
+from c45rules.rules.evaluator import as_text
 
 # Keys of `DataFrame.attrs`. The first holds a file's decimal mark, which is None if it cannot be
 # told, and the second any columns that have points all the same. The third holds, by column, the
@@ -45,17 +47,41 @@ def find_notation(first_rows: pa.Table, separator: str | None) -> dict[str, Any]
     return {DECIMAL: "." if pointed or has_points or separator == "," else None}
 
 
+def with_decimal(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """The frame, with the user's word on its decimal mark in place of any guess."""
+    if decimal is None:
+        return frame
+    if decimal not in (".", ","):
+        raise C45RulesError(f"decimal must be '.' or ',', not {decimal!r}.")
+    marked = frame.copy(deep=False)
+    marked.attrs = {**frame.attrs, DECIMAL: decimal, POINTED: []}
+    return marked
+
+
 def plain_numbers(frame: pd.DataFrame, name: str) -> pd.Series:
     """A column that is to be read as numbers, with its cells spelt as the evaluator reads them."""
     cells = frame[name]
     if name in frame.attrs.get(STAND_INS, ()):
         return with_censored(cells, frame.attrs[STAND_INS][name])
-    if DECIMAL not in frame.attrs or not isinstance(cells.dtype, pd.ArrowDtype):
+    if DECIMAL not in frame.attrs or cells.dtype.kind not in "OU":
         return cells
-    texts = pa.array(cells)
+    texts = pa.array(cells if cells.dtype.kind == "U" else _as_texts(cells, frame.attrs))
     if (plain := rewritten(texts, name, frame.attrs)) is texts:
         return cells
     return pd.Series(pd.arrays.ArrowExtensionArray(plain), index=cells.index, name=name)
+
+
+def spelt(cell: Any, notation: Mapping[Any, Any]) -> str:
+    """A real number among text gets the text's mark, or its point could pass for thousands."""
+    if isinstance(cell, float | np.floating | Decimal):
+        return as_text(cell).replace(".", notation.get(DECIMAL) or ".")
+    return as_text(cell)
+
+
+def _as_texts(cells: pd.Series, notation: Mapping[Any, Any]) -> pd.Series:
+    if pd.api.types.infer_dtype(cells) != "string":
+        cells = cells.astype(object).map(lambda cell: spelt(cell, notation), na_action="ignore")
+    return cells.astype("string").astype(pd.ArrowDtype(pa.string()))
 
 
 def with_censored(numbers: pd.Series, stand_ins: Mapping[str, float]) -> pd.Series:
@@ -75,8 +101,8 @@ def rewritten(texts: Any, name: str, notation: Mapping[Any, Any]) -> Any:
         raise C45RulesError(
             f"Column {name!r} holds {unclear[0].as_py()!r}, and nothing in the file tells whether "
             "that mark is for decimals or for thousands. Save the numbers with decimal points, "
-            "commas between cells and no thousands marks, or when learning give --decimal ',' or "
-            "--decimal '.'."
+            "commas between cells and no thousands marks, or give learn or predict --decimal ',' "
+            "or --decimal '.'."
         )
     for each in mark or ".,":
         if holds_any(texts, "," + _SPACERS + _OTHER[each]):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -46,7 +47,7 @@ def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def read_numbers(raw: RawColumn) -> TypedColumn:
     if raw.kind in ("number", "boolean"):
-        return as_numbers(raw, raw.cells.to_numpy(np.float64, na_value=np.nan))
+        return as_numbers(raw, _own_numbers(raw))
     numbers = np.full(len(raw.texts) + 1, np.nan)
     numbers[:-1][raw.is_number] = pc.filter(raw.plain_texts, raw.is_number).cast(pa.float64())
     other = ~raw.is_number & ~raw.is_missing(~raw.is_number)
@@ -60,6 +61,17 @@ def read_numbers(raw: RawColumn) -> TypedColumn:
         raise raw.unreadable(other, "a number", cure * bool(has_commas))
     typed = as_numbers(raw, numbers.take(raw.codes))
     return _noting_censored(typed, stand_ins) if stand_ins else typed
+
+
+def _own_numbers(raw: RawColumn) -> np.ndarray:
+    try:
+        return raw.cells.to_numpy(np.float64, na_value=np.nan)
+    except OverflowError:
+        huge = [isinstance(cell, int) and abs(cell) > sys.float_info.max for cell in raw.cells]
+        raise C45RulesError(
+            f"{raw.where(np.array(huge))}: the number is too large for a float. "
+            "Correct it, or rescale the column."
+        ) from None
 
 
 def as_numbers(raw: RawColumn, numbers: np.ndarray) -> TypedColumn:

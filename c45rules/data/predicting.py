@@ -14,7 +14,9 @@ import pyarrow as pa
 from c45rules.data.answers import Answers
 from c45rules.data.cells import NO_CLASS
 from c45rules.data.deciding import answer, needed_columns
+from c45rules.data.frames import usual_type
 from c45rules.data.merging import reporting
+from c45rules.data.notation import with_decimal
 from c45rules.data.sources import read_chunks
 from c45rules.data.tabulating import mention_if_stale, tabulate
 from c45rules.errors import C45RulesError, Notice, suggestion
@@ -74,13 +76,14 @@ def predictions(
     carry: Sequence[str] | None,
     columns: Mapping[str, str] | None,
     sheet: str | None,
+    decimal: str | None,
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
     wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
     carried = None
     for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
-        answers = answer(rules, chunk, columns)
+        answers = answer(rules, with_decimal(chunk, decimal), columns)
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)
         if carried is None:
@@ -113,9 +116,7 @@ def _carried_names(
 def _as_arrow(column: pd.Series) -> pa.Array:
     """With a type that is the same in every piece, even one in which all the cells are null."""
     array = pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
-    if pa.types.is_dictionary(array.type):
-        return array.cast(pa.dictionary(pa.int32(), array.type.value_type, array.type.ordered))
-    return array
+    return array.cast(usual_type(array.type))
 
 
 def _most(counts: Counter[Any]) -> str:

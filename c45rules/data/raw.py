@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from c45rules.data.declared import Declared
-from c45rules.data.notation import matching, rewritten
+from c45rules.data.notation import matching, rewritten, spelt
 from c45rules.data.ranking import CODE, MISSING
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import NUMBER, Reader, as_text
+from c45rules.rules.evaluator import NUMBER, Reader
 from c45rules.rules.model import Input
 from c45rules.rules.values import native, shown
 
@@ -138,7 +138,8 @@ class RawColumn:
                 ) from None
         if distinct.dtype.kind in "iu":
             return pa.array(distinct.to_numpy()).cast(pa.string()), codes.astype(CODE)
-        texts = [as_text(native(value)) for value in distinct.tolist()]
+        notation = self.notation if self.kind == "mixed" else {}
+        texts = [spelt(native(value), notation) for value in distinct.tolist()]
         return pa.array(texts, pa.string()), codes.astype(CODE)
 
     def arrow_text(self) -> pa.ChunkedArray:

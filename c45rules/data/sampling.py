@@ -1,16 +1,27 @@
 """A stratified sample of a Dask frame."""
 
 from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from c45rules.data.cells import read_column, reader_of
+from c45rules.data.chance import salted
+from c45rules.data.column import Column
+from c45rules.data.declared import whole_if_all
 from c45rules.data.frames import as_frame
-from c45rules.data.limits import MAX_CLASSES, check_limit
+from c45rules.data.limits import MAX_CLASSES, check_levels, check_limit
+from c45rules.data.merging import map_and_merge
+from c45rules.data.table import Table
+from c45rules.rules.evaluator import as_text, folded
+from c45rules.rules.model import Input
 
 
-def stratified_sample(data: Any, target: str, size: int) -> tuple[pd.DataFrame, int]:
+def stratified_sample(data: Any, target: str, size: int, seed: int) -> tuple[pd.DataFrame, int]:
     """About `size` rows in their order, with the classes in proportion, and the number of all rows.
 
     The sample does not depend on how the rows are partitioned.
@@ -22,7 +33,7 @@ def stratified_sample(data: Any, target: str, size: int) -> tuple[pd.DataFrame, 
     totals: Counter[str] = sum(counts, Counter())
     advice = "c45rules is a classifier: is this the right target?"
     check_limit(len(totals), MAX_CLASSES, f"The target {target!r}", "classes", advice)
-    generator = np.random.default_rng(0)
+    generator = salted(seed)
     picks: list[dict[str, np.ndarray]] = [{} for _ in parts]
     for label, quota in _quotas(totals, size).items():
         chosen = np.sort(generator.choice(totals[label], quota, replace=False))
@@ -31,6 +42,44 @@ def stratified_sample(data: Any, target: str, size: int) -> tuple[pd.DataFrame, 
             picks[at][label] = ordinals - starts[at]
     jobs = [delayed(_pick)(part, target, pick) for part, pick in zip(parts, picks, strict=True)]
     return pd.concat(compute(*jobs)), totals.total()
+
+
+def with_every_level(table: Table, data: Any, declared: Collection[str]) -> Table:
+    """The table of a sample, with the levels that only the other rows hold added at the end."""
+    inputs = [
+        each.input
+        for each in table.columns
+        if each.input.type == "category" and not each.input.ordered and each.name not in declared
+    ]
+    if not inputs:
+        return table
+    found = map_and_merge(data, partial(_unlisted, inputs), _united)
+    columns = (
+        _widened(each, found[each.name]) if found.get(each.name) else each for each in table.columns
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def _unlisted(inputs: list[Input], part: pd.DataFrame) -> dict[str, set[str]]:
+    frame, found = as_frame(part), {}
+    for each in inputs:
+        rows = read_column(frame, each.name, reader_of(each)).faults.rows
+        found[each.name] = {as_text(cell).strip() for cell in frame[each.name].iloc[rows].unique()}
+    return found
+
+
+def _united(some: dict[str, set[str]], more: dict[str, set[str]]) -> dict[str, set[str]]:
+    return {name: texts | more[name] for name, texts in some.items()}
+
+
+def _widened(column: Column, texts: set[str]) -> Column:
+    old = column.input.levels
+    new = {folded(text): text for text in sorted(texts)}.values()
+    levels = (*map(as_text, old), *new)
+    check_levels(len(levels), column.name)
+    if not all(isinstance(level, str) for level in old):
+        levels = tuple(dict.fromkeys(whole_if_all(levels)))
+    return Column(replace(column.input, levels=levels), np.array(levels, object))
 
 
 def _quotas(totals: Counter[str], size: int) -> dict[str, int]:

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from c45rules import progress
 from c45rules.data.formats.header import unnamed
 from c45rules.data.formats.opening import is_file, opened
 from c45rules.data.formats.source import Source
 from c45rules.data.frames import as_frame, from_arrow, is_dask
-from c45rules.data.notation import DECIMAL, find_notation
+from c45rules.data.notation import find_notation, with_decimal
+from c45rules.errors import C45RulesError
 from c45rules.settings.reading import ReadSettings
 
 # A row of bare separators is a gap between cases, unless the table is so narrow that a case may
@@ -45,14 +47,11 @@ def read_whole(
 ) -> Iterator[tuple[pd.DataFrame, Source]]:
     """All the rows, and their source, whose `place` takes a label of the frame's index."""
     if not is_file(data):
-        frame = as_frame(data.compute() if is_dask(data) else data)
-        if settings.decimal:
-            frame = frame.copy(deep=False)
-            frame.attrs[DECIMAL] = settings.decimal
+        frame = with_decimal(as_frame(data.compute() if is_dask(data) else data), settings.decimal)
         yield frame, Source(lambda: iter([pa.table(frame)]), place=lambda label: f"index {label}")
         return
     with opened(data, settings.sheet, wanted) as source:
-        yield _joined(source, settings.decimal), source
+        yield with_decimal(_joined(source), settings.decimal), source
 
 
 def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
@@ -67,7 +66,7 @@ def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.Data
         yield chunk
 
 
-def _joined(source: Source, decimal: str | None) -> pd.DataFrame:
+def _joined(source: Source) -> pd.DataFrame:
     tables, n_rows = [], 0
     for table in source.tables():
         tables.append(table)
@@ -80,11 +79,26 @@ def _joined(source: Source, decimal: str | None) -> pd.DataFrame:
             if name != unnamed(at) or table[at].null_count < n_rows
         ]
     )
+    _refuse_second_header(table, source)
     frame = from_arrow(table)
     if (filled := _filled_rows(table, source)) is not None:
         frame = frame[filled]
-    frame.attrs = {DECIMAL: decimal} if decimal else _notation(tables[0], source)
+    frame.attrs = _notation(tables[0], source)
     return frame
+
+
+def _refuse_second_header(table: pa.Table, source: Source) -> None:
+    """Files that were joined end to end would else gain a class and a level in every column."""
+    names = [name for at, name in enumerate(table.column_names) if name != unnamed(at)]
+    if not source.untyped or len(names) < 2:
+        return
+    repeats = pa.scalar(True)
+    for name in names:
+        repeats = pc.and_(repeats, pc.equal(table[name], name))
+        if not pc.any(repeats).as_py():
+            return
+    place = source.place(pc.index(repeats, True).as_py())
+    raise C45RulesError(f"The column names are repeated on {place}. Remove that row.")
 
 
 def _notation(first_rows: pa.Table, source: Source) -> dict[Any, Any]:

@@ -38,7 +38,7 @@ class Summary:
         return sum(self.class_counts.values())
 
     def __str__(self) -> str:
-        counts = [f"{value_words(label)} {count:,}" for label, count in self.class_counts.items()]
+        counts = [f"{value_words(label)} ({count:,})" for label, count in self.class_counts.items()]
         aside = [f"{value_words(name)} ({reason})" for name, reason in self.set_aside.items()]
         rows, inputs = counted_noun(self.n_rows, "row"), counted_noun(len(self.columns), "input")
         lines = [

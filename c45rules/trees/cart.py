@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from c45rules.data.chance import salted
 from c45rules.data.folds import deal_folds
 from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
@@ -72,7 +73,7 @@ def _error_changes(nodes: Nodes, testing: Sample) -> np.ndarray:
 
 def _folds(sample: Sample, settings: TreeSettings) -> Iterator[np.ndarray]:
     """The rows to hold out in each turn."""
-    random, n_folds = np.random.default_rng(settings.random_state), settings.pruning_folds
+    random, n_folds = salted(settings.random_state), settings.pruning_folds
     fold_of = deal_folds(sample.y, sample.table.groups, min(n_folds, len(sample.y)), random)
     n_folds = fold_of.max() + 1
     for fold in range(n_folds if n_folds > 1 else 0):

@@ -1,6 +1,5 @@
 """What a fitted model keeps of its table's columns, and how it reads new rows by them."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from c45rules.data.cells import Cells, read_inputs
+from c45rules.data.cells import Cells, mention_faults, read_inputs
 from c45rules.data.column import Column
 from c45rules.data.table import CODE, MISSING
-from c45rules.errors import Notice
 from c45rules.trees.nodes import LEAF, Nodes
 
 
@@ -34,6 +32,7 @@ class Encoding:
     def codes(self, frame: pd.DataFrame) -> np.ndarray:
         """The rows as codes. Only the columns that are tested are read."""
         cells = read_inputs(frame, [self.columns[at].input for at in self.cuts])
+        mention_faults(cells)
         codes = np.zeros((len(self.columns), len(frame)), CODE)
         for at in self.cuts:
             read = cells[self.columns[at].name]
@@ -50,13 +49,6 @@ class Encoding:
             low, high = thresholds.searchsorted(np.array(cells.censored.readings)).T
             settled = np.where(low == high, code_by_rank[low], MISSING)
             codes[cells.censored.rows] = settled[cells.censored.codes]
-        if len(cells.faults.rows):
-            warnings.warn(
-                f"{len(cells.faults.rows):,} of the values of {self.columns[at].name!r} could not "
-                f"be used, and were taken as missing: {cells.faults.readings[0].problem}",
-                Notice,
-                stacklevel=2,
-            )
         return codes
 
 

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
 
 from c45rules.data.cells import NO_CLASS, read_classes, read_inputs
+from c45rules.data.chance import salted
 from c45rules.data.deciding import answer
 from c45rules.data.declared import named_column
 from c45rules.data.loading import table_from_xy
@@ -215,7 +216,7 @@ def _name_regions(
 
 def _draw_points(axes: Axes, across: _Side, up: _Side, actual: np.ndarray, target: Target) -> None:
     rows = np.flatnonzero((actual != NO_CLASS) & np.isfinite(across.points + up.points))
-    drawn = np.random.default_rng(0).permutation(rows)[:MOST_POINTS]
+    drawn = salted(0).permutation(rows)[:MOST_POINTS]
     size = np.clip(12_000 / max(len(drawn), 1), 6, 30)
     handles = []
     for at in range(len(target.classes)):

@@ -242,3 +242,14 @@ def test_mistakes(capsys, arguments, message):
     out, err = capsys.readouterr()
     assert not out
     assert message in err
+
+
+def test_decimal_settles_an_ambiguous_file(capsys):
+    Path("in.csv").write_text("T3;age;referral\n1,050;50;ward\n2,500;50;ward\n")
+    assert predict() == 2
+    assert "--decimal" in capsys.readouterr().err
+    assert predict("--decimal", ",") == 0
+    found = capsys.readouterr().out
+    Path("in.csv").write_text("T3,age,referral\n1.05,50,ward\n2.5,50,ward\n")
+    assert predict() == 0
+    assert capsys.readouterr().out == found

@@ -183,3 +183,41 @@ def test_the_public_tables_read_as_their_notes_say(shared_data):
         assert {column.name: column.is_numeric for column in table.columns} == numeric
         assert (table.codes < 0).sum() == frame.isna().sum().sum()
         assert_same_table(load(frame, "class"), table)
+
+
+@pytest.mark.parametrize("settings", [{}, {"date_format": {"x": "%d/%m/%y"}}])
+def test_a_birth_year_of_two_digits_is_not_put_in_the_future(settings, tmp_path):
+    year = (date.today().year + 2) % 100
+    with pytest.raises(C45RulesError, match=r"line 3.*century"):
+        load(column_file(tmp_path, ["25/01/75", f"25/01/{year}"]), **settings)
+
+
+def test_grades_need_not_be_common(tmp_path):
+    with pytest.warns(Notice, match="read as a category"):
+        table = load(column_file(tmp_path, ["1", "2", "3+", "1", "4a", "2"]))
+    assert table.columns[0].input.levels == ("1", "2", "3+", "4a")
+
+
+@pytest.mark.parametrize("cells", [[str(age) for age in range(40, 60)] * 3, [*MEASURED, "05.5"]])
+def test_measurements_that_are_taken_for_text_are_told(cells):
+    with pytest.warns(Notice) as told:
+        load(with_classes(x=cells))
+    assert "mostly numbers" in str(told[0].message)
+
+
+def test_an_integer_beyond_floats_is_refused():
+    with pytest.raises(C45RulesError, match="index 1: the number is too large"):
+        load(with_classes(x=pd.Series([1, 10**400], dtype=object)))
+
+
+def test_real_numbers_among_decimal_commas_keep_their_value():
+    frame = with_classes(x=[1.125, "2,5", "1,25", 2.625] * 5)
+    assert decoded(load(frame, decimal=","))[:4] == [1.125, 2.5, 1.25, 2.625]
+    model = c45rules.RuleClassifier(method="c45", decimal=",").fit(frame[["x"]], frame["y"])
+    assert model.score(frame[["x"]], frame["y"]) == 1
+
+
+def test_a_second_row_of_names_is_refused(tmp_path):
+    (path := tmp_path / "joined.csv").write_text("ward,y\nA,sick\nward,y\nB,well\n")
+    with pytest.raises(C45RulesError, match="repeated on line 3"):
+        load(path)

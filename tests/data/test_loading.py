@@ -11,7 +11,8 @@ import pytest
 
 import c45rules
 from c45rules import C45RulesError, Input, Notice
-from c45rules.data.loading import table_from_xy
+from c45rules.data.loading import load_table, table_from_xy
+from c45rules.settings.rules import LearnSettings
 from tests.data.tables import (
     HEART,
     assert_same_table,
@@ -254,7 +255,7 @@ def test_the_summary(tmp_path):
     assert str(table.summary).splitlines() == [
         "Read 3 rows and 2 inputs.",
         "The column names are on line 3; what is above them was skipped.",
-        "Classes of y: a 2, b 1",
+        "Classes of y: a (2), b (1)",
         "  age       number (years); 1 missing",
         "  pain\\x1b  category: Mild, None",
         "Set aside: site (ignored)",
@@ -295,3 +296,27 @@ def test_a_dask_frame_is_sampled_by_class_however_it_is_partitioned():
     assert few.summary.class_counts == {"common": 80, "less": 20, "rare": 1}
     assert "sample of 101 of the 1,000 rows" in str(few.summary)
     assert_same_table(load(dd.from_pandas(frame, npartitions=3)), load(frame))
+
+
+@pytest.mark.filterwarnings("ignore::c45rules.Notice")
+def test_a_dask_sample_follows_the_seed_and_lists_the_levels_that_it_missed():
+    wards = ["north", "south"] * 499 + ["annex", " Annex"]
+    frame = dd.from_pandas(with_classes(ward=wards, x=np.arange(1000) / 2), npartitions=3)
+    one, other = (
+        load_table(frame, "y", LearnSettings(sample_rows=20, random_state=seed)) for seed in (0, 1)
+    )
+    assert decoded(one, 1) != decoded(other, 1)
+    assert one.columns[0].input.levels == ("north", "south", "annex")
+
+
+def test_a_sheet_of_notes_is_passed_over(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Exported on Monday": []}).to_excel(book, sheet_name="Notes", index=False)
+        with_classes(x=[1.5, 2.5]).to_excel(book, sheet_name="Data", index=False)
+    assert c45rules.read_table(path)["x"].tolist() == [1.5, 2.5]
+
+
+@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 18, reason="Arrow cannot cast its views")
+def test_arrow_string_views_are_text():
+    table = pa.table({"x": pa.array(["north", "south"], pa.string_view()), "y": ["a", "b"]})
+    assert decoded(load(table)) == ["north", "south"]

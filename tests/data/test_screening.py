@@ -74,3 +74,20 @@ def test_a_patient_number_that_predicts_the_class_does_not_reach_the_rules(tmp_p
         assert "patient_id" not in c45rules.learn(path, "y", method="c45").inputs_by_name
         assert load(path).summary.repeated_identifiers == ("patient_id",)
     assert c45rules.read_table(path)["patient_id"].tolist() == frame["patient_id"].tolist()
+
+
+@pytest.mark.parametrize("name", ["hosp_no", "admission_no", "Lab Number", "case_ref", "patient"])
+def test_record_numbers_are_set_aside_even_when_few(name):
+    with pytest.warns(Notice, match="an identifier"):
+        assert not load(with_classes(**{name: [48211, 90377, 15002, 77140, 63555] * 3})).columns
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["fall_number", "visit_no", "SR"])
+def test_counts_with_the_names_of_identifiers_stay(name):
+    assert load(with_classes(**{name: [3, 1, 0, 12, 7, 5, 22, 9, 4, 2, 31, 6]})).columns
+
+
+def test_a_column_that_only_one_class_has_is_pointed_out():
+    with pytest.warns(Notice, match="'cause' is filled in for every row of one class"):
+        load(with_classes(cause=["heart", None, "lung", None] * 10))

@@ -41,15 +41,18 @@ def open_workbook(
 
 
 def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
+    visible = {
+        t: _sample(each, name) for t, each in sheets.items() if each.sheet_state == "visible"
+    }
+    # A sheet of notes has a single column.
     found = {
-        title: len(wanted & texts)
-        for title, sheet in sheets.items()
-        if sheet.sheet_state == "visible"
-        and (texts := {cell.strip() for _, cells in _sample(sheet, name) for cell in cells} - {""})
+        title: (len(wanted & texts), len(rows[0][1]) > 1)
+        for title, rows in visible.items()
+        if (texts := {cell.strip() for _, cells in rows for cell in cells} - {""})
     }
     if not found:
         raise C45RulesError(f"{name} is empty: none of its visible sheets holds anything.")
-    best = [title for title, count in found.items() if count == max(found.values())]
+    best = [title for title, fit in found.items() if fit == max(found.values())]
     if len(best) > 1:
         others = ", ".join(map(repr, best[1:]))
         message = f"Only sheet {best[0]!r} of {name} is read, and not {others}."
