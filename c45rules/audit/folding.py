@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.data.chance import salted
 from c45rules.data.declared import Declared
 from c45rules.data.folds import deal_folds
 from c45rules.data.raw import RawColumn
@@ -43,7 +44,7 @@ def repeated_folds(y: np.ndarray, grouping: Grouping, settings: ValidateSettings
     if n_groups < 2:
         unit = "rows" if grouping.column is None else f"values of {grouping.column!r}"
         raise C45RulesError(f"Validation needs at least two {unit}, so that one can be held out.")
-    random = np.random.default_rng(settings.random_state)
+    random = salted(settings.random_state)
     repeats = settings.repeats if n_groups > settings.folds else 1
     return np.array(
         [deal_folds(y, grouping.groups, settings.folds, random) for _ in range(repeats)]

@@ -10,6 +10,7 @@ from sklearn import metrics
 
 from c45rules import C45RulesError, Notice, learn, validate
 from c45rules.audit.matching import as_validation
+from c45rules.data.chance import salted
 from c45rules.data.deciding import answer, probabilities
 from c45rules.data.folds import deal_folds
 from tests.audit.patients import patients
@@ -37,7 +38,7 @@ def width(estimate):
 def test_figures_equal_those_of_a_plain_loop_over_learn():
     rows, settings = patients(300), {"miss_cost": {"sick": 3}, "random_state": 4}
     found = validate(rows, "status", **QUICK, **settings)
-    is_case, random = (rows.status == "sick").to_numpy(), np.random.default_rng(4)
+    is_case, random = (rows.status == "sick").to_numpy(), salted(4)
     actual, flagged, risks, areas, pairs = [], [], [], [], []
     for _ in range(2):
         folds = deal_folds((~is_case).astype(int), None, 5, random)
