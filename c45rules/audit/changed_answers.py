@@ -13,7 +13,7 @@ from c45rules.audit.presenting import Grid, Paragraph, Section
 from c45rules.data.cells import read_classes
 from c45rules.data.deciding import answer
 from c45rules.data.merging import map_and_merge
-from c45rules.data.naming import find_columns
+from c45rules.data.naming import column_of, find_columns
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.listing import percent
@@ -112,7 +112,9 @@ def changed_answers(
         if name not in known:
             raise C45RulesError(f"Neither file has an input {name!r}.{suggestion(name, known)}")
     work = partial(_tally, before, after, columns or {}, id_column, max_listed)
-    tally = map_and_merge(data, work, partial(_merge, max_listed), stage="Comparing rows")
+    wanted = [column_of(name, columns) for name in sorted(known)]
+    wanted += [] if id_column is None else [id_column]
+    tally = map_and_merge(data, work, partial(_merge, max_listed), "Comparing rows", wanted)
     ranked = sorted(tally.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
     shifts = tuple(Shift(was, now, actual, n_rows) for (was, now, actual), n_rows in ranked)
     return ChangedAnswers(tally.n_rows, tally.shifts.total(), shifts, tuple(tally.rows))

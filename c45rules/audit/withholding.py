@@ -12,6 +12,7 @@ import pandas as pd
 from c45rules.data.cells import read_inputs
 from c45rules.data.counting import counted
 from c45rules.data.merging import map_and_merge
+from c45rules.data.naming import column_of
 from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.files import StrPath
 from c45rules.rules.loading import as_ruleset
@@ -49,7 +50,8 @@ def _without_rare_levels(
     used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
     if categories := [declared for declared in used.values() if declared.levels]:
         work = partial(_level_counts, categories, columns)
-        counts = iter(map_and_merge(data, work, stage="Counting levels").tolist())
+        wanted = [column_of(name, columns) for name in (rules.target.name, *used)]
+        counts = iter(map_and_merge(data, work, stage="Counting levels", wanted=wanted).tolist())
         for declared in categories:
             rare = {level for level in declared.levels if next(counts) < min_count}
             used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))

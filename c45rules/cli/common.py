@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,6 +30,27 @@ ColumnMap = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="INPUT=COLUMN", help="The column of an input. Repeatable."),
 ]
+Sheet = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
+]
+DecimalMark = Annotated[
+    str | None,
+    typer.Option(
+        "--decimal", metavar="MARK", help="The decimal mark, where the file does not show it."
+    ),
+]
+
+
+def table_in(path: str | None, sheet: str | None, decimal: str | None) -> Any:
+    """The path, to be streamed, or its rows if the user has said how they are to be read."""
+    if path is None or (sheet is None and decimal is None):
+        return path
+    import pandas as pd
+
+    from c45rules.data.notation import with_decimal
+    from c45rules.data.sources import read_chunks
+
+    return with_decimal(pd.concat(read_chunks(path, sheet=sheet)), decimal)
 
 
 def pairs(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from c45rules.audit.diffing import diff
-from c45rules.cli.common import ColumnMap, Json, pairs
+from c45rules.cli.common import ColumnMap, DecimalMark, Json, Sheet, pairs, table_in
 from c45rules.cli.terminal import show, working
 
 
@@ -23,11 +23,18 @@ def command(
         int, typer.Option(metavar="N", help="The most changed rows to list.")
     ] = 50,
     columns: ColumnMap = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     as_json: Json = False,
 ) -> None:
     """Pair up the similar rules of two files and, given data, show whose answer changes."""
     with working() if data else nullcontext():
         difference = diff(
-            before, after, data, columns=pairs(columns), id_column=id_column, max_listed=max_listed
+            before,
+            after,
+            table_in(data, sheet, decimal),
+            columns=pairs(columns),
+            id_column=id_column,
+            max_listed=max_listed,
         )
     show(difference, as_json)

@@ -1,6 +1,15 @@
 from typing import Any
 
-from c45rules.cli.common import ColumnMap, Data, Json, RulesFile, pairs
+from c45rules.cli.common import (
+    ColumnMap,
+    Data,
+    DecimalMark,
+    Json,
+    RulesFile,
+    Sheet,
+    pairs,
+    table_in,
+)
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import show, working
 from c45rules.settings.validating import MeasureSettings
@@ -12,11 +21,15 @@ def command(
     data: Data,
     settings: dict[str, Any],
     columns: ColumnMap = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     as_json: Json = False,
 ) -> None:
     """Measure a rule file on a labelled table: overall, by rule and by subgroup."""
     from c45rules.audit.evaluating import evaluate
 
     with working():
-        evaluation = evaluate(rules, data, columns=pairs(columns), **settings)
+        evaluation = evaluate(
+            rules, table_in(data, sheet, decimal), columns=pairs(columns), **settings
+        )
     show(evaluation, as_json)

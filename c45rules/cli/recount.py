@@ -1,4 +1,15 @@
-from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.common import (
+    ColumnMap,
+    Data,
+    DecimalMark,
+    Force,
+    Json,
+    Output,
+    RulesFile,
+    Sheet,
+    pairs,
+    table_in,
+)
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
@@ -9,6 +20,8 @@ def command(
     data: Data,
     output: Output,
     columns: ColumnMap = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -19,7 +32,9 @@ def command(
     from c45rules.audit.recounting import recount
 
     with working():
-        rules = recount(rules, data, pairs(columns, names=rules.inputs_by_name))
+        rules = recount(
+            rules, table_in(data, sheet, decimal), pairs(columns, names=rules.inputs_by_name)
+        )
     rules.save(output, force)
     show_rules(rules, as_json)
     say(f"\nSaved {output}.")

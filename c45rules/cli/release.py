@@ -2,7 +2,18 @@ from typing import Annotated
 
 import typer
 
-from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.common import (
+    ColumnMap,
+    Data,
+    DecimalMark,
+    Force,
+    Json,
+    Output,
+    RulesFile,
+    Sheet,
+    pairs,
+    table_in,
+)
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
@@ -16,6 +27,8 @@ def command(
     output: Output,
     min_count: MinCount = 11,
     columns: ColumnMap = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -26,7 +39,12 @@ def command(
     from c45rules.audit.withholding import release
 
     with working():
-        rules = release(rules, data, min_count, pairs(columns, names=rules.inputs_by_name))
+        rules = release(
+            rules,
+            table_in(data, sheet, decimal),
+            min_count,
+            pairs(columns, names=rules.inputs_by_name),
+        )
     rules.save(output, force)
     show_rules(rules, as_json)
     say(f"\nSaved {output}. Read its notes before you publish: this does not make it anonymous.")

@@ -3,9 +3,21 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import ColumnMap, Data, Force, Json, Output, RulesFile, pairs
+from c45rules.cli.common import (
+    ColumnMap,
+    Data,
+    DecimalMark,
+    Force,
+    Json,
+    Output,
+    RulesFile,
+    Sheet,
+    pairs,
+    table_in,
+)
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, working
+from c45rules.rules.files import check_output
 from c45rules.settings.validating import MeasureSettings
 
 ValidationFile = Annotated[
@@ -21,16 +33,20 @@ def command(
     settings: dict[str, Any],
     validation: ValidationFile = None,
     columns: ColumnMap = None,
+    sheet: Sheet = None,
+    decimal: DecimalMark = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write one self-contained HTML page about a rule file, to hand to a committee."""
+    check_output(output, [data], force)
+
     from c45rules.audit.reporting import report
 
     with working():
         page = report(
             rules,
-            data,
+            table_in(data, sheet, decimal),
             output,
             validation=validation,
             columns=pairs(columns),

@@ -141,14 +141,17 @@ class RuleSet:
             row = dict(row)
         return self.evaluator.decide(row)
 
-    def decide_table(self, data: Any, columns: Mapping[str, str] | None = None) -> Any:
+    def decide_table(
+        self, data: Any, columns: Mapping[str, str] | None = None, decimal: str | None = None
+    ) -> Any:
         """A DataFrame of answers, with a row for each row of a frame or file.
 
-        `columns` maps an input's name to its column, where the two differ.
+        `columns` maps an input's name to its column, where the two differ. `decimal` is the
+        decimal mark of numbers held as text, where the table does not show it.
         """
         from c45rules.data.deciding import decide_table
 
-        return decide_table(self, data, columns)
+        return decide_table(self, data, columns, decimal)
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
         """Write the rule file, whole or not at all: JSON if the name ends in .json, else YAML.
