@@ -29,7 +29,7 @@ ROUNDS_ON_MORE_ROWS = 2
 # Below this, threads wait on each other for longer than they work.
 CELLS_FOR_THREADS = 8000
 # How far the worth of a table shrinks toward its effective size when costs make its rows unequal.
-COST_SHRINKAGE = 0.5
+COST_SHRINKAGE = 1
 
 
 def compact_rules(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.induction.bitsets import WORD, count_words
+from c45rules.induction.bitsets import WORD, count_bits, count_words
 from c45rules.trees.kernel import kernel
 from c45rules.trees.lean import lean_kernel, step
 
@@ -57,6 +57,14 @@ def fingerprint(words: np.ndarray) -> int:
         mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * 0x14057B7EF767814F
         total += mixed ^ ((mixed >> 32) & 0xFFFFFFFF)
     return total
+
+
+@step
+def count_levels(condition: np.ndarray) -> int:
+    size = 0
+    for word in condition[LEVELS:]:
+        size += count_bits(word)
+    return size
 
 
 def rows_meeting_each(conditions: np.ndarray, codes: np.ndarray) -> np.ndarray:

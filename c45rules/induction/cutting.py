@@ -101,7 +101,8 @@ def best_levels(
     condition[KIND] = AMONG
     for level in range(n_levels):
         condition[LEVELS + (level >> 6)] |= WORD(sums[level + 1] > least) << (level & 63)
-    return worth if n_good else -np.inf
+    # A set of all the levels would only ask whether the value is missing.
+    return worth if n_good and n_bad else -np.inf
 
 
 @step

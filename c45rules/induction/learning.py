@@ -34,7 +34,7 @@ def learn(
         check_output(trace, [data])
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
-    return counted(rules, data) if is_dask(data) else rules
+    return counted(rules, data, decimal=chosen.decimal) if is_dask(data) else rules
 
 
 def induce(

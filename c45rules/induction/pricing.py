@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.bitsets import count_bits
-from c45rules.induction.conditions import AMONG, COLUMN, KIND, LEVELS, NONE
+from c45rules.induction.conditions import AMONG, COLUMN, KIND, NONE, count_levels
 from c45rules.induction.problem import Problem
 from c45rules.trees.kernel import kernel
 from c45rules.trees.lean import step
@@ -20,7 +19,7 @@ CUT_SHARE = 0.5
 # The weight of rules' bits against errors' bits. It rises with the rows, up to a point, and falls
 # with the classes, each of which needs rules of its own.
 WEIGHT = 1.08
-USUAL_ROWS, MOST_ROWS, ROWS_POWER = 1000, 5000, 0.17
+USUAL_ROWS, MOST_ROWS, ROWS_POWER = 1000, 5000, 0.22
 CLASSES_POWER = -0.15
 # A long list is a sign of a hard concept, and its bits are discounted: b bits count as about
 # b ** LENGTH_POWER, beyond the first UNDISCOUNTED_BITS.
@@ -77,9 +76,7 @@ def condition_bits(tariff: Tariff, condition: np.ndarray) -> float:
     if condition[KIND] != AMONG:
         return tariff.column_bits[column]
     # A set takes its size, which is usually small or nearly all, and then which levels they are.
-    n_levels, size = tariff.n_values[column], 0
-    for word in condition[LEVELS:]:
-        size += count_bits(word)
+    n_levels, size = tariff.n_values[column], count_levels(condition)
     ways = math.lgamma(n_levels + 1) - math.lgamma(size + 1) - math.lgamma(n_levels - size + 1)
     return tariff.column_bits[column] + math.log2(max(n_levels - 1, 1)) / 2 + ways / math.log(2)
 

@@ -1,5 +1,6 @@
 """The samples that the compact method works on, and the trees that it grows from them."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +15,11 @@ from c45rules.trees.growing import Growth, grow
 from c45rules.trees.nodes import Nodes
 
 # Resampled trees draw these shares of the columns at each node, in turn.
-COLUMN_SHARES = (0.7,)
-# At effort 1 there are as many trees as have TREE_CELLS cells between them, within limits.
-FEWEST_TREES, MOST_TREES = 10, 30
-TREE_CELLS = 2_500_000
+COLUMN_SHARES = (0.3, 0.5, 0.7, 0.9)
+# Small tables gain most from many trees, and can afford them. At effort 1, their number is
+# TREES_BY_ROOT_CELLS over the square root of the cells that each is grown on, within limits.
+FEWEST_TREES, MOST_TREES = 10, 60
+TREES_BY_ROOT_CELLS = 4500
 TREE_ROWS = 10_000
 # However rare a class is, a sample keeps this share of its size for it, if there are the rows.
 RESERVED = 0.01
@@ -46,7 +48,8 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[N
     """One tree on the rows as they are, and the rest on resamples with some of the columns."""
     table = replace(table, codes=problem.codes, y=problem.y, weights=problem.weights, groups=None)
     size = min(problem.n_rows, TREE_ROWS)
-    affordable = np.clip(TREE_CELLS / (size * len(table.columns)), FEWEST_TREES, MOST_TREES)
+    affordable = TREES_BY_ROOT_CELLS / math.sqrt(size * len(table.columns))
+    n_trees = max(1, round(settings.effort * np.clip(affordable, FEWEST_TREES, MOST_TREES)))
     # Costs act as weights. Scaled so, they stay whole numbers if they were, which grows faster.
     factors = (problem.miss_costs / problem.miss_costs.min()).round(9)
     growth = Growth(
@@ -75,4 +78,4 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[N
                 table, replace(growth, column_share=share), weights * factors[y], rows, seed
             )
 
-    return in_threads(grow_one, range(max(1, round(settings.effort * affordable))), settings.n_jobs)
+    return in_threads(grow_one, range(n_trees), settings.n_jobs)

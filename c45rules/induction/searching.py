@@ -1,5 +1,6 @@
 """The moves of the compact method's search, each of which improves a list one class at a time."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,8 +34,10 @@ class Search:
     n_jobs: int | None
 
     def length(self, listing: Listing) -> float:
-        """What the search minimises."""
-        return self.weight * theory_bits(listing.bits) + error_bits(listing.problem, listing.loss)
+        """What the search minimises. Naming a rare class as the default takes bits too."""
+        problem, default = listing.problem, listing.arrangement.default
+        naming = math.log2(problem.class_weights.sum() / (problem.class_weights[default] + 1))
+        return self.weight * theory_bits(listing.bits) + naming + error_bits(problem, listing.loss)
 
     def room(self, listing: Listing) -> tuple[int, int]:
         """How many more rules and conditions the caps allow."""

@@ -5,15 +5,20 @@ own training cases than of new ones, so cross-validation finds how much must be 
 training rows for the target to hold on others. The lowest rung that meets that demand is taken.
 """
 
+import math
 import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
 from c45rules import progress
+from c45rules.data.chance import salted
 from c45rules.data.deciding import answer
 from c45rules.data.folds import deal_folds
 from c45rules.data.table import Table
@@ -29,9 +34,19 @@ N_FOLDS = 5
 # What the cost of a miss is multiplied by. The last rung is dear enough to miss nothing.
 RUNGS = (*(2 ** (step / 2) for step in range(-6, 24)), 1e9)
 N_DEMANDS = 16
+# In standard errors of the held-out sensitivity. The first demand to pass does so partly by luck,
+# so it must pass by MARGIN. Further rungs lose much specificity, so they may fall short by as much.
+MARGIN = 0.5
 # Several targets pull against each other, so each is tuned again after the others.
 ROUNDS = 2
 SLACK = 1e-9
+
+
+class Demand(NamedTuple):
+    """A training sensitivity. Where even 1 is not enough, some rungs more are climbed."""
+
+    sensitivity: float
+    more_rungs: int = 0
 
 
 class Ladder:
@@ -43,10 +58,15 @@ class Ladder:
         self.table, self.settings, self.label, self.trees = table, settings, label, trees
         self._rungs: dict[float, tuple[Fitted, float]] = {}
 
-    def lowest_meeting(self, demand: float) -> float:
-        """The factor of the lowest rung, by bisection, with this training sensitivity."""
-        last = len(RUNGS) - 1
-        return RUNGS[bisect_left(RUNGS, demand - SLACK, hi=last, key=lambda at: self._rung(at)[1])]
+    def lowest_meeting(self, demand: Demand) -> float:
+        """The factor of the lowest rung that meets a demand, found by bisection.
+
+        Further rungs are climbed only while they have rules.
+        """
+        least, last = demand.sensitivity - SLACK, len(RUNGS) - 1
+        at = bisect_left(RUNGS, least, hi=last, key=lambda factor: self._rung(factor)[1])
+        higher = RUNGS[at + 2 : at + demand.more_rungs + 1 : 2]
+        return [RUNGS[at], *takewhile(lambda each: self.fitted(each).rules.n_rules, higher)][-1]
 
     def fitted(self, factor: float) -> Fitted:
         return self._rung(factor)[0]
@@ -63,9 +83,9 @@ class Ladder:
 def fit_for_sensitivity(
     table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None = None
 ) -> Fitted:
-    targets = _targets(table, settings)
+    targets, held_out = _targets(table, settings), {}
     for label in list(targets) * (ROUNDS if len(targets) > 1 else 1):
-        demand = _demand_on_training_rows(table, settings, label, targets[label])
+        demand, held_out[label] = _demand_on_training_rows(table, settings, label, targets[label])
         ladder = Ladder(table, settings, label, trees)
         factor = ladder.lowest_meeting(demand)
         fitted, settings = (
@@ -73,42 +93,48 @@ def fit_for_sensitivity(
             _with_dearer_misses(table, settings, label, factor),
         )
     for label, target in targets.items():
-        _say_if_not_shown(fitted, table, label, target)
+        _say_if_not_shown(fitted, table, label, target, held_out[label])
     return fitted
 
 
 def _demand_on_training_rows(
     table: Table, settings: RuleSettings, label: int, target: float
-) -> float:
-    """The least training sensitivity with which held-out rows met the target, or else 1."""
-    fold_of = deal_folds(
-        table.y, table.groups, N_FOLDS, np.random.default_rng(settings.random_state)
-    )
+) -> tuple[Demand, float]:
+    """The least demand with which held-out rows met the target, and the share that they caught."""
+    random = salted(settings.random_state)
+    fold_of = deal_folds(table.y, table.groups, N_FOLDS, random)
     is_case, one_thread = table.y == label, replace(settings, n_jobs=1)
     folds = [
         (Ladder(table.take(~held_out), one_thread, label), table.take(held_out & is_case))
         for held_out in (fold_of == fold for fold in range(N_FOLDS))
-        if (held_out & is_case).any() and not held_out.all()
+        if (held_out & is_case).any() and (~held_out & is_case).any()
     ]
-    demands = np.linspace(target, 1, N_DEMANDS)
+    margin = MARGIN * _standard_error(target, is_case.sum())
+    n_cases = sum(cases.weights.sum() for _, cases in folds)
+    demands = [Demand(share) for share in np.linspace(target, 1, N_DEMANDS)[:-1]]
+    demands += [Demand(1.0, more) for more in range(0, len(RUNGS), 2)]
     for done, demand in enumerate(demands):
         progress.report("Tuning for sensitivity", done, len(demands))
-
-        def caught(fold: tuple[Ladder, Table], demand: float = demand) -> float:
-            ladder, cases = fold
-            fitted = ladder.fitted(ladder.lowest_meeting(demand))
-            return _sensitivity(fitted, cases, label) * cases.weights.sum()
-
-        if sum(in_threads(caught, folds, settings.n_jobs)) >= target * table.weights[is_case].sum():
+        caught = sum(in_threads(partial(_caught, demand), folds, settings.n_jobs))
+        goal = min(1.0, target + margin) if demand.sensitivity < 1 else target - margin
+        if caught >= (goal - SLACK) * n_cases:
             break
-    return demand
+    return demand, caught / n_cases if folds else 1.0
+
+
+def _standard_error(share: float, n_cases: int) -> float:
+    return math.sqrt(share * (1 - share) / n_cases)
+
+
+def _caught(demand: Demand, fold: tuple[Ladder, Table]) -> float:
+    ladder, cases = fold
+    fitted = ladder.fitted(ladder.lowest_meeting(demand))
+    return _sensitivity(fitted, cases, ladder.label) * cases.weights.sum()
 
 
 def _sensitivity(fitted: Fitted, table: Table, label: int) -> float:
     """Scored on `best_guess`, so that a case lost to a missing value is a miss."""
     cases = np.flatnonzero(table.y == label)
-    if not len(cases):
-        return 1.0
     is_caught = answer(fitted.rules, table.frame.take(cases)).best_guess == label
     return float(np.average(is_caught, weights=table.weights[cases]))
 
@@ -141,7 +167,9 @@ def _targets(table: Table, settings: RuleSettings) -> dict[int, float]:
     return targets
 
 
-def _say_if_not_shown(fitted: Fitted, table: Table, label: int, target: float) -> None:
+def _say_if_not_shown(
+    fitted: Fitted, table: Table, label: int, target: float, held_out: float
+) -> None:
     name, is_case = table.target.classes[label], table.y == label
     n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
     reached, best_shown = _sensitivity(fitted, table, label), exact_interval(n_cases, n_cases)[0]
@@ -149,6 +177,16 @@ def _say_if_not_shown(fitted: Fitted, table: Table, label: int, target: float) -
         message = (
             f"No list was found that catches {target:.1%} of {name!r} within the other settings. "
             f"This one catches {reached:.1%}, even of its training cases."
+        )
+    elif held_out < target - 2 * _standard_error(target, n_cases) and fitted.rules.n_rules:
+        message = (
+            f"No list was found that catches {target:.1%} of {name!r} on new rows. The most "
+            f"sensitive is given, and such lists caught {held_out:.1%} in cross-validation."
+        )
+    elif not fitted.rules.n_rules and fitted.draft.default == label and not is_case.all():
+        message = (
+            f"No rule was found that sets other rows apart and still catches {target:.1%} of "
+            f"{name!r} on new data, so every row is called {name!r}. Try a lower target."
         )
     elif best_shown < target:
         message = (

@@ -6,7 +6,7 @@ They fill the corners between rules, which is how a list comes to follow a slant
 import numpy as np
 
 from c45rules.induction.bitsets import WORD, weigh
-from c45rules.induction.conditions import AMONG, COLUMN, KIND, LEVELS
+from c45rules.induction.conditions import AMONG, COLUMN, KIND, LEVELS, count_levels
 from c45rules.induction.cutting import TIE
 from c45rules.induction.editing import (
     Bench,
@@ -57,9 +57,7 @@ def _sprout(
             intersect(bench, length, position)
             if rule[position, KIND] != AMONG:
                 loosen(bench, rule[position], reach, loosened)
-            elif reach == REACHES[0]:
-                _admit_level(bench, rule[position], taken, loosened)
-            else:
+            elif reach != REACHES[0] or not _admit_level(bench, rule[position], taken, loosened):
                 break
             if weigh(bench.stakes, bench.cover, taken)[0] <= most:
                 continue
@@ -74,8 +72,11 @@ def _sprout(
 @step
 def _admit_level(
     bench: Bench, condition: np.ndarray, taken: np.ndarray, loosened: np.ndarray
-) -> None:
-    """Add to a set the level with most good rows, and narrow `cover` to the rows that meet it."""
+) -> bool:
+    """Add to a set the level with most good rows, and narrow `cover` to the rows that meet it.
+
+    Says whether the set still leaves a level out.
+    """
     codes, sums = bench.codes[condition[COLUMN]], bench.sums
     rows, n_levels = open_rows(bench, taken), bench.tariff.n_values[condition[COLUMN]]
     for level in range(n_levels + 1):
@@ -89,3 +90,4 @@ def _admit_level(
     copy_words(condition, loosened)
     loosened[LEVELS + (best >> 6)] |= WORD(1) << (best & 63)
     narrow_cover(bench, loosened)
+    return count_levels(loosened) < n_levels

@@ -1,13 +1,35 @@
 """The one way in which functions are compiled."""
 
+import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+
+from c45rules.errors import Notice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cached(function, error_model="numpy")
+
+
+def cached(function: Function, **options: Any) -> Function:
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:
+        _say_that_nothing_is_kept()
+        return cast(Function, numba.njit(nogil=True, **options)(function))
+
+
+@cache
+def _say_that_nothing_is_kept() -> None:
+    warnings.warn(
+        "No folder can be written in which to keep compiled code, so every run will compile it "
+        "again. Set NUMBA_CACHE_DIR to a folder that you can write to.",
+        Notice,
+        stacklevel=2,
+    )

@@ -9,7 +9,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from c45rules.trees.kernel import Function
+from c45rules.trees.kernel import Function, cached
 
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 STEP_OPTIONS: Any = OPTIONS | {"no_cpython_wrapper": True}
@@ -19,7 +19,7 @@ ZERO: Any = np.int64(0)
 
 def lean_kernel(function: Function) -> Function:
     """A kernel for Python to call, which works in the arrays that it is given."""
-    return numba.njit(cache=True, nogil=True, **OPTIONS)(function)
+    return cached(function, **OPTIONS)
 
 
 def step(function: Function) -> Function:
