@@ -1,5 +1,5 @@
 # A short list that rules a condition out. `present` is the class to catch: rename it to yours.
-min_sensitivity: {present: 0.95}  # the share of cases to catch on new data
+min_sensitivity: {present: 0.9}  # the share of cases to catch on new data
 max_rules: 5
 max_rule_length: 3
 

@@ -12,10 +12,10 @@ from c45rules.induction.pricing import Tariff, rules_bits
 from c45rules.induction.problem import Problem
 from c45rules.threads import in_threads
 
-POOL_SIZE = 3000
+POOL_SIZE = 6000
 ALL_POOLS_WORDS = 1 << 26
 # Broad rules are the most promising, but a list is finished by small, pure ones.
-IMPURITY_PENALTY = 30
+IMPURITY_PENALTY = 100
 
 
 class Member(NamedTuple):

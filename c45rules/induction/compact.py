@@ -13,7 +13,7 @@ from c45rules.induction.draft import Draft, DraftRule, Layout, Origins
 from c45rules.induction.generalising import generalise
 from c45rules.induction.listing import Arrangement, Listing
 from c45rules.induction.paths import paths_to_all_nodes
-from c45rules.induction.pricing import make_tariff, theory_weight
+from c45rules.induction.pricing import make_tariff, tempered, theory_weight
 from c45rules.induction.problem import Problem
 from c45rules.induction.sampling import grow_trees, sample
 from c45rules.induction.searching import Search
@@ -24,12 +24,10 @@ from c45rules.trees.nodes import Nodes
 from c45rules.trees.pessimism import make_bound
 
 # At effort 1: the rows on which paths are generalised, rules are chosen, and rules are refined.
-GENERALISING_ROWS, CHOOSING_ROWS, REFINING_ROWS = 20_000, 100_000, 1_000_000
+GENERALISING_ROWS, CHOOSING_ROWS, REFINING_ROWS = 30_000, 100_000, 1_000_000
 ROUNDS_ON_MORE_ROWS = 2
 # Below this, threads wait on each other for longer than they work.
 CELLS_FOR_THREADS = 8000
-# How far the worth of a table shrinks toward its effective size when costs make its rows unequal.
-COST_SHRINKAGE = 1
 
 
 def compact_rules(
@@ -41,7 +39,7 @@ def compact_rules(
 ) -> Draft:
     if problem.codes.size < CELLS_FOR_THREADS:
         settings = replace(settings, n_jobs=1)
-    problem, n_jobs, effort = _at_its_worth(problem), settings.n_jobs, settings.effort
+    problem, n_jobs, effort = tempered(problem), settings.n_jobs, settings.effort
     some = sample(problem, CHOOSING_ROWS, settings.random_state)
     few = sample(some, GENERALISING_ROWS, settings.random_state)
 
@@ -67,13 +65,6 @@ def compact_rules(
             search, search.refined(listing.moved_to(many)), ROUNDS_ON_MORE_ROWS * effort
         )
     return Draft(_in_firing_order(listing), listing.arrangement.default, origins)
-
-
-def _at_its_worth(problem: Problem) -> Problem:
-    """A dear row is still one row of evidence, so costs must not make a table seem larger."""
-    n_cases = problem.class_weights.sum()
-    effective = problem.total**2 / (problem.class_weights @ problem.miss_costs**2)
-    return problem.worth(n_cases * (effective / n_cases) ** COST_SHRINKAGE)
 
 
 def _arrangements(problem: Problem, layout: Layout) -> list[Arrangement]:

@@ -1,6 +1,7 @@
 """Description length for the compact method: the bits of a list's conditions and of its errors."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ UNDISCOUNTED_BITS, LENGTH_POWER = 100, 0.8
 # Entropy is flat where answers are no better than chance, and no rule could ever pay. From this
 # share of that error rate, it is continued in a straight line.
 NEAR_CHANCE = 0.96
+# See `tempered`.
+COST_POWER, FEW_CASES, COST_SHRINKAGE = 0.17, 300, 0.85
 
 
 class Tariff(NamedTuple):
@@ -44,6 +47,21 @@ def make_tariff(problem: Problem) -> Tariff:
     naming = NAMING_BITS + NAMING_SHARE * math.log2(max(int((n_values > 1).sum()), 1))
     cutting = 1 + CUT_SHARE * np.log2((n_values - 1).clip(1))
     return Tariff(naming + is_ordered * cutting, n_values, is_ordered, 1.0)
+
+
+def tempered(problem: Problem) -> Problem:
+    """The problem with costs that allow for how little evidence the dear cases are.
+
+    Rules are fitted closely around those cases, and miss more of them on new rows. So ratios of
+    costs are overstated, the more so the fewer the cases. And a dear row is still one row, so the
+    whole is scaled down toward the table's effective size.
+    """
+    weights, n_cases = problem.class_weights, problem.class_weights.sum()
+    n_dear = weights[np.argmax(problem.miss_costs * (weights > 0))]
+    power = 1 + COST_POWER * min(1.0, math.sqrt(FEW_CASES / n_dear))
+    problem = replace(problem, costs=problem.costs**power)
+    effective = problem.total**2 / (weights @ problem.miss_costs**2)
+    return problem.worth(n_cases * (effective / n_cases) ** COST_SHRINKAGE)
 
 
 def theory_weight(problem: Problem, brevity: float) -> float:

@@ -14,13 +14,16 @@ from c45rules.trees.fitting import rule_source
 from c45rules.trees.growing import Growth, grow
 from c45rules.trees.nodes import Nodes
 
-# Resampled trees draw these shares of the columns at each node, in turn.
-COLUMN_SHARES = (0.3, 0.5, 0.7, 0.9)
+# Resampled trees draw these shares of the columns at each node, in turn. Where rows are plenty,
+# trees would otherwise be too much alike, and draw fewer.
+COLUMN_SHARES, SHARES_WITH_PLENTY = (0.3, 0.5, 0.7, 0.9), (0.2, 0.3, 0.5, 0.7)
 # Small tables gain most from many trees, and can afford them. At effort 1, their number is
 # TREES_BY_ROOT_CELLS over the square root of the cells that each is grown on, within limits.
 FEWEST_TREES, MOST_TREES = 10, 60
 TREES_BY_ROOT_CELLS = 4500
-TREE_ROWS = 10_000
+# On a large table each tree has a small sample, and there are enough to draw each row a few times.
+TREE_ROWS, TIMES_DRAWN = 10_000, 3
+LARGEST_FACTOR = 1000
 # However rare a class is, a sample keeps this share of its size for it, if there are the rows.
 RESERVED = 0.01
 # Added to the seed. Without it, the numbers that pick rows could be the very ones from which a
@@ -49,9 +52,11 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[N
     table = replace(table, codes=problem.codes, y=problem.y, weights=problem.weights, groups=None)
     size = min(problem.n_rows, TREE_ROWS)
     affordable = TREES_BY_ROOT_CELLS / math.sqrt(size * len(table.columns))
-    n_trees = max(1, round(settings.effort * np.clip(affordable, FEWEST_TREES, MOST_TREES)))
-    # Costs act as weights. Scaled so, they stay whole numbers if they were, which grows faster.
-    factors = (problem.miss_costs / problem.miss_costs.min()).round(9)
+    fewest = max(FEWEST_TREES, TIMES_DRAWN * problem.n_rows / size)
+    n_trees = max(1, round(settings.effort * np.clip(affordable, fewest, MOST_TREES)))
+    # Costs act as weights. Whole numbers are near enough for finding candidates, and grow faster.
+    factors = (problem.miss_costs / problem.miss_costs.min()).round().clip(max=LARGEST_FACTOR)
+    shares = COLUMN_SHARES if size == problem.n_rows else SHARES_WITH_PLENTY
     growth = Growth(
         measure=settings.criterion,
         binary=True,
@@ -73,7 +78,7 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[N
             if settings.algorithm != "c45":
                 resample = replace(table, codes=table.codes.take(rows, 1), y=y, weights=weights)
                 return rule_source(resample, replace(settings, random_state=seed, n_jobs=1))
-            share = COLUMN_SHARES[number % len(COLUMN_SHARES)] if number else 1.0
+            share = shares[number % len(shares)] if number else 1.0
             return grow(
                 table, replace(growth, column_share=share), weights * factors[y], rows, seed
             )

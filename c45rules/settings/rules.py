@@ -25,7 +25,7 @@ class RuleSettings(TreeSettings):
     class_order: Sequence[Any] | None = setting(
         None, NAMES, "The order in which the classes' rules are tried. Classes left out follow."
     )
-    default_class: Any = setting(None, NAME, "The answer when no rule is true.")
+    default_class: str | int | None = setting(None, NAME, "The answer when no rule is true.")
     min_sensitivity: Mapping[Any, float] | None = setting(
         None, NUMBERS, "The share of a class's cases to catch on new data."
     )
