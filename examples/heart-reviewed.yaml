@@ -19,26 +19,26 @@ groups:
     rules:
       - id: R1
         when:
-          st_depression: {above: 1.5}
-        cases: {absent: 14, present: 60}
-        note: Rounded from 1.7 mm.
+          vessels: {above: 0}
+        cases: {absent: 31, present: 92}
       - id: R2
         when:
           thallium_scan: {in: [reversible defect]}
-        cases: {absent: 25, present: 48}
-      - id: R3
+        cases: {absent: 22, present: 31}
+      # R3 (age above 58) was struck: age alone is no finding, and it was mostly wrong.
+      - id: R4
         when:
-          vessels: {above: 0}
-        cases: {absent: 22, present: 21}
-      # R4 (resting_bp above 157) was struck: it decided 5 patients, and seldom recurred.
+          st_depression: {above: 1.5}
+        cases: {absent: 4, present: 5}
+        note: Rounded from 1.7 mm.
 otherwise:
   then: absent
-  cases: {absent: 98, present: 6}
+  cases: {absent: 82, present: 1}
   undetermined: {absent: 3, present: 1}
 evidence:
   class_counts: {absent: 164, present: 139}
-  logic_sha256: f67d430a4ac005ba185f336966974080c02464f717879822a7a5dc5dd142c3fd
-  data_sha256: "95b9d343d7aa22bb0c8683c69d206116645c0544fd783d34f2e2476453371e79"
+  logic_sha256: "2b7a7138f1a6872f6403434aeebd2edea64ddac4d86ea126aa77bfc0adf3b45f"
+  data_sha256: "18ca9aadbf94e37bc9599a96862618f5433b8ef84c38093e0bf33f180c7cfd2f"
   learned_with:
     version: "0.1.0"
     method: compact
