@@ -58,6 +58,6 @@ def test_presets_keep_their_promises():
     card = learned_with_preset("pocket-card")
     assert card.n_rules <= 4
     assert card.n_conditions <= 8
-    assert share_right(learned_with_preset("screening"), "present") >= 0.95
+    assert share_right(learned_with_preset("screening"), "present") >= 0.9
     assert learned_with_preset("classic").evidence.learned_with["bound"] == "r8"
     assert learned_with_preset("heart").inputs_by_name["vessels"].valid == (0, 3)

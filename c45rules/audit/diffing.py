@@ -53,7 +53,7 @@ class Difference(Presented):
 
 def _pair_words(pair: RulePair) -> str:
     ids = " -> ".join(dict.fromkeys(filter(None, (pair.before, pair.after))))
-    return f"{ids} {pair.status}: {'; '.join(pair.changes)}."
+    return f"{ids} {pair.status}: {'; '.join(pair.changes)}".removesuffix(".") + "."
 
 
 def diff(
@@ -200,7 +200,7 @@ def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
         for key in old_entries | new_entries:
             was, now = old_entries.get(key, "none"), new_entries.get(key, "none")
             if was != now:
-                yield f"{part} changed: {key} {was} -> {now}."
+                yield f"{part} changed: {key} {was} -> {now}".removesuffix(".") + "."
 
 
 def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:

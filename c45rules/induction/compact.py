@@ -12,6 +12,7 @@ from c45rules.induction.capping import first_list
 from c45rules.induction.draft import Draft, DraftRule, Layout, Origins
 from c45rules.induction.generalising import generalise
 from c45rules.induction.listing import Arrangement, Listing
+from c45rules.induction.noise import could_be_chance
 from c45rules.induction.paths import paths_to_all_nodes
 from c45rules.induction.pricing import make_tariff, tempered, theory_weight
 from c45rules.induction.problem import Problem
@@ -64,6 +65,8 @@ def compact_rules(
         listing = _grown(
             search, search.refined(listing.moved_to(many)), ROUNDS_ON_MORE_ROWS * effort
         )
+    if layout.default in (None, problem.cheapest_class) and could_be_chance(listing):
+        return Draft([], problem.cheapest_class)
     return Draft(_in_firing_order(listing), listing.arrangement.default, origins)
 
 

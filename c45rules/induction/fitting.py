@@ -36,8 +36,7 @@ def _draft(table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None) 
     layout, costs = _layout(table, settings), cost_matrix(table.target, settings.miss_cost)
     problem = Problem(table.columns, table.codes, table.y, table.weights, costs)
     if not table.columns or table.y.min() == table.y.max():
-        cheapest = int((problem.class_weights @ costs).argmin())
-        return Draft([], cheapest if layout.default is None else layout.default)
+        return Draft([], problem.cheapest_class if layout.default is None else layout.default)
     if settings.method == "c45":
         trees = trees or [rule_source(table, settings)]
         draft = classic_rules(problem.worth(table.weights.sum()), trees, settings, layout)

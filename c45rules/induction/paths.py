@@ -26,6 +26,7 @@ from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 # Dropping conditions takes time in the square of their number. On a longer path, a bound that a
 # deeper one makes redundant goes at once.
 LONGEST_UNMERGED = 64
+MOST_PATHS = 200_000
 
 
 class Paths(NamedTuple):
@@ -42,8 +43,13 @@ def paths_to_leaves(trees: Sequence[Nodes], columns: Sequence[Column]) -> Paths:
 
 
 def paths_to_all_nodes(trees: Sequence[Nodes], columns: Sequence[Column]) -> Paths:
-    """The paths to every node that has cases, with only the deepest bound of each kind."""
-    ends = [np.flatnonzero(nodes.class_weights[1:].any(axis=1)) + 1 for nodes in trees]
+    """The paths to every node that has cases, with only the deepest bound of each kind.
+
+    Of more than MOST_PATHS, as in a large forest, the lightest are left out.
+    """
+    weights = [nodes.class_weights[1:].sum(axis=1) for nodes in trees]
+    too_light = np.sort(np.concatenate([[0], *weights]))[-MOST_PATHS - 1 :][0]
+    ends = [np.flatnonzero(each > too_light) + 1 for each in weights]
     return _paths(trees, ends, columns, 0)
 
 

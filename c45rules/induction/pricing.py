@@ -44,9 +44,13 @@ class Tariff(NamedTuple):
 def make_tariff(problem: Problem) -> Tariff:
     n_values = np.array([len(each.values) for each in problem.columns])
     is_ordered = np.array([each.is_ordered for each in problem.columns])
-    naming = NAMING_BITS + NAMING_SHARE * math.log2(max(int((n_values > 1).sum()), 1))
     cutting = 1 + CUT_SHARE * np.log2((n_values - 1).clip(1))
-    return Tariff(naming + is_ordered * cutting, n_values, is_ordered, 1.0)
+    return Tariff(naming_bits(problem) + is_ordered * cutting, n_values, is_ordered, 1.0)
+
+
+def naming_bits(problem: Problem) -> float:
+    n_usable = sum(len(each.values) > 1 for each in problem.columns)
+    return NAMING_BITS + NAMING_SHARE * math.log2(max(n_usable, 1))
 
 
 def tempered(problem: Problem) -> Problem:
@@ -65,7 +69,7 @@ def tempered(problem: Problem) -> Problem:
 
 
 def theory_weight(problem: Problem, brevity: float) -> float:
-    rows = min(problem.n_rows, MOST_ROWS) / USUAL_ROWS
+    rows = min(problem.class_weights.sum(), MOST_ROWS) / USUAL_ROWS
     n_classes = np.count_nonzero(problem.class_weights)
     return brevity * WEIGHT * rows**ROWS_POWER * (n_classes / 2) ** CLASSES_POWER
 

@@ -45,6 +45,11 @@ class Problem:
         """The cost of missing every row."""
         return float(self.class_weights @ self.miss_costs)
 
+    @property
+    def cheapest_class(self) -> int:
+        """The best answer where there are no rules."""
+        return int((self.class_weights @ self.costs).argmin())
+
     def class_against_rest(self, label: int) -> Stakes:
         """Its own rows win what missing them costs, and others lose what mistaking them does."""
         by_class = -self.costs[:, label]

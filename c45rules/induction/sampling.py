@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from c45rules.data.chance import salted
 from c45rules.data.table import Table
 from c45rules.induction.problem import Problem
 from c45rules.progress import listening
@@ -26,9 +27,7 @@ TREE_ROWS, TIMES_DRAWN = 10_000, 3
 LARGEST_FACTOR = 1000
 # However rare a class is, a sample keeps this share of its size for it, if there are the rows.
 RESERVED = 0.01
-# Added to the seed. Without it, the numbers that pick rows could be the very ones from which a
-# user has simulated a column.
-SALT = 0xC45
+FOR_SAMPLES, FOR_TREES = 0, 1
 
 
 def sample(problem: Problem, size: float, seed: int) -> Problem:
@@ -41,7 +40,7 @@ def sample(problem: Problem, size: float, seed: int) -> Problem:
     share = min(1.0, size / problem.n_rows)
     reserved = size * min(RESERVED, 1 / problem.n_classes)
     shares = np.clip(reserved / counts.clip(1), share, 1)
-    random = np.random.default_rng([seed, SALT, int(size)])
+    random = salted(seed, FOR_SAMPLES, int(size))
     rows = np.flatnonzero(random.random(problem.n_rows) < shares[problem.y])
     taken = problem.take(rows[np.argsort(problem.y[rows].astype(np.uint16), kind="stable")])
     return replace(taken, weights=taken.weights * (share / shares)[taken.y])
@@ -66,7 +65,7 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[N
     )
 
     def grow_one(number: int) -> Nodes:
-        random = np.random.default_rng([settings.random_state, SALT + 1, number])
+        random = salted(settings.random_state, FOR_TREES, number)
         if number:
             drawn = random.integers(problem.n_rows, size=size)
         else:

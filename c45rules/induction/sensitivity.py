@@ -8,7 +8,7 @@ training rows for the target to hold on others. The lowest rung that meets that 
 import math
 import warnings
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -37,6 +37,8 @@ N_DEMANDS = 16
 # In standard errors of the held-out sensitivity. The first demand to pass does so partly by luck,
 # so it must pass by MARGIN. Further rungs lose much specificity, so they may fall short by as much.
 MARGIN = 0.5
+# If even the highest rungs with rules fall short by more than this, the top rung is taken.
+LAST_MARGIN = 1.5
 # Several targets pull against each other, so each is tuned again after the others.
 ROUNDS = 2
 SLACK = 1e-9
@@ -46,6 +48,7 @@ class Demand(NamedTuple):
     """A training sensitivity. Where even 1 is not enough, some rungs more are climbed."""
 
     sensitivity: float
+    least: float  # what will do, if only a list with no rules meets the demand
     more_rungs: int = 0
 
 
@@ -65,6 +68,8 @@ class Ladder:
         """
         least, last = demand.sensitivity - SLACK, len(RUNGS) - 1
         at = bisect_left(RUNGS, least, hi=last, key=lambda factor: self._rung(factor)[1])
+        if at and not self.fitted(RUNGS[at]).rules.n_rules:
+            return RUNGS[at - 1 if self._rung(RUNGS[at - 1])[1] >= demand.least else at]
         higher = RUNGS[at + 2 : at + demand.more_rungs + 1 : 2]
         return [RUNGS[at], *takewhile(lambda each: self.fitted(each).rules.n_rules, higher)][-1]
 
@@ -83,24 +88,23 @@ class Ladder:
 def fit_for_sensitivity(
     table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None = None
 ) -> Fitted:
-    targets, held_out = _targets(table, settings), {}
+    targets = _targets(table, settings)
     for label in list(targets) * (ROUNDS if len(targets) > 1 else 1):
-        demand, held_out[label] = _demand_on_training_rows(table, settings, label, targets[label])
+        demand = _demand_on_training_rows(table, settings, label, targets[label])
         ladder = Ladder(table, settings, label, trees)
         factor = ladder.lowest_meeting(demand)
-        fitted, settings = (
-            ladder.fitted(factor),
-            _with_dearer_misses(table, settings, label, factor),
-        )
+        fitted = ladder.fitted(factor)
+        settings = _with_dearer_misses(table, settings, label, factor)
     for label, target in targets.items():
-        _say_if_not_shown(fitted, table, label, target, held_out[label])
+        for message in _doubts(fitted, table, label, target):
+            warnings.warn(message, Notice, stacklevel=4)
     return fitted
 
 
 def _demand_on_training_rows(
     table: Table, settings: RuleSettings, label: int, target: float
-) -> tuple[Demand, float]:
-    """The least demand with which held-out rows met the target, and the share that they caught."""
+) -> Demand:
+    """The least demand with which held-out rows met the target."""
     random = salted(settings.random_state)
     fold_of = deal_folds(table.y, table.groups, N_FOLDS, random)
     is_case, one_thread = table.y == label, replace(settings, n_jobs=1)
@@ -109,21 +113,18 @@ def _demand_on_training_rows(
         for held_out in (fold_of == fold for fold in range(N_FOLDS))
         if (held_out & is_case).any() and (~held_out & is_case).any()
     ]
-    margin = MARGIN * _standard_error(target, is_case.sum())
+    error = math.sqrt(target * (1 - target) / is_case.sum())
     n_cases = sum(cases.weights.sum() for _, cases in folds)
-    demands = [Demand(share) for share in np.linspace(target, 1, N_DEMANDS)[:-1]]
-    demands += [Demand(1.0, more) for more in range(0, len(RUNGS), 2)]
+    demands = [Demand(share, target) for share in np.linspace(target, 1, N_DEMANDS)[:-1]]
+    demands += [Demand(1.0, target, more) for more in range(0, len(RUNGS), 2)]
     for done, demand in enumerate(demands):
         progress.report("Tuning for sensitivity", done, len(demands))
         caught = sum(in_threads(partial(_caught, demand), folds, settings.n_jobs))
-        goal = min(1.0, target + margin) if demand.sensitivity < 1 else target - margin
-        if caught >= (goal - SLACK) * n_cases:
-            break
-    return demand, caught / n_cases if folds else 1.0
-
-
-def _standard_error(share: float, n_cases: int) -> float:
-    return math.sqrt(share * (1 - share) / n_cases)
+        margin = MARGIN if demand.sensitivity < 1 else -MARGIN
+        if caught >= (min(1.0, target + margin * error) - SLACK) * n_cases:
+            return demand
+    is_near = caught >= (target - LAST_MARGIN * error) * n_cases
+    return demand if is_near else Demand(math.inf, math.inf)
 
 
 def _caught(demand: Demand, fold: tuple[Ladder, Table]) -> float:
@@ -167,32 +168,21 @@ def _targets(table: Table, settings: RuleSettings) -> dict[int, float]:
     return targets
 
 
-def _say_if_not_shown(
-    fitted: Fitted, table: Table, label: int, target: float, held_out: float
-) -> None:
+def _doubts(fitted: Fitted, table: Table, label: int, target: float) -> Iterator[str]:
     name, is_case = table.target.classes[label], table.y == label
-    n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
-    reached, best_shown = _sensitivity(fitted, table, label), exact_interval(n_cases, n_cases)[0]
-    if reached < target - SLACK:
-        message = (
+    if (reached := _sensitivity(fitted, table, label)) < target - SLACK:
+        yield (
             f"No list was found that catches {target:.1%} of {name!r} within the other settings. "
             f"This one catches {reached:.1%}, even of its training cases."
         )
-    elif held_out < target - 2 * _standard_error(target, n_cases) and fitted.rules.n_rules:
-        message = (
-            f"No list was found that catches {target:.1%} of {name!r} on new rows. The most "
-            f"sensitive is given, and such lists caught {held_out:.1%} in cross-validation."
-        )
-    elif not fitted.rules.n_rules and fitted.draft.default == label and not is_case.all():
-        message = (
+    elif not fitted.rules.n_rules and not is_case.all():
+        yield (
             f"No rule was found that sets other rows apart and still catches {target:.1%} of "
             f"{name!r} on new data, so every row is called {name!r}. Try a lower target."
         )
-    elif best_shown < target:
-        message = (
+    n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
+    if (best_shown := exact_interval(n_cases, n_cases)[0]) < target:
+        yield (
             f"{n_cases:,} cases of {name!r} are too few to show a sensitivity of {target:.1%}. "
             f"Missing none of them would show only {best_shown:.1%} (exact 95% limit)."
         )
-    else:
-        return
-    warnings.warn(message, Notice, stacklevel=4)

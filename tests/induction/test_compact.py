@@ -11,7 +11,9 @@ from tests.induction.tables import error_rate, logic, mixed_table, planted_table
 METHODS = pytest.mark.parametrize("method", ["compact", "c45"])
 
 
-@pytest.mark.parametrize(("n_rows", "n_columns"), [(200, 10), (1000, 40), (10_000, 10)])
+@pytest.mark.parametrize(
+    ("n_rows", "n_columns"), [(60, 5), (200, 10), (300, 500), (1000, 40), (10_000, 10)]
+)
 def test_noise_gives_no_rules_or_nearly_none(n_rows, n_columns):
     sizes = []
     for seed in range(4):
