@@ -27,9 +27,13 @@ def plot_frontier(summary: pd.DataFrame, ours: list[str], path: Path) -> None:
         colour = OURS if name in ours else THEIRS
         title = "c45rules " + name.replace(":", ", ") if name in ours else TITLES.get(name, name)
         axes.plot(*point, "o", color=colour)
-        # Our classic rules land almost on C4.5's, so our names go below and the peers' above.
-        offset = (5, -11 if name in ours else 3)
-        axes.annotate(title, tuple(point), offset, textcoords="offset points", color=colour)
+        # Our classic rules land almost on C4.5's, so our names go right and the peers' left.
+        offset, side = (
+            ((6, 4 if ":" in name else -9), "left") if name in ours else ((-6, 2), "right")
+        )
+        axes.annotate(
+            title, tuple(point), offset, textcoords="offset points", color=colour, ha=side
+        )
     for name in summary.index.intersection(ENSEMBLES):
         height = summary.loc[name, "error difference"]
         axes.axhline(height, color=THEIRS, linestyle=":", linewidth=1)
