@@ -50,11 +50,11 @@ def make_pools(
     paths, generalised = origins
     bits = rules_bits(tariff, paths.conditions, generalised.kept)
     right, rate = generalised.right, generalised.rate
-    could_pay = (generalised.kept[:, 0] != NONE) & (right > 0)
+    is_usable = (generalised.kept[:, 0] != NONE) & (right > 0)
     promise = right / bits / (1 + IMPURITY_PENALTY * rate)
 
     def pool_for(label: int) -> Pool:
-        own = np.flatnonzero(could_pay & (paths.label == label))
+        own = np.flatnonzero(is_usable & (paths.label == label))
         # Of rules that cover the same rows, the cheapest stays.
         own = own[np.argsort(bits[own], kind="stable")]
         own = own[np.unique(generalised.cover_hash[own], return_index=True)[1]]

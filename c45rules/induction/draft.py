@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.induction.conditions import NONE
 from c45rules.induction.generalising import Generalised
 from c45rules.induction.paths import Paths
 
@@ -42,4 +43,4 @@ UNLIMITED = 2**31
 
 def draft_rule(paths: Paths, generalised: Generalised, path: int) -> DraftRule:
     kept = generalised.kept[path]
-    return DraftRule(paths.conditions[kept[kept >= 0]], int(paths.label[path]), int(path))
+    return DraftRule(paths.conditions[kept[kept != NONE]], int(paths.label[path]), int(path))

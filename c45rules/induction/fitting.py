@@ -55,11 +55,13 @@ def _layout(table: Table, settings: RuleSettings) -> Layout:
     ]
     default = settings.default_class
     caps = settings.max_rules, settings.max_total_conditions, settings.max_rule_length
-    rules, conditions, length = (UNLIMITED if cap is None else int(cap) for cap in caps)
+    rules, conditions, length = (
+        UNLIMITED if cap is None else min(int(cap), UNLIMITED) for cap in caps
+    )
     return Layout(
         first_classes=tuple(dict.fromkeys(first)),
         default=None if default is None else find_class(table.target, default, "default_class"),
-        max_rules=min(rules, UNLIMITED),
-        max_conditions=min(conditions, UNLIMITED),
-        max_length=min(length, conditions, UNLIMITED),
+        max_rules=rules,
+        max_conditions=conditions,
+        max_length=min(length, conditions),
     )
