@@ -11,6 +11,7 @@ import pandas as pd
 from figures import error_percent, mean_ratio, print_table
 from learners import Trial, add_learner_arguments, parse_learner, run
 from problems import Problem, add_table_arguments, cross_validated, table_paths
+lazy from frontier import plot_frontier
 
 REFERENCE = "c50-rules"
 MISS_COST = 10
@@ -56,8 +57,6 @@ def compare_all(results: pd.DataFrame, large: list[str], options: argparse.Names
     columns = ["tables", "error", "error difference", "conditions ratio"]
     print_table(f"Every learner against {REFERENCE}", summary[columns], FORMATS)
     if options.plot:
-        from frontier import plot_frontier
-
         plot_frontier(summary, options.learners, options.plot)
 
 

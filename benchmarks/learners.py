@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 import yaml
 from problems import NEVER_TESTED, Problem
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.tree import DecisionTreeClassifier
 
 import c45rules
 
@@ -116,9 +118,6 @@ def timed(
 
 
 def _fit_sklearn(name: str, n_jobs: int, rows: pd.DataFrame) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.tree import DecisionTreeClassifier
-
     forest = name == "sklearn-forest"
     model = RandomForestClassifier(n_jobs=n_jobs) if forest else DecisionTreeClassifier()
     return model.set_params(random_state=0).fit(rows.iloc[:, :-1], rows.iloc[:, -1])

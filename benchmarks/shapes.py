@@ -24,7 +24,7 @@ class Shape(NamedTuple):
     classes: int = 2
     rare: float | None = None
 
-    def scaled(self, scale: float) -> "Shape":
+    def scaled(self, scale: float) -> Shape:
         return self._replace(rows=max(_LEAST_ROWS, round(self.rows * scale)))
 
 

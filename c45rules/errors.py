@@ -1,6 +1,7 @@
 """The error that a user's mistake raises, and the warning for what they should know."""
 
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 
 class C45RulesError(ValueError):
@@ -13,8 +14,6 @@ class Notice(UserWarning):
 
 def suggestion(word: object, choices: Iterable[object]) -> str:
     """A sentence to append to a message, naming the choice nearest to a misspelt word, if any."""
-    from difflib import get_close_matches
-
     by_folded = {str(choice).casefold(): choice for choice in choices}
     near = get_close_matches(str(word).casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[near[0]]!r}?" if near else ""

@@ -1,21 +1,14 @@
-import ast
-from importlib import import_module
-from pathlib import Path
-
 import c45rules
 from tests.support import ROOT
 
 
-def test_type_checkers_see_the_very_names_that_load_lazily():
-    source = ast.parse(Path(c45rules.__file__).read_text())
-    (for_checkers,) = (node.body for node in source.body if isinstance(node, ast.If))
-    seen = {
-        alias.asname: getattr(import_module(line.module), alias.name)
-        for line in for_checkers
-        for alias in line.names
-    }
-    public = set(c45rules.__all__) - {"__version__"}
-    assert seen == {name: getattr(c45rules, name) for name in public}
+def test_a_star_import_gives_the_public_names_and_no_module():
+    names = {}
+    exec("from c45rules import *", names)
+    del names["__builtins__"]
+    assert names.pop("__version__") == c45rules.__version__
+    assert {"learn", "load", "RuleSet", "RuleClassifier"} <= set(names)
+    assert all(value.__name__ == name and callable(value) for name, value in names.items())
 
 
 def test_explain_takes_a_path_and_decides_as_the_rules_do():

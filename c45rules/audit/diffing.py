@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from c45rules.audit.presenting import Paragraph, Presented, Section
 from c45rules.rules.document import input_entry
@@ -13,9 +13,7 @@ from c45rules.rules.loading import as_ruleset
 from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.wording import condition_words, counted_noun, rule_words, value_words
-
-if TYPE_CHECKING:
-    from c45rules.audit.changed_answers import ChangedAnswers
+lazy from c45rules.audit.changed_answers import ChangedAnswers, changed_answers
 
 # Rules less alike than this are one rule removed and another added.
 _LEAST_LIKENESS = 0.4
@@ -37,7 +35,8 @@ class Difference(Presented):
 
     rules: tuple[RulePair, ...]
     other_changes: tuple[str, ...]
-    answers: "ChangedAnswers | None"
+    # Quoted, because a NamedTuple evaluates its annotations, which would import pandas.
+    answers: "ChangedAnswers | None"  # noqa: UP037
 
     def sections(self) -> dict[str, Section]:
         blocks = [Paragraph(_pair_words(pair)) for pair in self.rules if pair.status != "same"]
@@ -74,8 +73,6 @@ def diff(
     answers = None
     if data is not None:
         # Imported here, so that comparing two files does not wait for pandas.
-        from c45rules.audit.changed_answers import changed_answers
-
         answers = changed_answers(before, after, data, columns, id_column, max_listed)
     return Difference(tuple(_pairs(before, after)), tuple(_other_changes(before, after)), answers)
 
@@ -92,7 +89,7 @@ class _Entry(NamedTuple):
     def words(self) -> str:
         return rule_words(self.rule.when, self.then, self.owner.inputs_by_name)
 
-    def conditions_not_in(self, other: "_Entry") -> dict[tuple[str, str], str]:
+    def conditions_not_in(self, other: _Entry) -> dict[tuple[str, str], str]:
         """Their words, by the input and side that they test."""
         words: dict[tuple[str, str], list[str]] = defaultdict(list)
         for key, each in self.tests.items():

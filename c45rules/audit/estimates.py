@@ -31,7 +31,7 @@ class Share(NamedTuple):
     total: float
 
     @property
-    def rest(self) -> "Share":
+    def rest(self) -> Share:
         return Share(self.total - self.hits, self.total)
 
     @property

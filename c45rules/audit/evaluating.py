@@ -93,7 +93,7 @@ class _Counts:
     without_target: int
     fingerprint: Fingerprint
 
-    def __add__(self, other: "_Counts") -> "_Counts":
+    def __add__(self, other: _Counts) -> _Counts:
         merged = _Counts(*(getattr(self, at.name) + getattr(other, at.name) for at in fields(self)))
         check_levels({key[:2] for key in merged.subgroups})
         return merged

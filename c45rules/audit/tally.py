@@ -86,7 +86,7 @@ class Tally:
     def mean(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self.count))
 
-    def where(self, cells: np.ndarray) -> "Tally":
+    def where(self, cells: np.ndarray) -> Tally:
         return replace(
             self,
             outcome=self.outcome[cells],

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
 
 from c45rules.errors import C45RulesError
+lazy from c45rules.data.notation import with_decimal
+lazy from c45rules.data.sources import read_chunks
 
 RulesFile = Annotated[Path, typer.Argument(metavar="RULES", help="A rule file.")]
 Data = Annotated[
@@ -45,11 +48,6 @@ def table_in(path: str | None, sheet: str | None, decimal: str | None) -> Any:
     """The path, to be streamed, or its rows if the user has said how they are to be read."""
     if path is None or (sheet is None and decimal is None):
         return path
-    import pandas as pd
-
-    from c45rules.data.notation import with_decimal
-    from c45rules.data.sources import read_chunks
-
     return with_decimal(pd.concat(read_chunks(path, sheet=sheet)), decimal)
 
 

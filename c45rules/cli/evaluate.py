@@ -13,6 +13,7 @@ from c45rules.cli.common import (
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import show, working
 from c45rules.settings.validating import MeasureSettings
+lazy from c45rules.audit.evaluating import evaluate
 
 
 @with_settings(MeasureSettings)
@@ -26,8 +27,6 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Measure a rule file on a labelled table: overall, by rule and by subgroup."""
-    from c45rules.audit.evaluating import evaluate
-
     with working():
         evaluation = evaluate(
             rules, table_in(data, sheet, decimal), columns=pairs(columns), **settings

@@ -11,6 +11,8 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.files import check_output
 from c45rules.settings.declaring import checked
 from c45rules.settings.rules import LearnSettings
+lazy from c45rules.data.loading import load_table
+lazy from c45rules.induction.learning import induce
 
 Trace = Annotated[
     Path | None,
@@ -37,9 +39,6 @@ def command(
         raise C45RulesError("--output and --trace name the same file. Give each its own.")
     for path in filter(None, (output, trace)):
         check_output(path, [data], force)
-
-    from c45rules.data.loading import load_table
-    from c45rules.induction.learning import induce
 
     chosen = checked(LearnSettings, settings)
     with working(compiles=True):

@@ -19,6 +19,8 @@ from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
+lazy from c45rules.data.predicting import Outcome, predictions
+lazy from c45rules.data.writing import format_of, output_file, write_tables
 
 Carry = Annotated[
     list[str] | None,
@@ -59,9 +61,6 @@ def command(
         check_output(path, [rules_file, data], force)
     rules = load(rules_file)
     columns = pairs(column_map, names=rules.inputs_by_name)
-
-    from c45rules.data.predicting import Outcome, predictions
-    from c45rules.data.writing import format_of, output_file, write_tables
 
     format = format_of(path, format)
     on_screen = path is None and sys.stdout.isatty()

@@ -13,6 +13,7 @@ from c45rules.cli.common import (
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
+lazy from c45rules.audit.recounting import recount
 
 
 def command(
@@ -28,8 +29,6 @@ def command(
     """Count the cases of each rule again, after an edit. Ids, notes and comments are kept."""
     rules = load(path)
     check_output(output, [path, data], force, keeping=rules.comments)
-
-    from c45rules.audit.recounting import recount
 
     with working():
         rules = recount(

@@ -17,6 +17,7 @@ from c45rules.cli.common import (
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.files import check_output
 from c45rules.rules.loading import load
+lazy from c45rules.audit.withholding import release
 
 MinCount = Annotated[int, typer.Option(metavar="N", help="The least count that may be shown.")]
 
@@ -35,8 +36,6 @@ def command(
     """Write a copy to publish, without small counts, what reveals them, or unnamed rare levels."""
     rules = load(path)
     check_output(output, [path, data], force)
-
-    from c45rules.audit.withholding import release
 
     with working():
         rules = release(

@@ -19,6 +19,7 @@ from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, working
 from c45rules.rules.files import check_output
 from c45rules.settings.validating import MeasureSettings
+lazy from c45rules.audit.reporting import report
 
 ValidationFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="What validate saved, to include in the page.")
@@ -40,8 +41,6 @@ def command(
 ) -> None:
     """Write one self-contained HTML page about a rule file, to hand to a committee."""
     check_output(output, [data], force)
-
-    from c45rules.audit.reporting import report
 
     with working():
         page = report(

@@ -10,6 +10,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
+lazy from numba.core import event
+lazy from rich.console import Console
+lazy from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
+
 from c45rules import progress
 from c45rules.rules.listing import as_plain_data
 from c45rules.rules.ruleset import RuleSet
@@ -75,9 +85,6 @@ def working(compiles: bool = False) -> Iterator[None]:
 
 @contextmanager
 def _progress_bar() -> Iterator[progress.Listener]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
     stage_column = TextColumn("{task.description}", markup=False)
     columns = stage_column, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -116,8 +123,6 @@ def _progress_words(stage: str, done: int, total: int | None) -> str:
 
 
 def _compile_notice() -> Any:
-    from numba.core import event
-
     class Announcer(event.Listener):
         """Kernels that load from the cache raise no event."""
 

@@ -13,6 +13,11 @@ from c45rules.settings.declaring import checked
 from c45rules.settings.plotting import PlotSettings
 from c45rules.settings.reading import ReadSettings
 from c45rules.settings.trees import TreeSettings
+lazy from c45rules.data.loading import load_table
+lazy from c45rules.trees.describing import as_plain_data
+lazy from c45rules.trees.fitting import fit_tree
+lazy from c45rules.trees.pictures import check_format
+lazy from c45rules.trees.plotting import plot_tree
 
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw the tree in a .svg, .png or .pdf file.")
@@ -35,14 +40,8 @@ def command(
 ) -> None:
     """Grow one decision tree from a table, and print it."""
     if plot:
-        from c45rules.trees.pictures import check_format
-
         check_format(plot)
         check_output(plot, [data], force)
-
-    from c45rules.data.loading import load_table
-    from c45rules.trees.describing import as_plain_data
-    from c45rules.trees.fitting import fit_tree
 
     chosen = checked(_Settings, settings)
     with working(compiles=True):
@@ -50,8 +49,6 @@ def command(
         say(f"{table.summary}\n")
         tree = fit_tree(table, chosen)
     if plot:
-        from c45rules.trees.plotting import plot_tree
-
         plot_tree(tree, plot, max_leaves=chosen.max_leaves)
     if as_json:
         show_json({"algorithm": chosen.algorithm, **as_plain_data(tree)})

@@ -6,6 +6,8 @@ from c45rules.cli.terminal import say, show, working
 from c45rules.rules.files import check_output
 from c45rules.settings.declaring import checked
 from c45rules.settings.validating import ValidateSettings
+lazy from c45rules.audit.validating import validate_table
+lazy from c45rules.data.loading import load_table
 
 
 @with_settings(ValidateSettings)
@@ -20,9 +22,6 @@ def command(
     """Cross-validate what learn would do with a table. Save it with -o for a report."""
     if output:
         check_output(output, [data], force)
-
-    from c45rules.audit.validating import validate_table
-    from c45rules.data.loading import load_table
 
     chosen = checked(ValidateSettings, settings)
     with working(compiles=True):

@@ -90,7 +90,7 @@ class Column:
             found[at] = self.threshold(cuts[at], observed)
         return found[where]
 
-    def keeping(self, present: np.ndarray) -> "Column":
+    def keeping(self, present: np.ndarray) -> Column:
         """This numeric column with only the codes that `present` marks."""
         return replace(
             self,

@@ -27,7 +27,7 @@ class _Tally:
     counts: np.ndarray
     fingerprint: Fingerprint
 
-    def __add__(self, other: "_Tally") -> "_Tally":
+    def __add__(self, other: _Tally) -> _Tally:
         return _Tally(self.counts + other.counts, self.fingerprint + other.fingerprint)
 
 

@@ -23,7 +23,7 @@ class Fingerprint:
     n_rows: int
     total: int
 
-    def __add__(self, other: "Fingerprint") -> "Fingerprint":
+    def __add__(self, other: Fingerprint) -> Fingerprint:
         return Fingerprint(self.n_rows + other.n_rows, (self.total + other.total) % 2**64)
 
     @property

@@ -51,7 +51,7 @@ class _Rows:
             cells, notation = with_censored(cells, notation[STAND_INS][name]), {}
         return RawColumn(name, cells, self.declared[name], source.untyped, notation, source.place)
 
-    def without(self, rows: np.ndarray, why: str) -> "_Rows":
+    def without(self, rows: np.ndarray, why: str) -> _Rows:
         if rows.all():
             raise C45RulesError(f"Every row has {why}, so there is nothing to learn from.")
         note = f"Left out {counted_noun(int(rows.sum()), 'row')} with {why}."

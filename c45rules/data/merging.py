@@ -4,15 +4,14 @@ import operator
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
+lazy from dask import delayed
 
 from c45rules import progress
 from c45rules.data.frames import is_dask
 from c45rules.data.sources import read_chunks
-
-Result = TypeVar("Result")
 
 # A column of this many floats stays in the processor's cache while its conditions are judged.
 _MOST_ROWS = 1 << 17
@@ -20,7 +19,7 @@ _MOST_ROWS = 1 << 17
 _FAN_IN = 8
 
 
-def map_and_merge(
+def map_and_merge[Result](
     data: Any,
     work: Callable[[pd.DataFrame], Result],
     merge: Callable[[Result, Result], Result] = operator.add,
@@ -60,11 +59,9 @@ def _sliced(frame: pd.DataFrame) -> list[pd.DataFrame]:
     return [frame.iloc[at : at + _MOST_ROWS] for at in range(0, len(frame), _MOST_ROWS)]
 
 
-def _on_cluster(
+def _on_cluster[Result](
     data: Any, work: Callable[[pd.DataFrame], Result], merge: Callable[[Result, Result], Result]
 ) -> Result:
-    from dask import delayed
-
     results = [delayed(work)(partition) for partition in data.to_delayed()]
     merge_all = delayed(partial(reduce, merge))
     while len(results) > 1:

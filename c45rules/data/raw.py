@@ -131,7 +131,7 @@ class RawColumn:
         else:
             try:
                 codes, distinct = pd.factorize(self.cells)
-            except (TypeError, pa.ArrowException):
+            except TypeError, pa.ArrowException:
                 raise C45RulesError(
                     f"Column {self.name!r} holds lists or other nested values. Each cell must be "
                     "one number, text, date or truth value: flatten the column, or ignore it."

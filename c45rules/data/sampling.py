@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from dask import compute, delayed
 
 from c45rules.data.cells import read_column, reader_of
 from c45rules.data.chance import salted
@@ -26,8 +27,6 @@ def stratified_sample(data: Any, target: str, size: int, seed: int) -> tuple[pd.
 
     The sample does not depend on how the rows are partitioned.
     """
-    from dask import compute, delayed
-
     parts = data.to_delayed()
     counts = compute(*[delayed(_count)(part, target) for part in parts])
     totals: Counter[str] = sum(counts, Counter())

@@ -40,7 +40,7 @@ class Table:
     def n_classes(self) -> int:
         return len(self.target.classes)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         """The given rows (positions or a mask), with the same levels and classes.
 
         Numbers are ranked afresh, so that the values of the other rows leave no trace.

@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet
 
 from c45rules.data.spelling import delimited_lines, json_lines
 from c45rules.errors import C45RulesError, Notice
@@ -67,8 +68,6 @@ def write_tables(tables: Iterator[pa.Table], file: Any, format: str) -> None:
 
 
 def _write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Any) -> None:
-    import pyarrow.parquet
-
     with pyarrow.parquet.ParquetWriter(file, schema) as writer:
         for table in tables:
             writer.write_table(table)

@@ -31,7 +31,7 @@ class Listing:
     unions: np.ndarray
 
     @classmethod
-    def empty(cls, problem: Problem, arrangement: Arrangement) -> "Listing":
+    def empty(cls, problem: Problem, arrangement: Arrangement) -> Listing:
         unions = np.zeros((problem.n_classes, problem.n_words), WORD)
         return cls(problem, arrangement, ((),) * problem.n_classes, unions)
 
@@ -75,7 +75,7 @@ class Listing:
         fallback = self._answers(self.labels[position + 1 :])
         return make_stakes(_values(problem.y, problem.weights, savings, fallback, earlier))
 
-    def with_group(self, label: int, members: Sequence[Member]) -> "Listing":
+    def with_group(self, label: int, members: Sequence[Member]) -> Listing:
         unions = self.unions.copy()
         unions[label] = 0
         for member in members:
@@ -83,7 +83,7 @@ class Listing:
         groups = (*self.groups[:label], members, *self.groups[label + 1 :])
         return replace(self, groups=groups, unions=unions)
 
-    def moved_to(self, problem: Problem) -> "Listing":
+    def moved_to(self, problem: Problem) -> Listing:
         """The same rules over other rows."""
         listing = Listing.empty(problem, self.arrangement)
         for label in self.labels:

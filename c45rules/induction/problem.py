@@ -56,10 +56,10 @@ class Problem:
         by_class[label] = self.miss_costs[label]
         return make_stakes(by_class[self.y] * self.weights)
 
-    def take(self, rows: np.ndarray) -> "Problem":
+    def take(self, rows: np.ndarray) -> Problem:
         codes = self.codes.take(rows, axis=1)
         return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs)
 
-    def worth(self, n_cases: float) -> "Problem":
+    def worth(self, n_cases: float) -> Problem:
         """With costs in the same proportions, such that missing every row costs `n_cases`."""
         return replace(self, costs=self.costs * (n_cases / self.total))

@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from c45rules.rules.evaluator import hash_logic
 from c45rules.rules.model import Cases, Evidence, Input, Rule
-
-if TYPE_CHECKING:
-    from c45rules.rules.ruleset import RuleSet
+lazy from c45rules.rules.ruleset import RuleSet
 
 FORMAT = "c45rules/1"
 # With more classes than this, zeros would bury the counts that matter.
 _MOST_CLASSES_WITH_ZEROS = 10
 
 
-def to_document(rules: "RuleSet") -> dict[str, Any]:
+def to_document(rules: RuleSet) -> dict[str, Any]:
     """Dates become ISO text, whole numbers become integers, and unset keys are left out."""
     target, otherwise, evidence = rules.target, rules.otherwise, rules.evidence
     return {
@@ -46,7 +44,7 @@ def to_document(rules: "RuleSet") -> dict[str, Any]:
     }
 
 
-def logic_sha256(rules: "RuleSet") -> str:
+def logic_sha256(rules: RuleSet) -> str:
     """The hash of the logic as it is now, whatever the evidence records."""
     return hash_logic(to_document(rules))
 

@@ -106,7 +106,7 @@ def _is_untouched_json(content: bytes) -> bool:
     try:
         document = json.loads(content)
         return content == json_text(document).encode() and not Evaluator(document).stale
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         return False
 
 

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from c45rules.rules.comments import Comment, Place, place_of
 from c45rules.rules.document import to_document
 from c45rules.rules.scalars import spell
-
-if TYPE_CHECKING:
-    from c45rules.rules.ruleset import RuleSet
+lazy from c45rules.rules.ruleset import RuleSet
 
 _WIDTH = 100
 # YAML wants a `?` before a key of more than 1024 characters, which some readers count in bytes.
@@ -33,7 +31,7 @@ class _Entry(NamedTuple):
     rest: tuple[str, ...] = ()
 
 
-def to_yaml(rules: "RuleSet") -> str:
+def to_yaml(rules: RuleSet) -> str:
     entries = list(_block(to_document(rules), (), ""))
     places = [place_of(entry.path, rules.groups) for entry in entries]
     comments = _by_place(rules.comments, set(places))

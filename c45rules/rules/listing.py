@@ -1,7 +1,7 @@
 """A whole rule set with its figures, for the terminal and for notebooks."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
 from c45rules.rules.model import Cases, Label
@@ -13,9 +13,7 @@ from c45rules.rules.wording import (
     printable,
     value_words,
 )
-
-if TYPE_CHECKING:
-    from c45rules.rules.ruleset import RuleSet
+lazy from c45rules.rules.ruleset import RuleSet
 
 STALE = "The rules have changed since their cases were counted. Run recount to see the counts."
 
@@ -41,7 +39,7 @@ class Item(NamedTuple):
     note: str | None
 
 
-def items(rules: "RuleSet") -> Iterator[Item]:
+def items(rules: RuleSet) -> Iterator[Item]:
     """Each rule in order, then `otherwise`."""
     for group in rules.groups:
         for rule in group.rules:
@@ -53,7 +51,7 @@ def items(rules: "RuleSet") -> Iterator[Item]:
     yield Item("otherwise", [], last.then, figures, last.cases == "withheld", last.note)
 
 
-def _figures(rules: "RuleSet", cases: Cases, then: Label | None) -> Figures | None:
+def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None:
     if rules.stale or not isinstance(cases, Mapping):
         return None
     total = sum(cases.values())
@@ -84,7 +82,7 @@ def figure_words(item: Item) -> str:
     return words if figures.lift is None else f"{words}, lift {figures.lift:.1f}"
 
 
-def _heading(rules: "RuleSet") -> list[str]:
+def _heading(rules: RuleSet) -> list[str]:
     about = [
         f"{printable(key)}: {printable(' '.join(str(value).split()))}"
         for key, value in rules.about.items()
@@ -95,7 +93,7 @@ def _heading(rules: "RuleSet") -> list[str]:
     return [*about, f"Rules for {value_words(rules.target.name)}: {size}.{order}"]
 
 
-def footing(rules: "RuleSet") -> list[str]:
+def footing(rules: RuleSet) -> list[str]:
     """Sentences on where the counts came from, or on why there are none."""
     if rules.stale:
         return [STALE]
@@ -118,7 +116,7 @@ def _by_class(cases: Mapping[Any, int], noun: str) -> str:
     return counted_noun(sum(cases.values()), noun) + detail
 
 
-def as_plain_data(rules: "RuleSet") -> dict[str, Any]:
+def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     """What `show --json` prints. Figures that cannot be given are None."""
     *listed, otherwise = (
         {
@@ -140,7 +138,7 @@ def as_plain_data(rules: "RuleSet") -> dict[str, Any]:
     }
 
 
-def as_plain_text(rules: "RuleSet") -> str:
+def as_plain_text(rules: RuleSet) -> str:
     width = min(max((len(rule.id) for rule in rules.rules), default=0), 10)
     paragraphs = [_heading(rules), *(_item_lines(item, width) for item in items(rules))]
     return "\n\n".join("\n".join(lines) for lines in [*paragraphs, footing(rules)] if lines)
@@ -158,7 +156,7 @@ def _item_lines(item: Item, width: int) -> list[str]:
     return lines + [f"{margin}     {printable(note)}" for note in notes if note]
 
 
-def as_html(rules: "RuleSet") -> str:
+def as_html(rules: RuleSet) -> str:
     def text(lines: list[str]) -> str:
         return "<br>".join(map(html_text, lines))
 

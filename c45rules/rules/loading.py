@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import count
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules import values
@@ -16,8 +16,6 @@ from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Other
 from c45rules.rules.parsing import FLAG_WORDS, Misplaced, Node, naming, parse, read_text
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.values import shown
-
-Built = TypeVar("Built")
 
 # The keys that each part must have, and those that it may have.
 KEYS = {
@@ -69,7 +67,7 @@ def from_text(text: str) -> RuleSet:
     )
 
 
-def _at(node: Node, build: Callable[..., Built], *arguments: Any, **keywords: Any) -> Built:
+def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywords: Any) -> Built:
     """Call `build`, and put the node's line on any fault that it finds."""
     try:
         return build(*arguments, **keywords)

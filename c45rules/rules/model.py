@@ -170,7 +170,7 @@ def _check_date_format(spelling: str) -> None:
     sample = datetime.fromisoformat("2001-11-23T00:00+00:00")
     try:
         understood = datetime.strptime(sample.strftime(spelling), spelling).year == sample.year
-    except (ValueError, re.error):
+    except ValueError, re.error:
         understood = False
     if not understood:
         raise C45RulesError(

@@ -40,7 +40,7 @@ class Misplaced(C45RulesError):
     """A fault whose message starts with its line."""
 
     @classmethod
-    def at(cls, line: int, message: object) -> "Misplaced":
+    def at(cls, line: int, message: object) -> Misplaced:
         return cls(f"line {line}: {message}")
 
 
@@ -109,7 +109,7 @@ def events(text: str) -> Iterator[Any]:
             yield event
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text) from None
-    except (yaml.YAMLError, ValueError, OverflowError):
+    except yaml.YAMLError, ValueError, OverflowError:
         control = re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text)
         line = text.count("\n", 0, control.start() if control else 0) + 1
         raise Misplaced.at(line, "There is a character here that YAML does not allow.") from None
@@ -147,7 +147,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> Misplaced:
 def is_json(text: str) -> bool:
     try:
         return text.lstrip().startswith("{") and json.loads(text) is not None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -25,6 +25,9 @@ from c45rules.rules.model import (
     mapping_field,
     settle,
 )
+lazy from c45rules.data.deciding import decide_table
+lazy from c45rules.rules.listing import as_html, as_plain_text
+lazy from c45rules.rules.saving import save
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,7 +108,7 @@ class RuleSet:
         last = self.otherwise
         return (*(rule.cases for rule in self.rules), last.cases, last.undetermined)
 
-    def with_counts(self, counts: Iterable[Cases], **evidence: Any) -> "RuleSet":
+    def with_counts(self, counts: Iterable[Cases], **evidence: Any) -> RuleSet:
         """A copy with other `counts`, and with these fields of its evidence replaced."""
         cases = (fitted_cases(each, self.target) for each in counts)
         groups = tuple(
@@ -149,8 +152,6 @@ class RuleSet:
         `columns` maps an input's name to its column, where the two differ. `decimal` is the
         decimal mark of numbers held as text, where the table does not show it.
         """
-        from c45rules.data.deciding import decide_table
-
         return decide_table(self, data, columns, decimal)
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
@@ -158,18 +159,12 @@ class RuleSet:
 
         Without `force`, a file whose edits or comments would be lost is not replaced.
         """
-        from c45rules.rules.saving import save
-
         save(self, path, force)
 
     def __str__(self) -> str:
-        from c45rules.rules.listing import as_plain_text
-
         return as_plain_text(self)
 
     def _repr_html_(self) -> str:
-        from c45rules.rules.listing import as_html
-
         return as_html(self)
 
     def __repr__(self) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import to_document
@@ -10,12 +9,10 @@ from c45rules.rules.files import StrPath, check_output, json_text, replacing, se
 from c45rules.rules.layout import to_yaml
 from c45rules.rules.loading import load
 from c45rules.rules.parsing import MAX_BYTES
-
-if TYPE_CHECKING:
-    from c45rules.rules.ruleset import RuleSet
+lazy from c45rules.rules.ruleset import RuleSet
 
 
-def save(rules: "RuleSet", path: StrPath, force: bool = False) -> None:
+def save(rules: RuleSet, path: StrPath, force: bool = False) -> None:
     as_json = Path(path).suffix.lower() == ".json"
     content = file_content(rules, as_json)
     try:
@@ -31,12 +28,12 @@ def save(rules: "RuleSet", path: StrPath, force: bool = False) -> None:
         draft.write_bytes(content)
 
 
-def to_json(rules: "RuleSet") -> str:
+def to_json(rules: RuleSet) -> str:
     """The same structure as the YAML. Classes that are not text become text where they are keys."""
     return json_text(to_document(rules))
 
 
-def file_content(rules: "RuleSet", as_json: bool = False) -> bytes:
+def file_content(rules: RuleSet, as_json: bool = False) -> bytes:
     """The bytes of the rule file, unless `load` would refuse them."""
     text = json.dumps(to_document(rules), ensure_ascii=False)
     try:
@@ -53,7 +50,7 @@ def file_content(rules: "RuleSet", as_json: bool = False) -> bytes:
     return content
 
 
-def _if_same_but_for_counts(path: StrPath, rules: "RuleSet") -> "RuleSet | None":
+def _if_same_but_for_counts(path: StrPath, rules: RuleSet) -> RuleSet | None:
     """The rule set in the file, if it has the logic, words and comments of `rules`."""
     try:
         existing = load(path)

@@ -63,7 +63,7 @@ def number(value: Any, what: str) -> float:
 def day(value: Any, what: str) -> date:
     try:
         return date.fromordinal(value.toordinal()) if isinstance(value, date) else _iso(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise C45RulesError(f"{what} must be a date as YYYY-MM-DD, not {shown(value)}.") from None
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import Field, field, fields
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from c45rules.errors import C45RulesError, suggestion
-
-Settings = TypeVar("Settings")
 
 
 class Kind(NamedTuple):
@@ -59,7 +57,7 @@ def find_setting(settings_class: type, name: str) -> Field[Any]:
     return declared[name]
 
 
-def checked(settings_class: type[Settings], given: Mapping[str, Any]) -> Settings:
+def checked[Settings](settings_class: type[Settings], given: Mapping[str, Any]) -> Settings:
     """Settings from keywords, refusing unknown names and unfit values."""
     for name, value in given.items():
         declared = find_setting(settings_class, name)

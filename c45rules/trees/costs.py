@@ -1,7 +1,6 @@
 """How `miss_cost` reaches a tree: as weights while it grows, and in the labels of its leaves."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from c45rules.settings.trees import GrowingSettings
 from c45rules.trees.growing import Sample
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.shaping import parents
-
-Settings = TypeVar("Settings", bound=GrowingSettings)
 
 
 def cheapest(class_weights: np.ndarray, costs: np.ndarray) -> np.ndarray:
@@ -28,7 +25,9 @@ def labelled(nodes: Nodes, costs: np.ndarray) -> Nodes:
     return nodes._replace(label=np.where(is_empty, label[parents(nodes)], label))
 
 
-def cost_weighted(sample: Sample, settings: Settings) -> tuple[Sample, Settings, np.ndarray]:
+def cost_weighted[Settings: GrowingSettings](
+    sample: Sample, settings: Settings
+) -> tuple[Sample, Settings, np.ndarray]:
     """The sample with dear classes made heavier, settings to suit, and each class's factor.
 
     A factor is the class's mean cost of a mistake, scaled so that the total weight is kept.

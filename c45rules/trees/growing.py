@@ -47,7 +47,7 @@ class Sample(NamedTuple):
     y: np.ndarray
     weights: np.ndarray
 
-    def where(self, is_kept: np.ndarray) -> "Sample":
+    def where(self, is_kept: np.ndarray) -> Sample:
         codes = self.codes.compress(is_kept, axis=1)
         return Sample(self.table, codes, self.y[is_kept], self.weights[is_kept])
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from c45rules.data.column import Column
 from c45rules.data.frames import as_frame
@@ -38,9 +40,6 @@ def as_model(model: Any, frame: pd.DataFrame | None = None) -> Tree | Ensemble:
     for each in (model, getattr(model, "tree_", None), getattr(model, "ensemble_", None)):
         if isinstance(each, Tree | Ensemble):
             return each
-
-    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-    from sklearn.tree import DecisionTreeClassifier
 
     name, is_single = type(model).__name__, isinstance(model, DecisionTreeClassifier)
     if hasattr(model, "fit") and not hasattr(model, "n_features_in_"):

@@ -3,21 +3,19 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from c45rules.errors import Notice
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
     return cached(function, error_model="numpy")
 
 
-def cached(function: Function, **options: Any) -> Function:
+def cached[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:

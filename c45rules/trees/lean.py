@@ -4,12 +4,13 @@ Numba counts the references to each array that a call passes, which costs more t
 small node, and much of the time to compile. Kernels that allocate nothing can do without that.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 
-from c45rules.trees.kernel import Function, cached
+from c45rules.trees.kernel import cached
 
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 STEP_OPTIONS: Any = OPTIONS | {"no_cpython_wrapper": True}
@@ -17,11 +18,11 @@ STEP_OPTIONS: Any = OPTIONS | {"no_cpython_wrapper": True}
 ZERO: Any = np.int64(0)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel for Python to call, which works in the arrays that it is given."""
     return cached(function, **OPTIONS)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a lean kernel. Only compiled code can call it, and it is cached with its caller."""
     return numba.njit(**STEP_OPTIONS)(function)

@@ -9,6 +9,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+lazy from matplotlib import pyplot
 
 from c45rules.errors import C45RulesError
 from c45rules.rules.files import StrPath, replacing
@@ -73,8 +74,6 @@ def _new_figure(inches: tuple[float, float], is_shown: bool) -> Figure:
     """Only a figure of pyplot's appears in a window or a notebook, but pyplot never lets it go."""
     if not is_shown:
         return Figure(inches)
-    from matplotlib import pyplot
-
     return pyplot.figure(figsize=inches)
 
 

@@ -39,7 +39,7 @@ class _Box:
     branch: str = ""
     style: dict[str, Any] = field(default_factory=dict)
     weight: float = 0
-    children: list["_Box"] = field(default_factory=list)
+    children: list[_Box] = field(default_factory=list)
     left: float = 0
     middle: float = 0
 
@@ -47,7 +47,7 @@ class _Box:
     def right(self) -> float:
         return self.left + _width(self.text) + 2 * PADDING
 
-    def all(self) -> Iterator["_Box"]:
+    def all(self) -> Iterator[_Box]:
         yield self
         for child in self.children:
             yield from child.all()

@@ -83,7 +83,7 @@ class Subtree:
         waiting = self.waiting[: self.used["waiting"]]
         return self.nodes.class_weights[waiting["node"][waiting["next_branch"] == UNSPLIT]].sum()
 
-    def give_away(self) -> tuple[int, "Subtree"] | None:
+    def give_away(self) -> tuple[int, Subtree] | None:
         """The largest waiting node and a part to grow it, if both parts would have enough to do."""
         waiting = self.waiting[: self.used["waiting"]]
         cells = (waiting["stop"] - waiting["start"]) * self.plan.sizes.n_columns

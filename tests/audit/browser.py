@@ -4,6 +4,8 @@ import os
 import shutil
 from contextlib import contextmanager
 
+lazy from selenium import webdriver
+
 from tests.support import require
 
 _FLAGS = (
@@ -23,8 +25,6 @@ def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     driver = shutil.which("chromedriver")
     require(program and driver, "chromium and chromedriver are not on PATH")
-    from selenium import webdriver
-
     options = webdriver.ChromeOptions()
     options.binary_location = program
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})

@@ -198,13 +198,17 @@ def test_rows_are_written_as_they_are_read_and_an_interruption_loses_nothing(mon
 
     def interrupted(*arguments):
         yield from read_chunks(*arguments)
-        drafted.extend(path.stat().st_size for path in Path().glob(".*out.csv"))
+        drafted.extend(path.read_bytes().count(b"\n") for path in Path().glob(".*out.csv"))
         raise KeyboardInterrupt
 
     monkeypatch.setattr(predicting, "read_chunks", interrupted)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 20_000)
+    # The answers must be several times the write buffer, or none would reach the disk in time.
+    n_rows = io.DEFAULT_BUFFER_SIZE // 4
+    patients(n_rows).to_csv("in.csv", index_label="id")
     Path("out.csv").write_text("old")
     assert predict("-o", "out.csv") == 130
-    assert drafted[0] > 0
+    assert drafted[0] > n_rows / 2
     assert Path("out.csv").read_text() == "old"
     assert not list(Path().glob(".*"))
 

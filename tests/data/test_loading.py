@@ -316,7 +316,6 @@ def test_a_sheet_of_notes_is_passed_over(tmp_path):
     assert c45rules.read_table(path)["x"].tolist() == [1.5, 2.5]
 
 
-@pytest.mark.skipif(int(pa.__version__.split(".")[0]) < 18, reason="Arrow cannot cast its views")
 def test_arrow_string_views_are_text():
     table = pa.table({"x": pa.array(["north", "south"], pa.string_view()), "y": ["a", "b"]})
     assert decoded(load(table)) == ["north", "south"]

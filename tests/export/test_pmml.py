@@ -6,6 +6,9 @@ from importlib.resources import files
 
 import pytest
 from lxml import etree
+lazy from jpmml_evaluator import make_evaluator
+lazy from jpmml_evaluator.py4j import Py4JBackend
+lazy from py4j.java_gateway import JavaGateway
 
 from c45rules.errors import C45RulesError, Notice
 from c45rules.export.exporting import export_rules
@@ -28,10 +31,6 @@ def schema():
 @pytest.fixture(scope="module")
 def run():
     require(shutil.which("java"), "Java is not installed")
-    from jpmml_evaluator import make_evaluator
-    from jpmml_evaluator.py4j import Py4JBackend
-    from py4j.java_gateway import JavaGateway
-
     # Java runs in a process of its own, since a JVM cannot be unloaded from this one.
     jars = os.pathsep.join(map(str, files("jpmml_evaluator").glob("*/*.jar")))
     gateway = JavaGateway.launch_gateway(classpath=jars, die_on_exit=True)

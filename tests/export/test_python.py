@@ -1,4 +1,6 @@
+import os
 import pickle
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -7,6 +9,7 @@ from c45rules.export.exporting import export_rules
 from tests import generated
 from tests.export import cases
 from tests.export.cases import rows_for
+from tests.support import require
 
 SCRIPT = """
 import pickle, sys
@@ -16,10 +19,10 @@ pickle.dump([tuple(decide(row)) for row in pickle.load(sys.stdin.buffer)], sys.s
 """
 
 
-def check(rules, rows, folder):
+def check(rules, rows, folder, python=sys.executable):
     """Every field of every decision is the same in a Python with no packages at all."""
     export_rules(rules, "python", folder / "exported.py")
-    command = [sys.executable, "-I", "-S", "-c", SCRIPT, folder]
+    command = [python, "-I", "-S", "-c", SCRIPT, folder]
     printed = subprocess.check_output(command, input=pickle.dumps(rows))
     assert pickle.loads(printed) == [tuple(rules.decide(row)) for row in rows]
 
@@ -27,6 +30,13 @@ def check(rules, rows, folder):
 def test_a_bare_python_agrees_with_decide(rules, tmp_path):
     rows = rows_for(rules, 200, cases.untidy_values) + rows_for(rules, 200, cases.text_values)
     check(rules, [*rows, {}], tmp_path)
+
+
+def test_the_oldest_python_that_is_promised_agrees_with_decide(rules, tmp_path):
+    python = shutil.which("python3.11", path=os.defpath)
+    require(python, "the system has no python3.11")
+    rows = rows_for(rules, 200, cases.untidy_values) + rows_for(rules, 200, cases.text_values)
+    check(rules, [*rows, {}], tmp_path, python)
 
 
 def test_generated_rule_sets_agree_with_decide(tmp_path):

@@ -20,7 +20,7 @@ from tests import generated
 from tests.support import ROOT
 from tests.typed import THYROID, edited, listed
 
-UNUSABLE = object()
+UNUSABLE = sentinel("UNUSABLE")
 NUMBER = {"type": "number", "valid": [0, 20], "missing_codes": [-999, "Haemolysed"]}
 TEXT = {"type": "category", "levels": ["None", "Mild", "NA", "010", "1"], "missing_codes": [9]}
 GENES = {"type": "category", "levels": ["AA", "Aa", "b"]}

@@ -25,7 +25,7 @@ def test_threads_and_turns_do_not_change_the_tree(algorithm, monkeypatch):
         monkeypatch.setattr(module, "TURN", 5000)
     together = fitted(X, y, algorithm=algorithm, n_jobs=4)
     assert_well_formed(together.nodes)
-    assert all(map(np.array_equal, alone.nodes, together.nodes))
+    assert all(map(np.array_equal, alone.nodes, together.nodes, strict=False))
     np.testing.assert_array_equal(alone.p_values, together.p_values)
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy from bs4.dammit import UnicodeDammit
+
 from c45rules.errors import C45RulesError
 
 # Tried in this order, after any that a byte-order mark names.
@@ -35,8 +37,6 @@ def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
 
 def utf8_file(path: Path, name: str, stack: ExitStack) -> Path:
     """The same text in UTF-8, with no byte-order mark."""
-    from bs4.dammit import UnicodeDammit
-
     head = first_bytes(path, _BYTES_TO_JUDGE)
     if len(head) == _BYTES_TO_JUDGE:
         # Stop at the end of a line and after an even number of bytes, so between two characters.

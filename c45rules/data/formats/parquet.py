@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+lazy import pyarrow.parquet
 
 from c45rules.data.formats.source import Source, check_names, rows_in_batch
 from c45rules.errors import C45RulesError
 
 
 def open_parquet(path: Path, name: str) -> Source:
-    import pyarrow.parquet
-
     with _refusing_damage(name):
         schema = pyarrow.parquet.read_schema(path)
     check_names(schema.names, name)

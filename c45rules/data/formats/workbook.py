@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+lazy import openpyxl
+
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
 from c45rules.data.formats.source import Source, source_of_records, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
@@ -19,8 +21,6 @@ def open_workbook(
     path: Path, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
 ) -> Source:
     """The named sheet, or else the first visible one that has the most of the wanted columns."""
-    import openpyxl
-
     with _refusing_damage(name), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern styles, which are not read.
         file = stack.enter_context(path.open("rb"))
