@@ -1,33 +1,33 @@
 """Turn decision trees into short, ordered rule sets that people can audit, edit and run."""
 
 # Each name is imported on first use, so that loading and deciding need only PyYAML.
-lazy from c45rules.audit.checking import Review as Review
-lazy from c45rules.audit.checking import check as check
-lazy from c45rules.audit.diffing import Difference as Difference
-lazy from c45rules.audit.diffing import diff as diff
-lazy from c45rules.audit.estimates import Estimate as Estimate
-lazy from c45rules.audit.evaluating import Evaluation as Evaluation
-lazy from c45rules.audit.evaluating import evaluate as evaluate
-lazy from c45rules.audit.recounting import recount as recount
-lazy from c45rules.audit.reporting import Report as Report
-lazy from c45rules.audit.reporting import report as report
-lazy from c45rules.audit.validating import Validation as Validation
-lazy from c45rules.audit.validating import validate as validate
-lazy from c45rules.audit.withholding import release as release
-lazy from c45rules.data.loading import read_table as read_table
+lazy from c45rules.audit.evaluation import Evaluation as Evaluation
+lazy from c45rules.audit.evaluation import evaluate as evaluate
+lazy from c45rules.audit.metrics.estimates import Estimate as Estimate
+lazy from c45rules.audit.page.builder import Report as Report
+lazy from c45rules.audit.page.builder import report as report
+lazy from c45rules.audit.review.checks import Review as Review
+lazy from c45rules.audit.review.checks import check as check
+lazy from c45rules.audit.review.counts import recount as recount
+lazy from c45rules.audit.review.difference import Difference as Difference
+lazy from c45rules.audit.review.difference import diff as diff
+lazy from c45rules.audit.review.disclosure import release as release
+lazy from c45rules.audit.validation import Validation as Validation
+lazy from c45rules.audit.validation import validate as validate
+lazy from c45rules.data.loader import read_table as read_table
 lazy from c45rules.errors import C45RulesError as C45RulesError
 lazy from c45rules.errors import Notice as Notice
 lazy from c45rules.estimators import BoostedClassifier as BoostedClassifier
 lazy from c45rules.estimators import ForestClassifier as ForestClassifier
 lazy from c45rules.estimators import RuleClassifier as RuleClassifier
 lazy from c45rules.estimators import TreeClassifier as TreeClassifier
-lazy from c45rules.export.exporting import export_rules as export_rules
-lazy from c45rules.induction.extracting import extract as extract
-lazy from c45rules.induction.learning import learn as learn
+lazy from c45rules.export.writers import export_rules as export_rules
+lazy from c45rules.induction.extraction import extract as extract
+lazy from c45rules.induction.learner import learn as learn
+lazy from c45rules.plots.regions import plot_regions as plot_regions
+lazy from c45rules.plots.tree import plot_tree as plot_tree
 lazy from c45rules.rules.evaluator import Decision as Decision
-lazy from c45rules.rules.explaining import Explanation as Explanation
-lazy from c45rules.rules.explaining import explain as explain
-lazy from c45rules.rules.loading import load as load
+lazy from c45rules.rules.file.reader import load as load
 lazy from c45rules.rules.model import Condition as Condition
 lazy from c45rules.rules.model import Evidence as Evidence
 lazy from c45rules.rules.model import Group as Group
@@ -36,8 +36,8 @@ lazy from c45rules.rules.model import Otherwise as Otherwise
 lazy from c45rules.rules.model import Rule as Rule
 lazy from c45rules.rules.model import Target as Target
 lazy from c45rules.rules.ruleset import RuleSet as RuleSet
-lazy from c45rules.trees.plotting import plot_tree as plot_tree
-lazy from c45rules.trees.regions import plot_regions as plot_regions
+lazy from c45rules.rules.text.explanation import Explanation as Explanation
+lazy from c45rules.rules.text.explanation import explain as explain
 lazy from c45rules.trees.tree import Tree as Tree
 lazy from c45rules.version import VERSION
 

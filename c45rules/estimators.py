@@ -10,23 +10,23 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from c45rules.data.answers import Answers
-from c45rules.data.cells import mention_faults
-from c45rules.data.deciding import answer, probabilities
-from c45rules.data.frames import as_frame, is_dask
-from c45rules.data.loading import table_from_xy
-from c45rules.data.notation import with_decimal
+from c45rules.batch.answers import Answers
+from c45rules.batch.decisions import answer, probabilities
+from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data.cells.reader import mention_faults
+from c45rules.data.io.frames import as_frame, is_dask
+from c45rules.data.loader import table_from_xy
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
-from c45rules.induction.learning import induce
-from c45rules.settings.declaring import checked
-from c45rules.settings.reading import ReadSettings
+from c45rules.induction.learner import induce
+from c45rules.settings.data import ReadSettings
+from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
 from c45rules.settings.trees import BoostSettings, ForestSettings, TreeSettings
-from c45rules.trees.boosting import fit_boosted
 from c45rules.trees.ensemble import Ensemble
-from c45rules.trees.fitting import fit_tree
-from c45rules.trees.forest import fit_forest
+from c45rules.trees.learners.boost import fit_boosted
+from c45rules.trees.learners.dispatch import fit_tree
+from c45rules.trees.learners.forest import fit_forest
 from c45rules.trees.tree import Tree
 
 

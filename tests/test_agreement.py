@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from c45rules import load
-from c45rules.cli.running import run
+from c45rules.cli.app import run
 from tests import generated
 from tests.data.screen import plain
 

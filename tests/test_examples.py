@@ -7,7 +7,7 @@ import pytest
 from matplotlib import pyplot
 
 import c45rules
-from c45rules.settings.config import read_config
+from c45rules.settings.config_file import read_config
 from c45rules.settings.rules import LearnSettings
 from tests.support import ROOT
 

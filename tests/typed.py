@@ -1,6 +1,6 @@
 """A small rule file as a person would type it, and edits of it."""
 
-from c45rules.rules.loading import from_text
+from c45rules.rules.file.reader import from_text
 
 THYROID = """\
 format: c45rules/1

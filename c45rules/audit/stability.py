@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45rules.audit.describing import percent
-from c45rules.audit.presenting import Grid, Paragraph
-from c45rules.data.deciding import answer, rule_truths
+from c45rules.audit.blocks import Grid, Paragraph
+from c45rules.audit.figure_text import percent
+from c45rules.batch.decisions import answer, rule_truths
 from c45rules.rules.model import SIDES, Condition, Input, Label, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.wording import clauses
+from c45rules.rules.text.phrases import clauses
 
 # Two rules count as the same when the rows that both cover are this share of those either covers.
 SAME_RULE = 0.75

@@ -1,5 +1,5 @@
 """The command line. A command is the function `command` of its module, imported when it runs."""
 
-from c45rules.cli.running import main
+from c45rules.cli.app import main
 
 __all__ = ["main"]

@@ -1,6 +1,6 @@
 import typer
 
-from c45rules.audit.checking import check
+from c45rules.audit.review.checks import check
 from c45rules.cli.common import Json, RulesFile
 from c45rules.cli.terminal import show
 

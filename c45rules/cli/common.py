@@ -8,8 +8,8 @@ import typer
 lazy import pandas as pd
 
 from c45rules.errors import C45RulesError
-lazy from c45rules.data.notation import with_decimal
-lazy from c45rules.data.sources import read_chunks
+lazy from c45rules.data.cells.decimal_marks import with_decimal
+lazy from c45rules.data.io.chunks import read_chunks
 
 RulesFile = Annotated[Path, typer.Argument(metavar="RULES", help="A rule file.")]
 Data = Annotated[

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from c45rules.audit.diffing import diff
+from c45rules.audit.review.difference import diff
 from c45rules.cli.common import ColumnMap, DecimalMark, Json, Sheet, pairs, table_in
 from c45rules.cli.terminal import show, working
 

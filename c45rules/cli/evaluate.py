@@ -12,8 +12,8 @@ from c45rules.cli.common import (
 )
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import show, working
-from c45rules.settings.validating import MeasureSettings
-lazy from c45rules.audit.evaluating import evaluate
+from c45rules.settings.audit import MeasureSettings
+lazy from c45rules.audit.evaluation import evaluate
 
 
 @with_settings(MeasureSettings)

@@ -6,8 +6,8 @@ import typer
 from c45rules.cli.common import Json, RulesFile, pairs
 from c45rules.cli.terminal import show
 from c45rules.errors import Notice, suggestion
-from c45rules.rules.explaining import explain
-from c45rules.rules.loading import load
+from c45rules.rules.file.reader import load
+from c45rules.rules.text.explanation import explain
 
 Values = Annotated[
     list[str] | None,

@@ -6,7 +6,7 @@ import typer
 
 from c45rules.cli.common import Force, OptionalOutput, RulesFile
 from c45rules.cli.terminal import say, show
-from c45rules.export.exporting import export_rules
+from c45rules.export.writers import export_rules
 
 To = Annotated[
     str | None,

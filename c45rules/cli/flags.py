@@ -13,9 +13,9 @@ import typer
 
 from c45rules.cli.common import pairs
 from c45rules.errors import C45RulesError
-from c45rules.rules.parsing import parse
-from c45rules.settings.config import read_config
-from c45rules.settings.declaring import checked
+from c45rules.rules.file.syntax import parse
+from c45rules.settings.config_file import read_config
+from c45rules.settings.fields import checked
 
 Command = Callable[..., None]
 

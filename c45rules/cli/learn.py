@@ -8,11 +8,11 @@ from c45rules.cli.common import Data, Force, Json, OptionalOutput, TargetColumn
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.errors import C45RulesError
-from c45rules.rules.files import check_output
-from c45rules.settings.declaring import checked
+from c45rules.rules.file.overwrite import check_output
+from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
-lazy from c45rules.data.loading import load_table
-lazy from c45rules.induction.learning import induce
+lazy from c45rules.data.loader import load_table
+lazy from c45rules.induction.learner import induce
 
 Trace = Annotated[
     Path | None,

@@ -17,10 +17,10 @@ from c45rules.cli.common import (
 )
 from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
-from c45rules.rules.files import check_output
-from c45rules.rules.loading import load
-lazy from c45rules.data.predicting import Outcome, predictions
-lazy from c45rules.data.writing import format_of, output_file, write_tables
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.file.reader import load
+lazy from c45rules.batch.predictions import Outcome, predictions
+lazy from c45rules.data.io.writers import format_of, output_file, write_tables
 
 Carry = Annotated[
     list[str] | None,

@@ -15,9 +15,9 @@ from c45rules.cli.common import (
     table_in,
 )
 from c45rules.cli.terminal import say, show_rules, working
-from c45rules.rules.files import check_output
-from c45rules.rules.loading import load
-lazy from c45rules.audit.withholding import release
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.file.reader import load
+lazy from c45rules.audit.review.disclosure import release
 
 MinCount = Annotated[int, typer.Option(metavar="N", help="The least count that may be shown.")]
 

@@ -17,9 +17,9 @@ from c45rules.cli.common import (
 )
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, working
-from c45rules.rules.files import check_output
-from c45rules.settings.validating import MeasureSettings
-lazy from c45rules.audit.reporting import report
+from c45rules.rules.file.overwrite import check_output
+from c45rules.settings.audit import MeasureSettings
+lazy from c45rules.audit.page.builder import report
 
 ValidationFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="What validate saved, to include in the page.")

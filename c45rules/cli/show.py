@@ -1,6 +1,6 @@
 from c45rules.cli.common import Json, RulesFile
 from c45rules.cli.terminal import show_rules
-from c45rules.rules.loading import load
+from c45rules.rules.file.reader import load
 
 
 def command(path: RulesFile, as_json: Json = False) -> None:

@@ -21,9 +21,9 @@ lazy from rich.progress import (
 )
 
 from c45rules import progress
-from c45rules.rules.listing import as_plain_data
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.wording import printable
+from c45rules.rules.text.phrases import printable
+from c45rules.rules.text.summary import as_plain_data
 
 COMPILING = "Compiling for this machine. This happens once, and takes up to half a minute."
 _SECONDS_BETWEEN_LOG_LINES = 5

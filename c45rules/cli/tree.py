@@ -7,17 +7,17 @@ import typer
 from c45rules.cli.common import Data, Force, Json, TargetColumn
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, show_json, working
-from c45rules.rules.files import check_output
-from c45rules.rules.wording import counted_noun
-from c45rules.settings.declaring import checked
-from c45rules.settings.plotting import PlotSettings
-from c45rules.settings.reading import ReadSettings
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.text.phrases import counted_noun
+from c45rules.settings.data import ReadSettings
+from c45rules.settings.fields import checked
+from c45rules.settings.plots import PlotSettings
 from c45rules.settings.trees import TreeSettings
-lazy from c45rules.data.loading import load_table
-lazy from c45rules.trees.describing import as_plain_data
-lazy from c45rules.trees.fitting import fit_tree
-lazy from c45rules.trees.pictures import check_format
-lazy from c45rules.trees.plotting import plot_tree
+lazy from c45rules.data.loader import load_table
+lazy from c45rules.plots.canvas import check_format
+lazy from c45rules.plots.tree import plot_tree
+lazy from c45rules.trees.learners.dispatch import fit_tree
+lazy from c45rules.trees.plain_data import as_plain_data
 
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw the tree in a .svg, .png or .pdf file.")

@@ -3,11 +3,11 @@ from typing import Any
 from c45rules.cli.common import Data, Force, Json, OptionalOutput, TargetColumn
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, working
-from c45rules.rules.files import check_output
-from c45rules.settings.declaring import checked
-from c45rules.settings.validating import ValidateSettings
-lazy from c45rules.audit.validating import validate_table
-lazy from c45rules.data.loading import load_table
+from c45rules.rules.file.overwrite import check_output
+from c45rules.settings.audit import ValidateSettings
+from c45rules.settings.fields import checked
+lazy from c45rules.audit.validation import validate_table
+lazy from c45rules.data.loader import load_table
 
 
 @with_settings(ValidateSettings)

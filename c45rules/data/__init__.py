@@ -1,1 +1,1 @@
-"""Files and frames become one typed, encoded table; rule sets decide and count whole tables."""
+"""Files and frames become one typed, encoded table."""

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from c45rules.data.levels import read_booleans, read_levels
+from c45rules.data.cells.decimal_marks import matching
 from c45rules.data.limits import MAX_CLASSES, check_limit
-from c45rules.data.notation import matching
-from c45rules.data.numbers import LEADING_ZERO, are_whole, read_numbers
-from c45rules.data.ranking import MISSING, recode
-from c45rules.data.raw import RawColumn, TypedColumn
+from c45rules.data.ranks import MISSING, recode
+from c45rules.data.schema.categories import read_booleans, read_levels
+from c45rules.data.schema.numbers import LEADING_ZERO, are_whole, read_numbers
+from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.evaluator import MISSING_MARKERS, folded
 from c45rules.rules.model import Target, TargetType
-from c45rules.rules.wording import counted_noun
+from c45rules.rules.text.phrases import counted_noun
 
 # A target of numbers is taken for a measurement if it has more of them than: with fractions,
 # with under three rows to each, with gaps between them, and in any case.

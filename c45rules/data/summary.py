@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from c45rules.rules.model import Input, Label
-from c45rules.rules.wording import counted_noun, printable, value_words
+from c45rules.rules.text.phrases import counted_noun, printable, value_words
 
 _MOST_LINES = 40
 _MOST_NAMED = 6

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 
 from c45rules.data.column import Column
-from c45rules.data.ranking import CODE, MISSING, occurring, recode
+from c45rules.data.ranks import occurring, recode
 from c45rules.data.summary import Summary
 from c45rules.rules.model import Target
-
-__all__ = ["CODE", "MISSING", "Table"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from c45rules.errors import Notice
-from c45rules.export import feel, outline
-from c45rules.export.markup import node, to_xml
+from c45rules.export import common, dmn_feel
+from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Condition, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.wording import printable
+from c45rules.rules.text.phrases import printable
 
 _CLASS_TYPES = {"text": "string", "integer": "number", "boolean": "boolean"}
 
@@ -36,15 +36,18 @@ class _Model:
         self.rules = rules
         readers = rules.evaluator.readers
         self.cells = {
-            each.name: feel.Cells(each, readers[each.name]) for each in outline.used_inputs(rules)
+            each.name: dmn_feel.Cells(each, readers[each.name])
+            for each in common.used_inputs(rules)
         }
         self.variables = _variables(list(readers))
-        self.answers = outline.answer_names(self.variables.values())
-        names = outline.Names([*self.variables.values(), *self.answers])
+        self.answers = common.answer_names(self.variables.values())
+        names = common.Names([*self.variables.values(), *self.answers])
         self.first, self.final = names.new("first_true"), names.new("answer")
         self.guess, self.rule = f"{self.first}.best_guess", f"{self.first}.rule"
         self.class_type = _CLASS_TYPES[rules.target.type]
-        self.types = {self.variables[name]: feel.type_of(each) for name, each in readers.items()}
+        self.types = {
+            self.variables[name]: dmn_feel.type_of(each) for name, each in readers.items()
+        }
 
     def build(self) -> Element:
         outcome = {"best_guess": self.class_type, "rule": "string"}
@@ -90,14 +93,14 @@ class _Model:
         )
         return node(
             "definitions",
-            node("description", " ".join(outline.heading(self.rules))),
+            node("description", " ".join(common.heading(self.rules))),
             node("itemDefinition", *components, name="tOutcome"),
             *inputs,
             first,
             final,
             xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/",
             id="definitions",
-            name=outline.title(self.rules),
+            name=common.title(self.rules),
             namespace=f"urn:c45rules:{logic_sha256(self.rules)}",
         )
 
@@ -106,12 +109,12 @@ class _Model:
             yield node("informationRequirement", node("requiredInput", href=f"#input_{at}"))
 
     def _rule_rows(self) -> Iterator[_Row]:
-        for rule, then in outline.rules_with_classes(self.rules):
-            cells = self._tests(rule, feel.Cells.if_true)
+        for rule, then in common.rules_with_classes(self.rules):
+            cells = self._tests(rule, dmn_feel.Cells.if_true)
             if None not in cells.values():
-                outputs = [feel.literal(then), feel.literal(rule.id)]
-                yield _Row(outline.described(rule, then, self.rules), cells, outputs)
-        outputs = [feel.literal(self.rules.otherwise.then), feel.literal(outline.OTHERWISE)]
+                outputs = [dmn_feel.literal(then), dmn_feel.literal(rule.id)]
+                yield _Row(common.described(rule, then, self.rules), cells, outputs)
+        outputs = [dmn_feel.literal(self.rules.otherwise.then), dmn_feel.literal(common.OTHERWISE)]
         yield _Row("No rule is true", {}, outputs)
 
     def _label_rows(self) -> Iterator[_Row]:
@@ -119,15 +122,15 @@ class _Model:
         certain, doubtful = ([label, self.guess, self.rule] for label in (self.guess, "null"))
         for group in self.rules.groups:
             if group.rules:
-                ids = feel.listed(rule.id for rule in group.rules)
+                ids = dmn_feel.listed(rule.id for rule in group.rules)
                 yield _Row("No earlier rival is unknown", {self.rule: [ids]}, certain)
             for rule in group.rules:
-                cells = self._tests(rule, feel.Cells.unless_false)
-                cells[self.guess] = [f"not({feel.literal(group.then)})"]
+                cells = self._tests(rule, dmn_feel.Cells.unless_false)
+                cells[self.guess] = [f"not({dmn_feel.literal(group.then)})"]
                 yield _Row(f"Undetermined: {printable(rule.id)} is unknown", cells, doubtful)
         yield _Row("No rival is unknown", {}, certain)
 
-    def _tests(self, rule: Rule, write: Callable[[feel.Cells, list[Condition]], Any]) -> dict:
+    def _tests(self, rule: Rule, write: Callable[[dmn_feel.Cells, list[Condition]], Any]) -> dict:
         return {
             self.variables[name]: write(self.cells[name], list(conditions))
             for name, conditions in groupby(rule.when, lambda condition: condition.input)
@@ -136,9 +139,9 @@ class _Model:
 
 def _variables(inputs: list[str]) -> dict[str, str]:
     """The FEEL name of each input."""
-    kept = {name for name in inputs if feel.name_for(name) == name}
-    names = outline.Names(kept)
-    renamed = {name: names.new(feel.name_for(name)) for name in inputs if name not in kept}
+    kept = {name for name in inputs if dmn_feel.name_for(name) == name}
+    names = common.Names(kept)
+    renamed = {name: names.new(dmn_feel.name_for(name)) for name in inputs if name not in kept}
     if renamed:
         changes = ", ".join(f"{name!r} as {variable}" for name, variable in renamed.items())
         warnings.warn(f"DMN does not allow every name. Pass {changes}.", Notice, stacklevel=5)
@@ -173,6 +176,6 @@ def _table(rows: list[_Row], inputs: dict[str, str], outputs: dict[str, str]) ->
 
 def _input(name: str, kind: str) -> Element:
     column = node("input", node("inputExpression", node("text", name), typeRef=kind))
-    if allowed := feel.any_value(kind):
+    if allowed := dmn_feel.any_value(kind):
         column.append(node("inputValues", node("text", allowed)))
     return column

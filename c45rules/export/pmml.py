@@ -9,8 +9,7 @@ from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from c45rules.export import outline
-from c45rules.export.markup import node, to_xml
+from c45rules.export import common
 from c45rules.export.pmml_fields import (
     OPERATORS,
     Fields,
@@ -21,9 +20,10 @@ from c45rules.export.pmml_fields import (
     if_given,
     spelt,
 )
+from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.model import Condition, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.wording import printable
+from c45rules.rules.text.phrases import printable
 from c45rules.version import VERSION
 
 _DATA_TYPES = {"text": "string", "integer": "integer", "boolean": "boolean"}
@@ -38,12 +38,12 @@ class _Model:
         self.rules = rules
         self.thens = [step.then for step in rules.evaluator.steps]
         inputs = list(rules.evaluator.readers)
-        self.answers = outline.answer_names(inputs)
-        names = outline.Names([*inputs, *self.answers])
+        self.answers = common.answer_names(inputs)
+        names = common.Names([*inputs, *self.answers])
         self.target = names.new(rules.target.name)
         self.fields = Fields(rules, names)
         self.classes = list(map(spelt, rules.target.classes))
-        self.no_answer = outline.Names(self.classes).new("undetermined")
+        self.no_answer = common.Names(self.classes).new("undetermined")
 
     def build(self) -> Element:
         truths = list(map(self._truth, self.rules.rules))
@@ -66,13 +66,13 @@ class _Model:
             self._output(position, in_doubt),
             node("LocalTransformations", *self.fields.derived),
             self._rule_set(in_doubt),
-            modelName=outline.title(self.rules),
+            modelName=common.title(self.rules),
             functionName="classification",
         )
         header = node(
             "Header",
             node("Application", name="c45rules", version=VERSION),
-            description=" ".join(outline.heading(self.rules)),
+            description=" ".join(common.heading(self.rules)),
         )
         dictionary = node("DataDictionary", *self.fields.data, target)
         namespace = "http://www.dmg.org/PMML-4_4"
@@ -145,17 +145,17 @@ class _Model:
         return node("Output", *outputs)
 
     def _rule_set(self, in_doubt: str) -> Element:
-        doubt_id = outline.Names(rule.id for rule in self.rules.rules).new("undetermined")
+        doubt_id = common.Names(rule.id for rule in self.rules.rules).new("undetermined")
         doubted = node("SimplePredicate", field=in_doubt, operator="equal", value="true")
         simple_rules = (
             node(
                 "SimpleRule",
-                node("Extension", name="words", value=outline.described(rule, then, self.rules)),
+                node("Extension", name="words", value=common.described(rule, then, self.rules)),
                 _compound("and", map(self._predicate, rule.when)),
                 id=rule.id,
                 score=spelt(then),
             )
-            for rule, then in outline.rules_with_classes(self.rules)
+            for rule, then in common.rules_with_classes(self.rules)
         )
         otherwise = self._score(self.rules.otherwise.then)
         return node(
@@ -163,7 +163,7 @@ class _Model:
             node("RuleSelectionMethod", criterion="firstHit"),
             node("SimpleRule", doubted, id=doubt_id, score=self.no_answer),
             *simple_rules,
-            node("SimpleRule", node("True"), id=outline.OTHERWISE, score=otherwise),
+            node("SimpleRule", node("True"), id=common.OTHERWISE, score=otherwise),
         )
 
     def _predicate(self, condition: Condition) -> Element:

@@ -5,9 +5,9 @@ from datetime import date
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from c45rules.export import outline, spellings
-from c45rules.export.markup import node
-from c45rules.export.spellings import Form
+from c45rules.export import common, lookup_tables
+from c45rules.export.lookup_tables import Form
+from c45rules.export.xml_nodes import node
 from c45rules.rules.evaluator import Reader, as_text
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.ruleset import RuleSet
@@ -58,7 +58,7 @@ def holds(test: Condition) -> Element:
 class Fields:
     """The DataFields, MiningFields and DerivedFields of a model's inputs."""
 
-    def __init__(self, rules: RuleSet, names: outline.Names) -> None:
+    def __init__(self, rules: RuleSet, names: common.Names) -> None:
         self.data: list[Element] = []
         self.mining: list[Element] = []
         self.derived: list[Element] = []
@@ -67,8 +67,8 @@ class Fields:
         self._forms: dict[tuple[str, str], str] = {}
         self._values: dict[str, str] = {}
         self._flags: dict[str, str] = {}
-        asked = outline.asked_if_missing(rules)
-        for declared in outline.used_inputs(rules):
+        asked = common.asked_if_missing(rules)
+        for declared in common.used_inputs(rules):
             name = declared.name
             self._declare(declared, name in asked)
             is_point = declared.type in ("number", "date")
@@ -86,7 +86,7 @@ class Fields:
         name, reader = condition.input, self._readers[condition.input]
         if condition.test == "missing":
             return Condition(self._flags[name], "in", (condition.value,))
-        test = outline.without_level_order(condition, reader)
+        test = common.without_level_order(condition, reader)
         if test.test in OPERATORS:
             return Condition(self._values[name], test.test, test.value)
         levels = tuple(map(float if _is_numeric(reader) else spelt, test.value))
@@ -96,7 +96,7 @@ class Fields:
         """Text in a field of numbers is invalid, which PMML can only call missing, or refuse."""
         reader = self._readers[declared.name]
         is_numeric = _is_numeric(reader)
-        words = spellings.missing_words(reader) if is_numeric and asked_if_missing else []
+        words = lookup_tables.missing_words(reader) if is_numeric and asked_if_missing else []
         cased = (each for word in words for each in (word, word.upper(), word.capitalize()))
         markers = dict.fromkeys(["NaN", *cased]) if words else ()
         self.data.append(
@@ -128,9 +128,9 @@ class Fields:
         if declared.type != "date":
             return name
         if (name, "day") not in self._forms:
-            spellings.check_date_format(self._readers[name])
+            lookup_tables.check_date_format(self._readers[name])
             word = self._cell(name, "word")
-            is_date = apply("matches", field(word), constant(spellings.ISO_DATE))
+            is_date = apply("matches", field(word), constant(lookup_tables.ISO_DATE))
             day = apply("if", is_date, apply("substring", field(word), constant(1), constant(10)))
             self._forms[name, "day"] = self.derive(f"{name} as day", "date", if_given(word, day))
         return self._forms[name, "day"]
@@ -139,9 +139,9 @@ class Fields:
         point = self._point(declared)
         tests = [
             holds(Condition(point, bound.test, bound.value))
-            for bound in outline.valid_range(declared)
+            for bound in common.valid_range(declared)
         ]
-        if codes := outline.missing_points(self._readers[declared.name]):
+        if codes := common.missing_points(self._readers[declared.name]):
             tests.append(_among(point, codes, "isNotIn"))
         if not tests:
             return point
@@ -151,7 +151,7 @@ class Fields:
 
     def _level(self, name: str) -> str:
         reader = self._readers[name]
-        tables = spellings.level_tables(reader)
+        tables = lookup_tables.level_tables(reader)
         if _is_numeric(reader):
             listed = apply("if", _among(name, map(float, tables["number"])), field(name))
             return self.derive(f"{name} if usable", "double", if_given(name, listed))
@@ -167,10 +167,10 @@ class Fields:
 
     def _is_missing(self, declared: Input) -> str:
         name, reader = declared.name, self._readers[declared.name]
-        codes = outline.missing_points(reader)
+        codes = common.missing_points(reader)
         ways = []
         if not _is_numeric(reader):
-            words = spellings.missing_words(reader)
+            words = lookup_tables.missing_words(reader)
             if declared.type != "date":
                 words, codes = list(dict.fromkeys(words + _number_words(codes))), []
             ways.append(_among(self._cell(name, "word"), words))
@@ -186,7 +186,7 @@ class Fields:
 def _is_numeric(reader: Reader) -> bool:
     """Whether an input is taken as a double. All others are taken as text."""
     if reader.type == "category":
-        return list(spellings.level_tables(reader)) == ["number"]
+        return list(lookup_tables.level_tables(reader)) == ["number"]
     return reader.type == "number"
 
 

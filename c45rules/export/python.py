@@ -4,7 +4,7 @@ import ast
 import inspect
 from pprint import pformat
 
-from c45rules.export import outline
+from c45rules.export import common
 from c45rules.rules import evaluator
 from c45rules.rules.document import to_document
 from c45rules.rules.ruleset import RuleSet
@@ -28,7 +28,7 @@ def decide(row: Mapping[str, Any]) -> Decision:
 
 def to_python(rules: RuleSet) -> str:
     imports, definitions = _evaluator_source()
-    comments = "\n".join(f"# {line}" for line in outline.heading(rules))
+    comments = "\n".join(f"# {line}" for line in common.heading(rules))
     entries = "".join(
         f"    {key!r}:\n{_indented(pformat(value, width=92, sort_dicts=False))},\n"
         for key, value in to_document(rules).items()

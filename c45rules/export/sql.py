@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.export import outline, spellings
-from c45rules.export.dialects import DIALECTS, Dialect, Step, quoted
-from c45rules.export.spellings import Form
+from c45rules.export import common, lookup_tables
+from c45rules.export.lookup_tables import Form
+from c45rules.export.sql_dialects import DIALECTS, Dialect, Step, quoted
 from c45rules.rules.model import Condition, Input, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.wording import printable
+from c45rules.rules.text.phrases import printable
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 # PostgreSQL cuts names at 63 bytes, and ours must still differ once they have their endings.
@@ -26,11 +26,11 @@ Column = list[str]
 
 def to_sql(rules: RuleSet, dialect: str = "sqlite", table: str = "data", prefix: str = "") -> str:
     engine = _find_dialect(dialect)
-    _refuse_same_column(outline.used_inputs(rules), engine)
-    answers = outline.answer_names([*rules.inputs_by_name, rules.target.name], prefix)
+    _refuse_same_column(common.used_inputs(rules), engine)
+    answers = common.answer_names([*rules.inputs_by_name, rules.target.name], prefix)
     label, best_guess, rule = map(printable, answers)
     comments = [
-        *outline.heading(rules),
+        *common.heading(rules),
         f"Adds {rule} (the first true rule), {best_guess} (its class) and {label}, which is NULL",
         "where a missing or unusable value could change the answer.",
     ]
@@ -79,15 +79,15 @@ class _Steps:
         self.readers = rules.evaluator.readers
         self.label, self.best_guess, self.rule = map(quoted, answers)
         # SQLite silently renames a subquery's column if it is called true or false.
-        self.names = outline.Names([*answers, "source", "source_row", "true", "false"])
+        self.names = common.Names([*answers, "source", "source_row", "true", "false"])
         self.cells: list[Column] = []
         self.forms: dict[tuple[str, Form], str] = {}
         self.values = {name: self._alias(name) for name in self.readers}
         self.flags = {name: self._alias(name, " is missing") for name in self.readers}
 
     def build(self) -> list[Step]:
-        inputs = outline.used_inputs(self.rules)
-        asked = outline.asked_if_missing(self.rules)
+        inputs = common.used_inputs(self.rules)
+        asked = common.asked_if_missing(self.rules)
         values = [self._value(each) for each in inputs]
         flags = [self._is_missing(each) for each in inputs if each.name in asked]
         steps = {
@@ -117,7 +117,7 @@ class _Steps:
         if declared.type in ("number", "date"):
             return [f"{self._usable_point(declared)} AS {self.values[name]}"]
         whens = []
-        for form, table in spellings.level_tables(reader).items():
+        for form, table in lookup_tables.level_tables(reader).items():
             cell = self._cell(name, form)
             if form != "word" and all(key is level for key, level in table.items()):
                 whens.append(f"WHEN {self._among(cell, table)} THEN {cell}")
@@ -135,8 +135,8 @@ class _Steps:
 
     def _usable_point(self, declared: Input) -> str:
         point, tests = self._point(declared)
-        tests += [self._bound(point, bound) for bound in outline.valid_range(declared)]
-        if codes := outline.missing_points(self.readers[declared.name]):
+        tests += [self._bound(point, bound) for bound in common.valid_range(declared)]
+        if codes := common.missing_points(self.readers[declared.name]):
             tests.append(self._among(point, codes, negated=True))
         return f"CASE WHEN {' AND '.join(tests)} THEN {point} END" if tests else point
 
@@ -144,15 +144,15 @@ class _Steps:
         """The cell as a day (for a date) or a number, and the tests that show it to be one."""
         if declared.type != "date":
             return self._cell(declared.name, "number"), []
-        spellings.check_date_format(self.readers[declared.name])
+        lookup_tables.check_date_format(self.readers[declared.name])
         word = self._cell(declared.name, "word")
         return f"substr({word}, 1, 10)", [self.engine.is_date(word)]
 
     def _is_missing(self, declared: Input) -> Column:
         name, reader, literal = declared.name, self.readers[declared.name], self.engine.literal
         word = self._cell(name, "word")
-        ways = [f"{word} IS NULL", self._among(word, spellings.missing_words(reader))]
-        if codes := outline.missing_points(reader):
+        ways = [f"{word} IS NULL", self._among(word, lookup_tables.missing_words(reader))]
+        if codes := common.missing_points(reader):
             point, tests = self._point(declared)
             ways.append(" AND ".join([*tests, self._among(point, codes)]))
         whens = [f"WHEN {self.values[name]} IS NOT NULL THEN {literal(False)}"]
@@ -161,10 +161,10 @@ class _Steps:
 
     def _first_true_rule(self) -> Column:
         literal, whens = self.engine.literal, []
-        for rule, then in outline.rules_with_classes(self.rules):
-            whens.append(f"-- {outline.described(rule, then, self.rules)}")
+        for rule, then in common.rules_with_classes(self.rules):
+            whens.append(f"-- {common.described(rule, then, self.rules)}")
             whens.append(f"WHEN {self._tests(rule)} THEN {literal(rule.id)}")
-        return _case(whens, literal(outline.OTHERWISE), self.rule)
+        return _case(whens, literal(common.OTHERWISE), self.rule)
 
     def _best_guess(self) -> Column:
         literal = self.engine.literal
@@ -197,13 +197,13 @@ class _Steps:
         name = condition.input
         if condition.test == "missing":
             return self.flags[name] if condition.value else f"NOT {self.flags[name]}"
-        condition = outline.without_level_order(condition, self.readers[name])
-        if condition.test in outline.SIGNS:
+        condition = common.without_level_order(condition, self.readers[name])
+        if condition.test in common.SIGNS:
             return self._bound(self.values[name], condition)
         return self._among(self.values[name], condition.value, condition.test == "not_in")
 
     def _bound(self, point: str, bound: Condition) -> str:
-        return f"{point} {outline.SIGNS[bound.test]} {self.engine.literal(bound.value)}"
+        return f"{point} {common.SIGNS[bound.test]} {self.engine.literal(bound.value)}"
 
     def _among(self, column: str, values: Iterable[Any], negated: bool = False) -> str:
         literals = list(map(self.engine.literal, values))

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.conditions import NONE
-from c45rules.induction.generalising import Generalised
+from c45rules.induction.generalisation import Generalised
+from c45rules.induction.kernels.conditions import NONE
 from c45rules.induction.paths import Paths
 
 
@@ -26,19 +26,6 @@ class Draft(NamedTuple):
     rules: list[DraftRule]
     default: int
     origins: Origins | None = None
-
-
-class Layout(NamedTuple):
-    """What the user has fixed about the list. Caps that they left open are UNLIMITED."""
-
-    first_classes: tuple[int, ...]
-    default: int | None
-    max_rules: int
-    max_conditions: int
-    max_length: int
-
-
-UNLIMITED = 2**31
 
 
 def draft_rule(paths: Paths, generalised: Generalised, path: int) -> DraftRule:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.data.table import MISSING
-from c45rules.induction.bitsets import WORD
-from c45rules.induction.conditions import (
+from c45rules.data.ranks import MISSING
+from c45rules.induction.kernels.bitsets import WORD
+from c45rules.induction.kernels.conditions import (
     ABOVE,
     AMONG,
     AT_MOST,
@@ -20,7 +20,7 @@ from c45rules.induction.conditions import (
     condition_width,
     distinct,
 )
-from c45rules.trees.kernel import kernel
+from c45rules.jit import kernel
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 
 # Dropping conditions takes time in the square of their number. On a longer path, a bound that a

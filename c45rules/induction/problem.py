@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.induction.bitsets import Stakes, count_words, make_stakes
+from c45rules.induction.kernels.bitsets import RowGains, count_words, make_gains
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +50,11 @@ class Problem:
         """The best answer where there are no rules."""
         return int((self.class_weights @ self.costs).argmin())
 
-    def class_against_rest(self, label: int) -> Stakes:
+    def class_against_rest(self, label: int) -> RowGains:
         """Its own rows win what missing them costs, and others lose what mistaking them does."""
         by_class = -self.costs[:, label]
         by_class[label] = self.miss_costs[label]
-        return make_stakes(by_class[self.y] * self.weights)
+        return make_gains(by_class[self.y] * self.weights)
 
     def take(self, rows: np.ndarray) -> Problem:
         codes = self.codes.take(rows, axis=1)

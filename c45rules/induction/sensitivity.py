@@ -18,14 +18,13 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules import progress
-from c45rules.data.chance import salted
-from c45rules.data.deciding import answer
-from c45rules.data.folds import deal_folds
+from c45rules.batch.decisions import answer
+from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
-from c45rules.induction.fitting import Fitted, fit_rules
+from c45rules.induction.dispatch import Fitted, fit_rules
 from c45rules.rules.intervals import exact_interval
-from c45rules.settings.classes import cost_matrix, find_class
+from c45rules.settings.costs import cost_matrix, find_class
 from c45rules.settings.rules import RuleSettings
 from c45rules.threads import in_threads
 from c45rules.trees.nodes import Nodes
@@ -105,12 +104,12 @@ def _demand_on_training_rows(
     table: Table, settings: RuleSettings, label: int, target: float
 ) -> Demand:
     """The least demand with which held-out rows met the target."""
-    random = salted(settings.random_state)
-    fold_of = deal_folds(table.y, table.groups, N_FOLDS, random)
+    random = random_stream(settings.random_state)
+    fold_of = assign_folds(table.y, table.groups, N_FOLDS, random)
     is_case, one_thread = table.y == label, replace(settings, n_jobs=1)
     folds = [
         (Ladder(table.take(~held_out), one_thread, label), table.take(held_out & is_case))
-        for held_out in (fold_of == fold for fold in range(N_FOLDS))
+        for held_out in each_fold(fold_of)
         if (held_out & is_case).any() and (~held_out & is_case).any()
     ]
     error = math.sqrt(target * (1 - target) / is_case.sum())

@@ -9,10 +9,10 @@ from typing import Any
 
 from c45rules.errors import C45RulesError
 from c45rules.rules import values
-from c45rules.rules.comments import Comment
+from c45rules.rules.checks import find_input, fitted_cases, fitted_condition, refuse_empty_range
 from c45rules.rules.document import to_document
 from c45rules.rules.evaluator import Decision, Evaluator
-from c45rules.rules.fitting import find_input, fitted_cases, fitted_condition, refuse_empty_range
+from c45rules.rules.file.comments import Comment
 from c45rules.rules.model import (
     Cases,
     Condition,
@@ -25,9 +25,9 @@ from c45rules.rules.model import (
     mapping_field,
     settle,
 )
-lazy from c45rules.data.deciding import decide_table
-lazy from c45rules.rules.listing import as_html, as_plain_text
-lazy from c45rules.rules.saving import save
+lazy from c45rules.batch.decisions import decide_table
+lazy from c45rules.rules.file.writer import save
+lazy from c45rules.rules.text.summary import as_html, as_plain_text
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from c45rules.settings.declaring import FLAG, NAME, NAMES, NUMBERS, POSITIVE, one_of, setting, whole
-from c45rules.settings.reading import ReadSettings
+from c45rules.settings.data import ReadSettings
+from c45rules.settings.fields import FLAG, NAME, NAMES, NUMBERS, POSITIVE, one_of, setting, whole
 from c45rules.settings.trees import TreeSettings
 
 

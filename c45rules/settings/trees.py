@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from c45rules.settings.declaring import (
+from c45rules.settings.fields import (
     FLAG,
     NUMBERS,
     POSITIVE,

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from c45rules.settings.classes import cost_matrix
+from c45rules.settings.costs import cost_matrix
 from c45rules.settings.trees import GrowingSettings
-from c45rules.trees.growing import Sample
+from c45rules.trees.grow.grower import Sample
+from c45rules.trees.node_arrays import parents
 from c45rules.trees.nodes import Nodes
-from c45rules.trees.shaping import parents
 
 
 def cheapest(class_weights: np.ndarray, costs: np.ndarray) -> np.ndarray:

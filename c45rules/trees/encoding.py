@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from c45rules.data.cells import Cells, mention_faults, read_inputs
+from c45rules.data.cells.reader import Cells, mention_faults, read_inputs
 from c45rules.data.column import Column
-from c45rules.data.table import CODE, MISSING
+from c45rules.data.ranks import CODE, MISSING
 from c45rules.trees.nodes import LEAF, Nodes
 
 

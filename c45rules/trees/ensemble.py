@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from c45rules.rules.wording import counted_noun
+from c45rules.rules.text.phrases import counted_noun
 from c45rules.trees.tree import Model, Tree
 
 

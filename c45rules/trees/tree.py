@@ -10,13 +10,13 @@ import pandas as pd
 from c45rules.data.column import Column
 from c45rules.data.table import Table
 from c45rules.rules.model import Condition, Target
-from c45rules.rules.wording import condition_words, counted_noun, value_words
+from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
+from c45rules.trees.branches import heaviest_branch
 from c45rules.trees.costs import cheapest, labelled
 from c45rules.trees.encoding import Encoding, encode
+from c45rules.trees.node_arrays import parents
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
-from c45rules.trees.predicting import leaf_means
-from c45rules.trees.routing import heaviest_branch
-from c45rules.trees.shaping import parents
+from c45rules.trees.predictor import leaf_means
 
 # Deeper lines give their depth as a number, so that the text grows no faster than the tree.
 MOST_INDENTS = 30

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from c45rules.rules.loading import from_text
+from c45rules.rules.file.reader import from_text
 
 TYPED = """
 format: c45rules/1

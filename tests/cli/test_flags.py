@@ -4,8 +4,8 @@ import pytest
 import typer
 
 from c45rules import C45RulesError
+from c45rules.cli.app import run
 from c45rules.cli.flags import with_settings
-from c45rules.cli.running import run
 from c45rules.settings.rules import LearnSettings
 
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from c45rules.cli.running import run
-from c45rules.data import predicting
+from c45rules.batch import predictions
+from c45rules.cli.app import run
 from c45rules.data.formats import delimited
 from tests.data.screen import SCREEN, patients, plain, screen
 
@@ -194,14 +194,14 @@ def test_a_late_failure_leaves_the_old_output_whole(capsys):
 
 
 def test_rows_are_written_as_they_are_read_and_an_interruption_loses_nothing(monkeypatch):
-    read_chunks, drafted = predicting.read_chunks, []
+    read_chunks, drafted = predictions.read_chunks, []
 
     def interrupted(*arguments):
         yield from read_chunks(*arguments)
         drafted.extend(path.read_bytes().count(b"\n") for path in Path().glob(".*out.csv"))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(predicting, "read_chunks", interrupted)
+    monkeypatch.setattr(predictions, "read_chunks", interrupted)
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 20_000)
     # The answers must be several times the write buffer, or none would reach the disk in time.
     n_rows = io.DEFAULT_BUFFER_SIZE // 4

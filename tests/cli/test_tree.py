@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from c45rules import TreeClassifier
-from c45rules.cli.running import run
+from c45rules.cli.app import run
 from tests.support import ROOT
 
 HEART = ROOT / "examples" / "heart.csv"

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from c45rules.data.loading import load_table
-from c45rules.settings.reading import ReadSettings
+from c45rules.data.loader import load_table
+from c45rules.settings.data import ReadSettings
 from tests.support import ROOT
 
 HEART = ROOT / "examples" / "heart.csv"

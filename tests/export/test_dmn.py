@@ -8,9 +8,9 @@ import pytest
 from lxml import etree
 
 from c45rules.errors import Notice
-from c45rules.export.exporting import export_rules
+from c45rules.export.writers import export_rules
 from c45rules.rules.model import Input
-from c45rules.rules.wording import printable
+from c45rules.rules.text.phrases import printable
 from tests.export import cases
 from tests.export.cases import assert_agree, build, rows_for
 

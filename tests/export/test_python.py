@@ -5,7 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from c45rules.export.exporting import export_rules
+from c45rules.export.writers import export_rules
 from tests import generated
 from tests.export import cases
 from tests.export.cases import rows_for

@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from c45rules.errors import C45RulesError, Notice
-from c45rules.export.exporting import export_rules
+from c45rules.export.writers import export_rules
 from c45rules.rules.model import Input
 from tests.export import cases
 from tests.export.cases import assert_agree, build, rows_for

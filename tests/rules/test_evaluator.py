@@ -15,7 +15,7 @@ import yaml
 
 from c45rules import C45RulesError
 from c45rules.rules.evaluator import Censored, Reader, Unusable
-from c45rules.rules.loading import from_text
+from c45rules.rules.file.reader import from_text
 from tests import generated
 from tests.support import ROOT
 from tests.typed import THYROID, edited, listed

@@ -8,7 +8,7 @@ import pytest
 
 from c45rules import C45RulesError, Condition, Group, Input, Otherwise, Rule, RuleSet, Target
 from c45rules.rules.document import logic_sha256
-from c45rules.rules.loading import from_text
+from c45rules.rules.file.reader import from_text
 from tests.typed import R2, THYROID, edited, listed
 
 HASHED = THYROID + f"  logic_sha256: {logic_sha256(from_text(THYROID))}\n"

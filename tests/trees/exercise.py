@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from samples import ALGORITHMS, assert_well_formed, fitted, mixed
 
-from c45rules.data.loading import table_from_xy
+from c45rules.data.loader import table_from_xy
 from c45rules.settings.trees import ForestSettings
-from c45rules.trees.forest import fit_forest
+from c45rules.trees.learners.forest import fit_forest
 
 VARIANTS = (
     *({"algorithm": algorithm, "pruning_folds": 2} for algorithm in ALGORITHMS),

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from c45rules.data.loading import table_from_xy
+from c45rules.data.loader import table_from_xy
 from c45rules.settings.trees import TreeSettings
-from c45rules.trees.fitting import fit_tree
+from c45rules.trees.learners.dispatch import fit_tree
 from c45rules.trees.nodes import LEAF
 
 ALGORITHMS = ("c45", "id3", "cart", "c50", "ctree", "cls")

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from c45rules.data.loading import load_table, table_from_xy
-from c45rules.settings.reading import ReadSettings
+from c45rules.data.loader import load_table, table_from_xy
+from c45rules.settings.data import ReadSettings
 from c45rules.settings.trees import BoostSettings, ForestSettings
-from c45rules.trees.boosting import fit_boosted
-from c45rules.trees.forest import fit_forest
+from c45rules.trees.learners.boost import fit_boosted
+from c45rules.trees.learners.forest import fit_forest
 from tests.trees.samples import assert_same_nodes, fitted, mixed, root_input
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from c45rules.data.declared import Declared
 from c45rules.data.formats.source import (
     Record,
     Source,
@@ -14,6 +13,7 @@ from c45rules.data.formats.source import (
     source_of_records,
     unequal_row,
 )
+from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError
 
 _QUOTED = r"""'(?:\\.|[^\\'])*+'|"(?:\\.|[^\\"])*+\""""

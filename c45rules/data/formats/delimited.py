@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach, usual_length
-from c45rules.data.formats.local import not_text
+from c45rules.data.formats.local_file import not_text
 from c45rules.data.formats.source import (
     Source,
     holds_any,

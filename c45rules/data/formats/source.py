@@ -7,8 +7,8 @@ from itertools import islice
 
 import pyarrow as pa
 
-from c45rules.data.declared import Declared
 from c45rules.data.limits import MAX_COLUMNS, check_limit
+from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError
 
 # A row of text cells, after the number of the line on which it starts.

@@ -1,0 +1,230 @@
+"""Measuring a rule set on labelled rows, in one pass and in bounded memory."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from c45rules.audit import figure_text
+from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
+from c45rules.audit.metrics.by_rule import (
+    RuleFigures,
+    describe_calibration,
+    describe_rules,
+    rule_figures,
+)
+from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
+from c45rules.audit.metrics.outcomes import Outcomes, Tally, distinct, outcome_of, outcomes
+from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_of, read_levels
+from c45rules.batch.decisions import answer
+from c45rules.batch.fingerprint import Fingerprint, fingerprint
+from c45rules.data.cells.column_map import check_map, column_of
+from c45rules.data.cells.reader import read_classes
+from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.errors import C45RulesError
+from c45rules.outputs import StrPath
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.audit import MeasureSettings
+from c45rules.settings.fields import checked
+
+Training = Literal["yes", "probably", "no", "unknown"]
+
+_SEEN_BEFORE = (
+    "the rows that the rules were learned from or last counted on. Figures on training rows are "
+    "optimistic: expect worse on new ones."
+)
+OPTIMISTIC = {
+    "yes": f"The table holds {_SEEN_BEFORE}",
+    "probably": f"Going by its class counts, the table holds {_SEEN_BEFORE}",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Presented, Figures):
+    """What `evaluate` found. `missing` and `unusable` count rows by input."""
+
+    training_table: Training
+    notes: list[str]
+    rows_without_target: int
+    missing: dict[str, int]
+    unusable: dict[str, int]
+    rules: list[RuleFigures]
+    subgroups: list[Subgroup]
+    logic_sha256: str
+    data_sha256: str
+
+    def sections(self) -> dict[str, Section]:
+        notes = [Paragraph(note, caution=True) for note in self.notes]
+        shared = figure_text.describe(self, self.subgroups)
+        return {
+            "notes": Section("Before you read the figures", notes),
+            "overall": shared.pop("overall"),
+            "confusion": shared.pop("confusion"),
+            "rules": Section(
+                "Each rule, in its position and alone", list(describe_rules(self.rules))
+            ),
+            "calibration": Section("Calibration by rule", list(describe_calibration(self.rules))),
+            "missing": Section("Inputs without a usable value", list(self._missing_grid())),
+            **shared,
+        }
+
+    def _missing_grid(self) -> Iterable[Grid]:
+        rows = [
+            (name, f"{self.missing.get(name, 0):,}", f"{self.unusable.get(name, 0):,}")
+            for name in self.missing | self.unusable
+        ]
+        if rows:
+            yield Grid(("Input", "Missing", "Unusable"), rows)
+
+
+@dataclass(frozen=True, eq=False)
+class _Counts:
+    """All that is kept of a piece of the table.
+
+    `cells` is keyed by outcome and actual class, and `subgroups` by column and level before those.
+    """
+
+    cells: Counter[tuple[int, int]]
+    subgroups: Counter[tuple[str, str, int, int]]
+    alone: np.ndarray
+    missing: Counter[str]
+    unusable: Counter[str]
+    without_target: int
+    fingerprint: Fingerprint
+
+    def __add__(self, other: _Counts) -> _Counts:
+        merged = _Counts(*(getattr(self, at.name) + getattr(other, at.name) for at in fields(self)))
+        check_levels({key[:2] for key in merged.subgroups})
+        return merged
+
+
+def evaluate(
+    rules: RuleSet | StrPath,
+    data: Any,
+    *,
+    positive: Any = None,
+    by: str | Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Evaluation:
+    """Measure a RuleSet or rule file on a labelled file, frame or Dask frame.
+
+    `positive` is the class to lead with, `by` the columns to give subgroup figures for, and
+    `columns` the data's names for any inputs, or the target, that it calls otherwise.
+    """
+    checked(MeasureSettings, {"positive": positive, "by": by})
+    rules = as_ruleset(rules)
+    check_map(rules, columns)
+    by = column_names(by)
+    wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]
+    counts = map_and_merge(data, partial(_count, rules, by, columns), wanted=wanted)
+    if not counts.cells:
+        raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
+    told = outcomes(rules)
+    tally = _tally(told, counts.cells)
+    class_counts = np.bincount(tally.actual, tally.count, len(rules.target.classes))
+    leading = positive_class(rules, positive, class_counts)
+    found = figures(tally, rules.target, leading)
+    training = _recognise(rules, counts.fingerprint, class_counts)
+    return Evaluation(
+        **vars(found),
+        training_table=training,
+        notes=[*_notes(rules, found, training, counts), *figure_text.cautions(found, rules)],
+        rows_without_target=counts.without_target,
+        missing=dict(counts.missing.most_common()),
+        unusable=dict(counts.unusable.most_common()),
+        rules=list(rule_figures(rules, tally, counts.alone, leading)),
+        subgroups=list(_subgroups(told, by, counts.subgroups)),
+        logic_sha256=logic_sha256(rules),
+        data_sha256=counts.fingerprint.sha256,
+    )
+
+
+def _count(
+    rules: RuleSet, by: Sequence[str], columns: Mapping[str, str] | None, frame: pd.DataFrame
+) -> _Counts:
+    y = read_classes(frame, rules.target, columns)
+    frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
+    answers = answer(rules, frame, columns)
+    outcome = outcome_of(answers)
+    subgroups: Counter[tuple[str, str, int, int]] = Counter()
+    for column in by:
+        codes, levels = read_levels(frame, column_of(column, columns))
+        for (code, *cell), n_rows in _counter(codes, outcome, y).items():
+            subgroups[column, levels[code], cell[0], cell[1]] = n_rows
+    n_classes = len(rules.target.classes)
+    truths = (answers.truths.of_all(step.checks) for step in rules.evaluator.steps[:-1])
+    alone = [np.bincount(y[answers.truths.unpack(each.true)], None, n_classes) for each in truths]
+    return _Counts(
+        _counter(outcome, y),
+        subgroups,
+        np.array(alone, np.int64),
+        +Counter({name: int(cells.missing.sum()) for name, cells in answers.cells.items()}),
+        +Counter({name: int(cells.unusable.sum()) for name, cells in answers.cells.items()}),
+        without_target,
+        fingerprint(rules, answers.cells, y),
+    )
+
+
+def _counter(*keys: np.ndarray) -> Counter[Any]:
+    combinations, n_rows = distinct(*keys)
+    cells = zip(*(key.tolist() for key in combinations), strict=True)
+    return Counter(dict(zip(cells, n_rows.tolist(), strict=True)))
+
+
+def _tally(told: Outcomes, cells: Mapping[tuple[int, int], int]) -> Tally:
+    # Sorted, so that sums of floats do not depend on how the table was cut into pieces.
+    outcome, actual, n_rows = np.array(sorted((*cell, n) for cell, n in cells.items())).T
+    return Tally(told, outcome, actual, n_rows)
+
+
+def _subgroups(
+    told: Outcomes, by: Sequence[str], counts: Mapping[tuple[str, str, int, int], int]
+) -> Iterable[Subgroup]:
+    for column in by:
+        by_spelling: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+        for (name, spelling, outcome, actual), n_rows in counts.items():
+            if name == column:
+                by_spelling[spelling][outcome, actual] = n_rows
+        sizes = {spelling: cells.total() for spelling, cells in by_spelling.items()}
+        for level, spellings in levels_of(sizes).items():
+            cells = sum((by_spelling[each] for each in spellings), Counter())
+            yield subgroup(column, level, _tally(told, cells))
+
+
+def _recognise(rules: RuleSet, table: Fingerprint, class_counts: np.ndarray) -> Training:
+    evidence = rules.evidence
+    if evidence.data_sha256 == table.sha256:
+        return "yes"
+    # The hash covers the declared inputs, so striking one from the file changes it.
+    found = dict(zip(rules.target.classes, class_counts, strict=True))
+    in_file = evidence.class_counts
+    if isinstance(in_file, Mapping) and all(
+        in_file.get(label, 0) == found[label] for label in found
+    ):
+        return "probably"
+    return "no" if evidence.data_sha256 else "unknown"
+
+
+def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) -> Iterable[str]:
+    if training in OPTIMISTIC:
+        yield OPTIMISTIC[training]
+    if found.brier is None:
+        why = "The rules were edited after they were counted" if rules.stale else ""
+        yield (
+            f"{why or 'Some or all of the counts are not in the rule file'}, so there are no "
+            "probabilities, and no AUROC, Brier score or calibration. Use recount to get them."
+        )
+    if counts.without_target:
+        yield f"Rows left out for want of a value of {found.target}: {counts.without_target:,}."
+    if counts.unusable:
+        listed = ", ".join(f"{name} ({n_rows:,})" for name, n_rows in counts.unusable.most_common())
+        yield (
+            f"Some values are unreadable, out of range or unlisted, and count as unknown: "
+            f"{listed}. The problems column of predict shows them."
+        )

@@ -1,0 +1,221 @@
+"""The shared figures in words and grids."""
+
+import math
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from c45rules.audit.blocks import Grid, Paragraph, Section
+from c45rules.audit.metrics.estimates import Estimate
+from c45rules.audit.metrics.figures import ClassFigures, Figures, Rates, Subgroup, sensitivity_goals
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text import summary
+from c45rules.rules.text.phrases import class_words
+
+UNDEFINED = "n/a"
+_SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
+_SHARES = {"Sensitivity": "sensitivity", "Specificity": "specificity", "PPV": "ppv", "NPV": "npv"}
+# A wider confusion matrix than this is unreadable, so its largest errors are listed instead.
+_MOST_MATRIX_CLASSES = 10
+
+
+def count(rows: float) -> str:
+    return f"{rows:,.1f}".removesuffix(".0")
+
+
+def percent(share: float | None) -> str:
+    return UNDEFINED if share is None else summary.percent(share)
+
+
+def decimal(value: float | None, places: int = 3) -> str:
+    return UNDEFINED if value is None else f"{value:z.{places}f}"
+
+
+def share_text(share: Estimate) -> str:
+    if share.value is None:
+        return UNDEFINED
+    return f"{_points(share.value)}% ({_points(share.low or 0)}-{_points(share.high or 1)})"
+
+
+def _points(share: float) -> str:
+    """In percentage points, with the places that tell it from none and from all."""
+    gap = 100 * min(share, 1 - share)
+    places = max(1, math.ceil(-math.log10(gap))) if gap > 1e-9 else 0
+    return f"{100 * share:.{places}f}"
+
+
+def number_text(figure: Estimate, places: int = 2) -> str:
+    value, low, high = (decimal(each, places) for each in (figure.value, figure.low, figure.high))
+    if figure.low is None:
+        return value
+    return f"infinite (at least {low})" if figure.high is None else f"{value} ({low}-{high})"
+
+
+def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
+    """What these rows cannot show."""
+    if absent := [str(each.label) for each in figures.by_class if not each.cases]:
+        yield f"No row is of class {', '.join(absent)}, so nothing shows how often it is caught."
+    if unanswered := sum(row[-1] for row in figures.confusion):
+        yield (
+            f"Rows for which the rules have no answer: {count(unanswered)}. They count as errors "
+            "in accuracy, and as not flagged for every class."
+        )
+    for at, goal in sensitivity_goals(rules).items():
+        label = rules.target.classes[at]
+        sensitivity = figures.of(label).sensitivity
+        if sensitivity.low is not None and sensitivity.low < goal:
+            yield (
+                f"The aim was a sensitivity of {percent(goal)} for {label}. These figures do not "
+                f"prove it: sensitivity is {percent(sensitivity.value)}, and could be as low as "
+                f"{percent(sensitivity.low)}."
+            )
+
+
+def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Section]:
+    return {
+        "overall": Section("Figures, with 95% intervals", list(_overall(figures))),
+        "confusion": Section("Confusion matrix, with the best guess across", [_confusion(figures)]),
+        "undetermined": Section("Undetermined rows", list(_undetermined(figures))),
+        "net_benefit": Section("Net benefit, per 100 rows", list(_net_benefit(figures))),
+        "subgroups": Section("Subgroups", list(_subgroups(figures, subgroups))),
+    }
+
+
+def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
+    rows, auroc, brier = [], decimal(figures.auroc), figures.brier
+    if figures.positive is not None:
+        leading = figures.of(figures.positive)
+        yield Paragraph(
+            f"Positive means {figures.target} = {leading.label}: "
+            f"{count(leading.cases)} of {figures.rows:,} rows."
+        )
+        auroc, brier = number_text(leading.auroc, 3), leading.brier
+        rows = [
+            ("Sensitivity", "positive rows that are flagged", share_text(leading.sensitivity)),
+            ("Specificity", "other rows that are not flagged", share_text(leading.specificity)),
+            ("PPV", "flagged rows that are positive", share_text(leading.ppv)),
+            ("NPV", "unflagged rows that are not positive", share_text(leading.npv)),
+            ("LR+", "what a flag multiplies the odds by", number_text(leading.lr_positive)),
+            ("LR-", "what no flag multiplies the odds by", number_text(leading.lr_negative)),
+        ]
+    rows += [
+        ("Accuracy", "rows whose best guess is right", share_text(figures.accuracy)),
+        ("Balanced accuracy", "with classes counted equally", percent(figures.balanced_accuracy)),
+        ("Undetermined", "rows that lack a needed value", share_text(figures.undetermined)),
+        ("AUROC", "ranking by risk: 0.5 is chance", auroc),
+        ("Brier score", "squared error of the risks", decimal(brier)),
+    ]
+    yield Grid(("",) * 3, rows, n_words=2)
+    if figures.positive is None or len(figures.classes) > 2:
+        yield Paragraph("Each class against the rest:")
+        yield from _by_class(figures.by_class)
+
+
+def _by_class(by_class: Sequence[ClassFigures]) -> Iterable[Grid]:
+    yield Grid(
+        ("Class", "Rows", *_SHARES),
+        [(str(each.label), count(each.cases), *_shares(each)) for each in by_class],
+    )
+    yield Grid(
+        ("Class", "LR+", "LR-", "AUROC"),
+        [
+            (str(each.label), *map(number_text, (each.lr_positive, each.lr_negative, each.auroc)))
+            for each in by_class
+        ],
+    )
+
+
+def _shares(rates: Rates, names: Iterable[str] = _SHARES) -> list[str]:
+    return [share_text(getattr(rates, _SHARES[name])) for name in names]
+
+
+def _confusion(figures: Figures) -> Grid:
+    guesses = list(map(str, figures.classes))
+    if any(row[-1] for row in figures.confusion):
+        guesses.append("(no answer)")
+    rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
+    if len(figures.classes) <= _MOST_MATRIX_CLASSES:
+        return Grid(
+            (
+                "Actual class",
+                *(f"Best guess {each}" if len(rows) == 2 else each for each in guesses),
+            ),
+            [(actual, *map(count, row[: len(guesses)])) for actual, row in rows],
+        )
+    errors = [
+        (n_rows, actual, guess)
+        for actual, row in rows
+        for guess, n_rows in zip(guesses, row, strict=False)
+        if n_rows and guess != actual
+    ]
+    commonest = sorted(errors, key=lambda error: -error[0])[:20]
+    return Grid(
+        ("Actual", "Best guess", "Rows (the commonest errors)"),
+        [(actual, guess, count(n_rows)) for n_rows, actual, guess in commonest],
+        n_words=2,
+    )
+
+
+def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
+    if not figures.undetermined.value:
+        return
+    by_class = zip(figures.classes, figures.undetermined_by_class, strict=True)
+    split = ", ".join(
+        f"{count(n_rows)} {class_words(label)}" for label, n_rows in by_class if n_rows
+    )
+    yield Paragraph(
+        f"In {count(sum(figures.undetermined_by_class))} of {figures.rows:,} rows ({split}), a "
+        "missing or unusable value could change the answer. The main figures count these by their "
+        "best guess. Counted in other ways, they give:"
+    )
+    if figures.positive is None:
+        header = ("Class", "Sensitivity if flagged", "if not", "Specificity if flagged", "if not")
+        yield Grid(header, list(map(_both_ways, figures.by_class)))
+        return
+    leading = figures.of(figures.positive)
+    ways = {
+        f"As {class_words(leading.label)}": leading.undetermined_as_positive,
+        f"As not {class_words(leading.label)}": leading.undetermined_as_negative,
+        "Left out": leading.undetermined_left_out,
+    }
+    yield Grid(("", *_SHARES), [(way, *_shares(rates)) for way, rates in ways.items()])
+
+
+def _both_ways(each: ClassFigures) -> tuple[str, ...]:
+    ways = (each.undetermined_as_positive, each.undetermined_as_negative)
+    shares = [way.sensitivity for way in ways] + [way.specificity for way in ways]
+    return str(each.label), *(percent(share.value) for share in shares)
+
+
+def _net_benefit(figures: Figures) -> Iterable[Grid]:
+    if figures.positive is None:
+        return
+    curves = figures.of(figures.positive).net_benefit
+    shown = [curves.thresholds.index(threshold) for threshold in _SHOWN_THRESHOLDS]
+    policies = {"the answer": curves.answers, "the risk": curves.risks, "everyone": curves.everyone}
+    yield Grid(
+        ("Risk worth acting on", *(f"{threshold:.0%}" for threshold in _SHOWN_THRESHOLDS)),
+        [
+            (f"Act on {policy}", *(decimal(100 * curve[at], 1) for at in shown))
+            for policy, curve in policies.items()
+            if curve
+        ],
+    )
+
+
+def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid]:
+    names = ("Sensitivity", "Specificity")
+
+    def measures(each: Subgroup) -> tuple[str, ...]:
+        if figures.positive is None:
+            return count(each.rows), share_text(each.accuracy)
+        rates = each.by_class[figures.classes.index(figures.positive)]
+        return (count(each.rows), count(rates.cases), *_shares(rates, names))
+
+    header = ("Accuracy",) if figures.positive is None else (f"Of them {figures.positive}", *names)
+    for column in dict.fromkeys(map(attrgetter("column"), subgroups)):
+        rows = [
+            (each.level or "(missing)", *measures(each), percent(each.undetermined.value))
+            for each in subgroups
+            if each.column == column
+        ]
+        yield Grid((column, "Rows", *header, "Undetermined"), rows)

@@ -1,0 +1,1 @@
+"""The figures that measure a rule set."""

@@ -1,0 +1,93 @@
+"""Figures for each rule: in its position, alone, and against the probability that it states."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from c45rules.audit.blocks import Grid
+from c45rules.audit.figure_text import percent, share_text
+from c45rules.audit.metrics.estimates import Estimate, Share
+from c45rules.audit.metrics.outcomes import Tally
+from c45rules.data.cells.reader import NO_CLASS
+from c45rules.rules.model import Label
+from c45rules.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True)
+class RuleFigures:
+    """One rule, or `otherwise`. Counts are by actual class.
+
+    `cases` are the rows that it decides in its position, and `cases_alone` all those for which it
+    is true. `stated` is the file's probability of the class `risk_of`, and `observed` that class's
+    share of the rows that the rule decides with nothing undetermined.
+    """
+
+    id: str
+    then: Label | None
+    cases: list[int]
+    accuracy: Estimate
+    cases_alone: list[int] | None
+    accuracy_alone: Estimate
+    risk_of: Label | None
+    stated: float | None
+    observed: Estimate
+
+
+def rule_figures(
+    rules: RuleSet, tally: Tally, alone: np.ndarray, positive: int | None
+) -> Iterable[RuleFigures]:
+    """`alone[rule, class]` counts the rows for which each rule is true."""
+    classes, told = rules.target.classes, tally.outcomes
+    counts = np.zeros((len(told.best_guess), len(classes)), np.int64)
+    counts[tally.outcome, tally.actual] = tally.count
+    for at, step in enumerate(rules.evaluator.steps):
+        determined, undetermined = counts[2 * at : 2 * at + 2]
+        then = told.best_guess[2 * at]
+        risk_of = then if positive is None else positive
+        stated = np.nan if risk_of == NO_CLASS else told.risks[2 * at, risk_of]
+        is_rule = at < rules.n_rules
+        yield RuleFigures(
+            step.id,
+            step.then,
+            (determined + undetermined).tolist(),
+            _share(determined + undetermined, then),
+            alone[at].tolist() if is_rule else None,
+            _share(alone[at], then) if is_rule else Estimate(),
+            None if risk_of == NO_CLASS else classes[risk_of],
+            None if np.isnan(stated) else float(stated),
+            _share(determined, risk_of),
+        )
+
+
+def _share(cases: np.ndarray, at: int) -> Estimate:
+    return Estimate() if at == NO_CLASS else Share(int(cases[at]), int(cases.sum())).estimate
+
+
+def describe_rules(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
+    def alone(rule: RuleFigures) -> tuple[str, str]:
+        if rule.cases_alone is None:
+            return "", ""
+        return f"{sum(rule.cases_alone):,}", share_text(rule.accuracy_alone)
+
+    rows = [
+        (
+            rule.id,
+            "(no answer)" if rule.then is None else str(rule.then),
+            f"{sum(rule.cases):,}",
+            share_text(rule.accuracy),
+            *alone(rule),
+        )
+        for rule in rules
+    ]
+    yield Grid(("Rule", "Answer", "Decides", "Right", "Alone covers", "Right"), rows, n_words=2)
+
+
+def describe_calibration(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
+    rows = [
+        (rule.id, str(rule.risk_of), percent(rule.stated), share_text(rule.observed))
+        for rule in rules
+        if rule.stated is not None
+    ]
+    if rows:
+        yield Grid(("Rule", "Risk of", "Stated", "Observed"), rows, n_words=2)

@@ -1,0 +1,208 @@
+"""The figures that `evaluate` and `validate` share, computed from a tally."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from c45rules.audit.metrics import risks
+from c45rules.audit.metrics.estimates import Estimate, ratio
+from c45rules.audit.metrics.outcomes import Tally
+from c45rules.errors import C45RulesError
+from c45rules.rules.model import Label, Target
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.costs import cost_matrix, find_class
+
+
+@dataclass(frozen=True)
+class Rates:
+    """One class against the rest. Rows and cases are means over any repeats."""
+
+    rows: float
+    cases: float
+    sensitivity: Estimate
+    specificity: Estimate
+    ppv: Estimate
+    npv: Estimate
+    lr_positive: Estimate
+    lr_negative: Estimate
+
+
+@dataclass(frozen=True)
+class ClassFigures(Rates):
+    """The rates of the best guess, those of other ways to count undetermined rows, and risks.
+
+    What rests on probabilities is None, or empty, where the rule file gives none.
+    """
+
+    label: Label
+    undetermined_as_positive: Rates
+    undetermined_as_negative: Rates
+    undetermined_left_out: Rates
+    auroc: Estimate
+    brier: float | None
+    roc: list[tuple[float, float]]
+    calibration: list[risks.RiskBand]
+    net_benefit: risks.NetBenefit
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The rows with one `level` of a column. A `level` of None holds those with no value."""
+
+    column: str
+    level: str | None
+    rows: int
+    accuracy: Estimate
+    undetermined: Estimate
+    by_class: list[Rates]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Lists by class follow `classes`. `confusion[actual][best guess]` ends with no answer."""
+
+    target: str
+    classes: list[Label]
+    positive: Label | None
+    rows: int
+    confusion: list[list[float]]
+    accuracy: Estimate
+    balanced_accuracy: float
+    undetermined: Estimate
+    undetermined_by_class: list[float]
+    auroc: float | None
+    brier: float | None
+    by_class: list[ClassFigures]
+
+    def of(self, label: Any) -> ClassFigures:
+        """The figures of one class."""
+        spelt = Target(self.target, "text", tuple(map(str, self.classes)))
+        return self.by_class[find_class(spelt, label, "of")]
+
+
+def figures(tally: Tally, target: Target, positive: int | None) -> Figures:
+    n_classes = len(target.classes)
+    by_class = [_class_figures(tally, at, label) for at, label in enumerate(target.classes)]
+    # No answer is -1, which is the last column.
+    confusion = np.zeros((n_classes, n_classes + 1))
+    np.add.at(confusion, (tally.actual, tally.best_guess), tally.count)
+    undetermined = np.bincount(tally.actual, tally.count * tally.undetermined, n_classes)
+    areas = [each.auroc.value for each in by_class if each.auroc.value is not None]
+    # As in scikit-learn, two classes give the familiar score of either one, not their sum.
+    brier = sum(each.brier or 0 for each in by_class) / (2 if n_classes == 2 else 1)
+    return Figures(
+        target=target.name,
+        classes=list(target.classes),
+        positive=None if positive is None else target.classes[positive],
+        rows=tally.n_rows,
+        confusion=[_per_repeat(row, tally) for row in confusion],
+        accuracy=_accuracy(tally),
+        balanced_accuracy=fmean(each.sensitivity.value or 0 for each in by_class if each.cases),
+        undetermined=tally.share(tally.undetermined).estimate,
+        undetermined_by_class=_per_repeat(undetermined, tally),
+        auroc=fmean(areas) if areas else None,
+        brier=brier if tally.has_risks else None,
+        by_class=by_class,
+    )
+
+
+def subgroup(column: str, level: str | None, tally: Tally) -> Subgroup:
+    n_classes = tally.outcomes.risks.shape[1]
+    return Subgroup(
+        column,
+        level,
+        tally.n_rows,
+        _accuracy(tally),
+        tally.share(tally.undetermined).estimate,
+        [rates(tally, at, tally.best_guess == at) for at in range(n_classes)],
+    )
+
+
+def rates(tally: Tally, at: int, flagged: np.ndarray) -> Rates:
+    """How well the `flagged` cells pick out the class at position `at`."""
+    is_case = tally.actual == at
+    sensitivity = tally.where(is_case).share(flagged[is_case])
+    specificity = tally.where(~is_case).share(~flagged[~is_case])
+    return Rates(
+        tally.n_rows,
+        round(tally.rows(is_case), 9),
+        sensitivity.estimate,
+        specificity.estimate,
+        tally.where(flagged).share(is_case[flagged]).estimate,
+        tally.where(~flagged).share(~is_case[~flagged]).estimate,
+        ratio(sensitivity, specificity.rest),
+        ratio(sensitivity.rest, specificity),
+    )
+
+
+def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int | None:
+    """The class to lead with: the one named, the one that learning favoured, or the rarer of two.
+
+    Where neither is rare, a list typed in with rules for one class alone is taken for its alarms.
+    """
+    target, learned_with = rules.target, rules.evidence.learned_with
+    if named is not None:
+        return find_class(target, named, "positive")
+    if goals := sensitivity_goals(rules):
+        return max(goals, key=goals.__getitem__)
+    if isinstance(miss_cost := learned_with.get("miss_cost"), Mapping):
+        with suppress(C45RulesError):
+            costs = cost_matrix(target, miss_cost).max(axis=1)
+            if (costs == costs.max()).sum() == 1:
+                return int(costs.argmax())
+    if len(target.classes) != 2:
+        return None
+    if isinstance(in_file := rules.evidence.class_counts, Mapping):
+        class_counts = np.array([in_file.get(label, 0) for label in target.classes])
+    is_alarms = not learned_with and len({group.then for group in rules.groups}) == 1
+    if is_alarms and not 0 < 3 * class_counts.min() < class_counts.sum():
+        return target.classes.index(rules.groups[0].then)
+    return int(class_counts[1] <= class_counts[0])
+
+
+def sensitivity_goals(rules: RuleSet) -> dict[int, float]:
+    """By class, as the file records them. A person may have renamed the classes since."""
+    recorded, goals = rules.evidence.learned_with.get("min_sensitivity"), {}
+    for name, goal in recorded.items() if isinstance(recorded, Mapping) else ():
+        with suppress(C45RulesError):
+            if isinstance(goal, int | float):
+                goals[find_class(rules.target, name, "min_sensitivity")] = goal
+    return goals
+
+
+def _class_figures(tally: Tally, at: int, label: Label) -> ClassFigures:
+    flagged, undetermined = tally.best_guess == at, tally.undetermined
+    plain = rates(tally, at, flagged)
+    other_ways = [plain] * 3
+    if undetermined.any():
+        other_ways = [
+            rates(tally, at, flagged | undetermined),
+            rates(tally, at, flagged & ~undetermined),
+            rates(tally.where(~undetermined), at, flagged[~undetermined]),
+        ]
+    has_risks = tally.has_risks
+    return ClassFigures(
+        **vars(plain),
+        label=label,
+        undetermined_as_positive=other_ways[0],
+        undetermined_as_negative=other_ways[1],
+        undetermined_left_out=other_ways[2],
+        auroc=risks.auroc(tally, at) if has_risks else Estimate(),
+        brier=risks.brier(tally, at) if has_risks else None,
+        # The risks of different folds are not on one scale, so they make no single curve.
+        roc=risks.roc(tally, at) if has_risks and not tally.outcomes.fold.any() else [],
+        calibration=risks.calibration(tally, at) if has_risks else [],
+        net_benefit=risks.net_benefit(tally, at),
+    )
+
+
+def _accuracy(tally: Tally) -> Estimate:
+    return tally.share(tally.best_guess == tally.actual).estimate
+
+
+def _per_repeat(counts: np.ndarray, tally: Tally) -> list[float]:
+    return (counts.astype(int) if tally.repeats == 1 else counts / tally.repeats).tolist()

@@ -1,0 +1,122 @@
+"""How good the probabilities of one class are: discrimination, calibration and net benefit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from c45rules.audit.metrics.estimates import Estimate, on_logit_scale
+from c45rules.audit.metrics.outcomes import Tally
+
+THRESHOLDS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
+# Narrow at the low end, where the risks of rare events lie.
+_BAND_EDGES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9)
+
+
+@dataclass(frozen=True)
+class RiskBand:
+    """Rows with similar risks: the mean risk stated, and the share that were of the class."""
+
+    rows: float
+    stated: float
+    observed: Estimate
+
+
+@dataclass(frozen=True)
+class NetBenefit:
+    """True positives per row, less false ones at the odds of each threshold.
+
+    One may act on the `answers`, on the `risks` that reach the threshold, or on `everyone`.
+    """
+
+    thresholds: list[float]
+    answers: list[float]
+    risks: list[float] | None
+    everyone: list[float]
+
+
+def auroc(tally: Tally, at: int) -> Estimate:
+    """The chance that a case outranks another row of the same fold, with DeLong's interval.
+
+    Rows of different folds are never compared: a fold that holds more cases was scored by rules
+    that saw fewer, which would put pure noise below chance.
+    """
+    is_case = tally.actual == at
+    # Sorting these keys orders the cells by fold, and within a fold by risk.
+    risks, rank = np.unique(_risks(tally, at), return_inverse=True)
+    fold = tally.outcomes.fold[tally.outcome]
+    keys, step = np.unique(fold * len(risks) + rank, return_inverse=True)
+    cases_below, n_cases = _below(tally.count * is_case, step, keys // len(risks))
+    others_below, n_others = _below(tally.count * ~is_case, step, keys // len(risks))
+    pairs = (tally.count * is_case) @ n_others
+    if not pairs:
+        return Estimate()
+    area = float((tally.count * is_case) @ others_below / pairs)
+
+    # Each row's pull on the area: the pairs that it wins, beyond those that it would on average.
+    wins = np.where(is_case, others_below, n_cases - cases_below)
+    pull = (wins - area * np.where(is_case, n_others, n_cases)) / pairs
+    sizes = np.where(is_case, tally.rows(is_case), tally.rows(~is_case))
+    if sizes.min() < 2:
+        return Estimate(area)
+    variance = tally.repeats * (tally.count * pull**2 * sizes / (sizes - 1)).sum()
+    return on_logit_scale(area, variance * tally.design_effect(pull))
+
+
+def _below(
+    counts: np.ndarray, step: np.ndarray, fold_of_step: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell, the rows of its fold at a lower risk (ties count half), and in all."""
+    at_step = np.bincount(step, counts)
+    in_fold = np.bincount(fold_of_step, at_step)
+    in_earlier_folds = in_fold.cumsum() - in_fold
+    below = at_step.cumsum() - at_step / 2 - in_earlier_folds[fold_of_step]
+    return below[step], in_fold[fold_of_step][step]
+
+
+def brier(tally: Tally, at: int) -> float:
+    return tally.mean((_risks(tally, at) - (tally.actual == at)) ** 2)
+
+
+def roc(tally: Tally, at: int) -> list[tuple[float, float]]:
+    """The false and true positive rates as the risk that counts as positive falls."""
+    is_case = tally.actual == at
+    if is_case.all() or not is_case.any():
+        return []
+    _, step = np.unique(-_risks(tally, at), return_inverse=True)
+    others, cases = (np.bincount(step, tally.count * side).cumsum() for side in (~is_case, is_case))
+    points = zip((others / others[-1]).tolist(), (cases / cases[-1]).tolist(), strict=True)
+    return [(0.0, 0.0), *points]
+
+
+def calibration(tally: Tally, at: int) -> list[RiskBand]:
+    band = np.digitize(_risks(tally, at), _BAND_EDGES)
+    parts = (tally.where(band == each) for each in np.unique(band))
+    return [
+        RiskBand(
+            part.rows(True), part.mean(_risks(part, at)), part.share(part.actual == at).estimate
+        )
+        for part in parts
+    ]
+
+
+def net_benefit(tally: Tally, at: int) -> NetBenefit:
+    thresholds = np.array(THRESHOLDS)
+    n_outcomes = len(tally.outcomes.best_guess)
+    cases, others = (
+        np.bincount(tally.outcome, tally.count * side, n_outcomes) / tally.count.sum()
+        for side in (tally.actual == at, tally.actual != at)
+    )
+
+    def of_acting(on: np.ndarray) -> list[float]:
+        return (on @ cases - on @ others * thresholds / (1 - thresholds)).tolist()
+
+    return NetBenefit(
+        thresholds.tolist(),
+        of_acting(tally.outcomes.best_guess == at),
+        of_acting(tally.outcomes.risks[:, at] >= thresholds[:, None]) if tally.has_risks else None,
+        of_acting(np.ones(n_outcomes)),
+    )
+
+
+def _risks(tally: Tally, at: int) -> np.ndarray:
+    return tally.outcomes.risks[tally.outcome, at]

@@ -1,0 +1,1 @@
+"""The report, beside its HTML, CSS and script."""

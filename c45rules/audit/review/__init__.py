@@ -1,0 +1,1 @@
+"""Checking, comparing, recounting and releasing rule files."""

@@ -1,0 +1,161 @@
+"""Find the faults that editing leaves in a rule file. No data is needed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from c45rules.audit.blocks import Paragraph, Presented, Section
+from c45rules.audit.review.reachability import Regions, can_reach, holds
+from c45rules.outputs import StrPath
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import counted_noun, value_words
+from c45rules.rules.text.summary import STALE
+
+Kind = Literal[
+    "contradictory", "unreachable", "redundant", "unused_input", "stale", "counts", "unsettled"
+]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`subject` is the id of a rule or the name of an input, if the finding has one."""
+
+    kind: Kind
+    subject: str | None
+    message: str
+
+
+@dataclass(frozen=True, repr=False)
+class Review(Presented):
+    """`faults` need mending. `remarks` are worth a look, and do not fail the check."""
+
+    passed: bool
+    faults: tuple[Finding, ...]
+    remarks: tuple[Finding, ...]
+
+    def sections(self) -> dict[str, Section]:
+        faults = [
+            Paragraph(f"{each.kind.replace('_', ' ')}: {each.message}") for each in self.faults
+        ]
+        title = counted_noun(len(faults), "fault") if faults else "Passed"
+        return {
+            "faults": Section(title, faults or [Paragraph("No faults were found.")]),
+            "remarks": Section("Remarks", [Paragraph(each.message) for each in self.remarks]),
+        }
+
+
+def check(rules: RuleSet | StrPath) -> Review:
+    """Look for contradictory, unreachable and redundant rules, unused inputs and stale counts."""
+    rules = as_ruleset(rules)
+    logic = _Logic(rules)
+    faults = (*logic.never_deciding(), *logic.redundant(), *_unused_inputs(rules))
+    if rules.stale:
+        return Review(False, (*faults, Finding("stale", None, STALE)), tuple(logic.remarks))
+    return Review(not faults, faults, (*logic.remarks, *_odd_counts(rules)))
+
+
+class _Logic:
+    """A faulty rule is set aside once found, so all those that are reported can go together."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._regions = Regions(rules.evaluator)
+        self._steps = rules.evaluator.steps
+        self._boxes = self._regions.boxes
+        self._is_counted = rules.evidence.logic_sha256 is not None and not rules.stale
+        self._live: list[int] = []
+        self.remarks: list[Finding] = []
+
+    def never_deciding(self) -> Iterator[Finding]:
+        for at in range(len(self._boxes)):
+            if fault := self._never_true(at) or self._shadowed(at):
+                yield fault
+            else:
+                self._live.append(at)
+
+    def _never_true(self, at: int) -> Finding | None:
+        for name, pieces in self._boxes[at].items():
+            if not pieces:
+                words = f"can never be true: no valid value of {value_words(name)} meets its tests."
+                return self._finding("contradictory", at, words)
+        return None
+
+    def _shadowed(self, at: int) -> Finding | None:
+        box = self._regions.complete_rows | self._boxes[at]
+        reached = can_reach(box, [(self._boxes[above], False) for above in self._live], True)
+        if reached is None:
+            self._unsettled(at, "can be reached")
+        if reached is not False:
+            return None
+        cover = next((above for above in self._live if holds(self._boxes[above], box)), None)
+        if cover is None:
+            words = "is unreachable: together, the rules above it take every complete row it fits."
+            return self._finding("unreachable", at, words)
+        step, other = self._steps[at], self._steps[cover]
+        words = f"is unreachable: {other.id} comes first, and takes every row that it fits."
+        if step.then == other.then:
+            return self._finding("unreachable", at, f"{words} It is redundant, and can be removed.")
+        clash = f"{other.id} says {value_words(other.then)} and it says {value_words(step.then)}"
+        return self._finding("contradictory", at, f"{words} {clash}: move or remove one.")
+
+    def redundant(self) -> list[Finding]:
+        found = []
+        for at in self._live[::-1]:
+            matters = self._matters(at, self._regions.complete_rows)
+            if matters is None:
+                self._unsettled(at, "is needed")
+            elif not matters and self._matters(at, self._regions.any_row) is not False:
+                words = "changes an answer only where a value is missing."
+                self.remarks.append(self._finding("redundant", at, words))
+            elif not matters and self._marks_out_a_risk(at):
+                words = "changes no label. It only gives its rows their own probabilities."
+                self.remarks.append(self._finding("redundant", at, words))
+            elif not matters:
+                self._live.remove(at)
+                then = value_words(self._steps[at].then)
+                words = f"can be removed: the rows that it decides would get {then} further down."
+                found.append(self._finding("redundant", at, words))
+        return found[::-1]
+
+    def _matters(self, at: int, rows: dict[str, int]) -> bool | None:
+        """Whether some row that this rule decides would get another class without it."""
+        then = self._steps[at].then
+        others = [
+            (self._boxes[other], other > at and self._steps[other].then != then)
+            for other in self._live
+            if other != at
+        ]
+        return can_reach(rows | self._boxes[at], others, self._steps[-1].then != then)
+
+    def _marks_out_a_risk(self, at: int) -> bool:
+        """Whether the rule has been counted, and is more than a narrower copy of a later one."""
+        box = self._regions.any_row | self._boxes[at]
+        later = (self._boxes[other] for other in self._live if other > at)
+        return self._is_counted and not any(holds(other, box) for other in later)
+
+    def _unsettled(self, at: int, question: str) -> None:
+        words = f"overlaps too many rules to tell whether it {question}."
+        self.remarks.append(self._finding("unsettled", at, words))
+
+    def _finding(self, kind: Kind, at: int, words: str) -> Finding:
+        return Finding(kind, self._steps[at].id, f"{self._steps[at].id} {words}")
+
+
+def _unused_inputs(rules: RuleSet) -> Iterator[Finding]:
+    for name in rules.inputs_by_name:
+        if name not in rules.evaluator.readers:
+            words = f"No rule tests {value_words(name)}. Remove it from inputs."
+            yield Finding("unused_input", name, words)
+
+
+def _odd_counts(rules: RuleSet) -> Iterator[Finding]:
+    for rule in rules.rules:
+        if isinstance(rule.cases, Mapping) and not any(rule.cases.values()):
+            yield Finding("counts", rule.id, f"{rule.id} decided none of the counted rows.")
+    places = (*rules.counts[:-1], rules.otherwise.undetermined or {})
+    counts = [cases for cases in places if isinstance(cases, Mapping)]
+    totals = rules.evidence.class_counts
+    if isinstance(totals, Mapping) and len(counts) == len(places):
+        sums = {label: sum(cases.get(label, 0) for cases in counts) for label in totals}
+        if sums != totals:
+            yield Finding("counts", None, "The cases do not add up to class_counts. Run recount.")

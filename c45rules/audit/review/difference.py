@@ -1,0 +1,209 @@
+"""Compare two rule sets: pair up their rules and, given data, find whose answer changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple
+
+from c45rules.audit.blocks import Paragraph, Presented, Section
+from c45rules.audit.review.changed_answers import ChangedAnswers, changed_answers
+from c45rules.outputs import StrPath
+from c45rules.rules.document import input_entry
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.model import SIDES, Condition, Label, Rule
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import condition_words, counted_noun, rule_words, value_words
+
+# Rules less alike than this are one rule removed and another added.
+_LEAST_LIKENESS = 0.4
+
+
+@dataclass(frozen=True)
+class RulePair:
+    """A rule of the first set, of the second, or of both, by id, and what differs in words."""
+
+    status: Literal["same", "changed", "added", "removed"]
+    before: str | None
+    after: str | None
+    changes: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Difference(Presented):
+    """`other_changes` are those to the target, the inputs, `otherwise` and `about`."""
+
+    rules: tuple[RulePair, ...]
+    other_changes: tuple[str, ...]
+    answers: ChangedAnswers | None
+
+    def sections(self) -> dict[str, Section]:
+        blocks = [Paragraph(_pair_words(pair)) for pair in self.rules if pair.status != "same"]
+        blocks += map(Paragraph, self.other_changes)
+        same = [pair for pair in self.rules if pair.status == "same"]
+        if not blocks:
+            blocks.append(Paragraph("The rules are the same."))
+        elif same:
+            blocks.append(Paragraph(f"{counted_noun(len(same), 'rule')} unchanged."))
+        answers = {"answers": self.answers.section()} if self.answers else {}
+        return {"rules": Section("Rules", blocks), **answers}
+
+
+def _pair_words(pair: RulePair) -> str:
+    ids = " -> ".join(dict.fromkeys(filter(None, (pair.before, pair.after))))
+    return f"{ids} {pair.status}: {'; '.join(pair.changes)}".removesuffix(".") + "."
+
+
+def diff(
+    before: RuleSet | StrPath,
+    after: RuleSet | StrPath,
+    data: Any = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    id_column: str | None = None,
+    max_listed: int = 50,
+) -> Difference:
+    """What changed from one rule set to the other. Counts and comments are not compared.
+
+    With `data`, all the rows whose answer changes are counted, and the first `max_listed` are
+    listed by row number, and by their value of `id_column`.
+    """
+    before, after = as_ruleset(before), as_ruleset(after)
+    answers = None
+    if data is not None:
+        # Imported here, so that comparing two files does not wait for pandas.
+        answers = changed_answers(before, after, data, columns, id_column, max_listed)
+    return Difference(tuple(_pairs(before, after)), tuple(_other_changes(before, after)), answers)
+
+
+class _Entry(NamedTuple):
+    """A rule with its class, and its conditions in a form that ignores the order of levels."""
+
+    rule: Rule
+    then: Label
+    tests: dict[tuple[str, str, Any], Condition]
+    sides: frozenset[tuple[str, str]]
+    owner: RuleSet
+
+    def words(self) -> str:
+        return rule_words(self.rule.when, self.then, self.owner.inputs_by_name)
+
+    def conditions_not_in(self, other: _Entry) -> dict[tuple[str, str], str]:
+        """Their words, by the input and side that they test."""
+        words: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for key, each in self.tests.items():
+            if key not in other.tests:
+                declared = self.owner.inputs_by_name[each.input]
+                words[_side(each)].append(condition_words(each, declared))
+        return {side: " and ".join(each) for side, each in words.items()}
+
+
+def _side(condition: Condition) -> tuple[str, str]:
+    return condition.input, SIDES.get(condition.test, "set")
+
+
+def _entries(rules: RuleSet) -> list[_Entry]:
+    def key(each: Condition) -> tuple[str, str, Any]:
+        is_set = isinstance(each.value, tuple)
+        return each.input, each.test, frozenset(each.value) if is_set else each.value
+
+    return [
+        _Entry(
+            rule,
+            group.then,
+            {key(each): each for each in rule.when},
+            frozenset(map(_side, rule.when)),
+            rules,
+        )
+        for group in rules.groups
+        for rule in group.rules
+    ]
+
+
+def _likeness(old: _Entry, new: _Entry) -> float:
+    """Mostly what the rules test, then their thresholds. Ids break ties, and may be chance."""
+
+    def overlap(first: Any, second: Any) -> float:
+        return len(first & second) / len(first | second)
+
+    equal = overlap(old.tests.keys(), new.tests.keys())
+    likeness = 0.7 * overlap(old.sides, new.sides) + 0.3 * equal
+    return likeness * (1 if old.then == new.then else 0.5) + 0.1 * (old.rule.id == new.rule.id)
+
+
+def _partners(olds: list[_Entry], news: list[_Entry]) -> dict[int, int]:
+    """The position among `olds` of each of `news` that has a partner. The most alike go first."""
+    partners: dict[int, int] = {}
+    twins = defaultdict(list)
+    for at, old in enumerate(olds):
+        twins[old.then, frozenset(old.tests)].append(at)
+    for at, new in enumerate(news):
+        if same := twins[new.then, frozenset(new.tests)]:
+            partners[at] = same.pop(0)
+    free = {at for same in twins.values() for at in same}
+    candidates = sorted(
+        (-likeness, old_at, new_at)
+        for new_at, new in enumerate(news)
+        if new_at not in partners
+        for old_at in free
+        if not new.sides.isdisjoint(olds[old_at].sides)
+        and (likeness := _likeness(olds[old_at], new)) >= _LEAST_LIKENESS
+    )
+    for _, old_at, new_at in candidates:
+        if old_at in free and new_at not in partners:
+            partners[new_at] = old_at
+            free.remove(old_at)
+    return dict(sorted(partners.items()))
+
+
+def _pairs(before: RuleSet, after: RuleSet) -> Iterator[RulePair]:
+    olds, news = _entries(before), _entries(after)
+    partners = _partners(olds, news)
+    order = list(partners.values())
+    runs = SequenceMatcher(None, order, sorted(order), autojunk=False).get_matching_blocks()
+    unmoved = {at for start, _, length in runs for at in order[start : start + length]}
+    for at, new in enumerate(news):
+        if at not in partners:
+            yield RulePair("added", None, new.rule.id, (new.words(),))
+            continue
+        old = olds[partners[at]]
+        changes = list(_changes(old, new))
+        if partners[at] not in unmoved:
+            changes.append(f"moved {f'below {news[at - 1].rule.id}' if at else 'to the top'}")
+        yield RulePair("changed" if changes else "same", old.rule.id, new.rule.id, tuple(changes))
+    for at in sorted(set(range(len(olds))) - set(order)):
+        yield RulePair("removed", olds[at].rule.id, None, (olds[at].words(),))
+
+
+def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
+    gone, come = old.conditions_not_in(new), new.conditions_not_in(old)
+    for side, words in gone.items():
+        yield f"{words} -> {come.pop(side)}" if side in come else f"no longer asks that {words}"
+    yield from (f"now asks that {words}" for words in come.values())
+    if old.then != new.then:
+        yield f"then {value_words(old.then)} -> {value_words(new.then)}"
+    if old.rule.note != new.rule.note:
+        yield f"note {old.rule.note or 'none'} -> {new.rule.note or 'none'}"
+
+
+def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
+    if before.otherwise.then != after.otherwise.then:
+        old, new = (value_words(each.otherwise.then) for each in (before, after))
+        yield f"otherwise changed: {old} -> {new}."
+    old_facts, new_facts = _declared(before), _declared(after)
+    for part, old_entries in old_facts.items():
+        new_entries = new_facts.get(part, old_entries)
+        for key in old_entries | new_entries:
+            was, now = old_entries.get(key, "none"), new_entries.get(key, "none")
+            if was != now:
+                yield f"{part} changed: {key} {was} -> {now}".removesuffix(".") + "."
+
+
+def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
+    """An input that only one set declares is told by the rules that test it."""
+    target = rules.target
+    return {
+        "target": {"name": target.name, "type": target.type, "classes": list(target.classes)},
+        **{f"input {value_words(each.name)}": input_entry(each) for each in rules.inputs},
+        "about": dict(rules.about),
+    }

@@ -1,0 +1,132 @@
+"""Prepare a rule set for publication: withhold small counts, what reveals them, and rare levels."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.batch.counts import counted
+from c45rules.data.cells.column_map import column_of
+from c45rules.data.cells.reader import read_inputs
+from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.errors import C45RulesError, Notice
+from c45rules.outputs import StrPath
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.model import Input
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import counted_noun, value_words
+from c45rules.settings.fields import whole
+
+
+def release(
+    rules: RuleSet | StrPath,
+    data: Any,
+    min_count: int = 11,
+    columns: Mapping[str, str] | None = None,
+) -> RuleSet:
+    """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
+
+    Levels with fewer rows than that go too, unless a rule names them. So do comments, which may
+    hold a struck rule with its counts. This lowers a risk: it does not make anything anonymous.
+    """
+    if not whole(1).accepts(min_count):
+        raise C45RulesError(f"min_count must be {whole(1).description}, not {min_count!r}.")
+    if isinstance(data, str) and data == "-":
+        raise C45RulesError("release reads the table twice, so give a file, not standard input.")
+    rules = as_ruleset(rules)
+    if rules.comments:
+        _tell("Comments are left out of the released copy.")
+    inputs = _without_rare_levels(rules, data, min_count, columns)
+    return withheld(counted(replace(rules, inputs=inputs, comments=()), data, columns), min_count)
+
+
+def _without_rare_levels(
+    rules: RuleSet, data: Any, min_count: int, columns: Mapping[str, str] | None
+) -> tuple[Input, ...]:
+    used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
+    if categories := [declared for declared in used.values() if declared.levels]:
+        work = partial(_level_counts, categories, columns)
+        wanted = [column_of(name, columns) for name in (rules.target.name, *used)]
+        counts = iter(map_and_merge(data, work, stage="Counting levels", wanted=wanted).tolist())
+        for declared in categories:
+            rare = {level for level in declared.levels if next(counts) < min_count}
+            used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))
+    return tuple(used.values())
+
+
+def _level_counts(
+    categories: list[Input], columns: Mapping[str, str] | None, frame: pd.DataFrame
+) -> np.ndarray:
+    """The rows of each level of each category, end to end."""
+    cells = read_inputs(frame, categories, columns)
+    return np.concatenate(
+        [
+            np.bincount(cells[each.name].codes + 1, minlength=len(each.levels) + 1)[1:]
+            for each in categories
+        ]
+    )
+
+
+def _named_levels(rules: RuleSet, name: str) -> set[Any]:
+    return {
+        level
+        for rule in rules.rules
+        for each in rule.when
+        if each.input == name and each.test != "missing"
+        for level in (each.value if isinstance(each.value, tuple) else [each.value])
+    }
+
+
+def _without(declared: Input, rare: set[Any], named: set[Any]) -> Input:
+    name = value_words(declared.name)
+    if kept := rare & named:
+        levels = ", ".join(value_words(level) for level in declared.levels if level in kept)
+        _tell(f"Rules name rare levels of {name}, which therefore stay in the file: {levels}.")
+    if dropped := rare - named:
+        _tell(
+            f"{counted_noun(len(dropped), 'rare level')} of {name} left out. "
+            "Every test on such a value is now unknown, so its answer may be undetermined."
+        )
+    return replace(declared, levels=tuple(each for each in declared.levels if each not in dropped))
+
+
+def withheld(rules: RuleSet, min_count: int) -> RuleSet:
+    """A fully counted rule set with its small counts withheld, and enough others to hide them."""
+    places: Any = rules.counts
+    counts = np.array([list(cases.values()) for cases in places])
+    hidden = _places_to_hide(counts, min_count)
+    totals_tell = _is_small(counts.sum(axis=0), min_count).any()
+    return rules.with_counts(
+        ("withheld" if hide else cases for hide, cases in zip(hidden, places, strict=True)),
+        class_counts="withheld" if totals_tell else rules.evidence.class_counts,
+        # With few inputs, trying tables against their hash would find the counts.
+        data_sha256=None,
+    )
+
+
+def _places_to_hide(counts: np.ndarray, min_count: int) -> np.ndarray:
+    """Which rows of `counts[place, class]` to withhold.
+
+    The class totals, even if known only from elsewhere, give away what the hidden places add up
+    to. So the smallest places that help are hidden too, until that sum has no small count.
+    """
+    hidden = _is_small(counts, min_count).sum(axis=1) > 0
+    sizes = counts.sum(axis=1)
+    while True:
+        exposed = _is_small(counts[hidden].sum(axis=0), min_count)
+        helpful = np.flatnonzero(~hidden & counts[:, exposed].any(axis=1))
+        if not len(helpful):
+            return hidden
+        hidden[helpful[sizes[helpful].argmin()]] = True
+
+
+def _is_small(counts: np.ndarray, min_count: int) -> np.ndarray:
+    return (counts > 0) & (counts < min_count)
+
+
+def _tell(words: str) -> None:
+    warnings.warn(words, Notice, stacklevel=2)

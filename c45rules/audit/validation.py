@@ -1,0 +1,216 @@
+"""Repeated cross-validation of the whole learning procedure."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from c45rules import progress
+from c45rules.audit import figure_text
+from c45rules.audit.blocks import Paragraph, Presented, Section
+from c45rules.audit.figure_text import count
+from c45rules.audit.folds import Grouping, find_grouping, repeated_folds
+from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
+from c45rules.audit.metrics.outcomes import Outcomes, Tally, distinct, outcome_of, outcomes
+from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
+from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
+from c45rules.audit.stability import Stability, describe_stability, stability
+from c45rules.batch.decisions import answer
+from c45rules.data.loader import load_table
+from c45rules.data.resampling import each_fold
+from c45rules.data.table import Table
+from c45rules.errors import Notice
+from c45rules.induction.learner import induce
+from c45rules.outputs import StrPath, write_text
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.audit import ValidateSettings
+from c45rules.settings.costs import cost_matrix
+from c45rules.settings.fields import checked
+
+
+@dataclass(frozen=True, repr=False)
+class Validation(Presented, Figures):
+    """What `validate` found on held-out rows. Counts are means over the repeats.
+
+    `learned_with` and the hashes are those of the rules that the procedure learns from all rows.
+    """
+
+    folds: int
+    repeats: int
+    group_by: str | None
+    notes: list[str]
+    mean_rules: float
+    mean_conditions: float
+    subgroups: list[Subgroup]
+    stability: Stability
+    size_curve: list[SizePoint]
+    learned_with: dict[str, Any]
+    logic_sha256: str
+    data_sha256: str | None
+
+    def sections(self) -> dict[str, Section]:
+        split = f"grouped by {self.group_by}" if self.group_by else "stratified by class"
+        method = Paragraph(
+            f"{self.repeats} x {self.folds}-fold cross-validation of {self.rows:,} rows, {split}. "
+            "Each fold was decided by rules learned afresh, tuning included, from the other folds. "
+            f"They averaged {count(self.mean_rules)} rules and {count(self.mean_conditions)} "
+            "conditions. Counts are means over the repeats, and no row counts twice in an interval."
+        )
+        notes = [Paragraph(note, caution=True) for note in self.notes]
+        return {
+            "notes": Section("What was done", [method, *notes]),
+            **figure_text.describe(self, self.subgroups),
+            "stability": Section("Stability", list(describe_stability(self.stability))),
+            "size_curve": Section("Error against size", list(describe_sizes(self.size_curve))),
+        }
+
+    def save(self, path: StrPath, force: bool = False) -> None:
+        """Write the JSON file that `report` takes. Only `force` replaces an edited rule file."""
+        check_output(path, force=force)
+        write_text(path, self.to_json() + "\n")
+
+
+class _HeldOut(NamedTuple):
+    """Each fold's rules, and by [repeat, row] the outcome of each row when it was held out."""
+
+    refits: list[RuleSet]
+    outcomes: Outcomes
+    outcome: np.ndarray
+
+
+def validate(data: Any, target: str | None = None, **settings: Any) -> Validation:
+    """Measure on held-out rows what `learn` would do with this table and these settings.
+
+    It takes the settings of `learn`, and `folds`, `repeats`, `size_curve`, `positive` and `by`.
+    Folds run in threads, or on the back end that `joblib.parallel_config` names.
+    """
+    chosen = checked(ValidateSettings, settings)
+    return validate_table(load_table(data, target, chosen), chosen)
+
+
+def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
+    levels = {column: read_levels(table.frame, column) for column in column_names(chosen.by)}
+    grouping = find_grouping(table, chosen)
+    folds = repeated_folds(table.y, grouping, chosen)
+    rules = induce(table, chosen)
+    leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
+
+    held_out = _cross_validate(table, chosen, folds, "Validating")
+    found = figures(_tally(held_out, table.y, grouping.groups), table.target, leading)
+    guesses = held_out.outcomes.best_guess[held_out.outcome]
+    return Validation(
+        **vars(found),
+        folds=int(folds.max()) + 1,
+        repeats=len(folds),
+        group_by=grouping.column,
+        notes=[*_notes(table, chosen, grouping), *figure_text.cautions(found, rules)],
+        mean_rules=fmean(each.n_rules for each in held_out.refits),
+        mean_conditions=fmean(each.n_conditions for each in held_out.refits),
+        subgroups=list(_subgroups(held_out, table.y, levels, grouping)),
+        stability=stability(rules, held_out.refits, table.frame, guesses),
+        size_curve=_size_curve(table, chosen, grouping, folds, rules, held_out, leading),
+        learned_with=dict(rules.evidence.learned_with),
+        logic_sha256=logic_sha256(rules),
+        data_sha256=rules.evidence.data_sha256,
+    )
+
+
+def _cross_validate(
+    table: Table, settings: ValidateSettings, folds: np.ndarray, stage: str
+) -> _HeldOut:
+    tests = [(repeat, held) for repeat, fold_of in enumerate(folds) for held in each_fold(fold_of)]
+    one_thread = replace(settings, n_jobs=1)
+    jobs = (delayed(_refit)(table, one_thread, held) for _, held in tests)
+    refits: list[RuleSet] = []
+    told: list[Outcomes] = []
+    outcome, first_outcome = np.empty(folds.shape, np.intp), 0
+    progress.report(stage, 0, len(tests))
+    with warnings.catch_warnings():
+        # Learning from all the rows has given each notice once already.
+        warnings.simplefilter("ignore", Notice)
+        results = Parallel(settings.n_jobs or -1, prefer="threads", return_as="generator")(jobs)
+        for (repeat, held), (rules, in_fold) in zip(tests, results, strict=True):
+            outcome[repeat, held] = first_outcome + in_fold
+            told.append(outcomes(rules, fold=len(refits)))
+            refits.append(rules)
+            first_outcome += len(told[-1].fold)
+            progress.report(stage, len(refits), len(tests))
+    return _HeldOut(refits, Outcomes(*map(np.concatenate, zip(*told, strict=True))), outcome)
+
+
+def _refit(
+    table: Table, settings: ValidateSettings, held: np.ndarray
+) -> tuple[RuleSet, np.ndarray]:
+    with progress.listening(None):
+        rules = induce(table.take(~held), settings)
+    return rules, outcome_of(answer(rules, table.frame[held]))
+
+
+def _tally(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> Tally:
+    repeats = len(held_out.outcome)
+    keys = [held_out.outcome.ravel(), np.tile(y, repeats)]
+    if groups is not None:
+        names, group = np.unique(groups, return_inverse=True)
+        keys.append((np.arange(repeats)[:, None] * len(names) + group).ravel())
+    (outcome, actual, *cluster), n_rows = distinct(*keys)
+    return Tally(held_out.outcomes, outcome, actual, n_rows, next(iter(cluster), None), repeats)
+
+
+def _subgroups(
+    held_out: _HeldOut,
+    y: np.ndarray,
+    levels: Mapping[str, tuple[np.ndarray, Sequence[str]]],
+    grouping: Grouping,
+) -> Iterator[Subgroup]:
+    for column, (codes, spellings) in levels.items():
+        # One site's figures are about that site, and its own rows are all that vary.
+        groups = None if column == grouping.column else grouping.groups
+        sizes = {spellings[code]: n for code, n in enumerate(np.bincount(codes).tolist()) if n}
+        for level, alike in levels_of(sizes).items():
+            rows = np.isin(codes, [spellings.index(each) for each in alike])
+            part = held_out._replace(outcome=held_out.outcome[:, rows])
+            tally = _tally(part, y[rows], None if groups is None else groups[rows])
+            yield subgroup(column, level, tally)
+
+
+def _size_curve(
+    table: Table,
+    settings: ValidateSettings,
+    grouping: Grouping,
+    folds: np.ndarray,
+    rules: RuleSet,
+    held_out: _HeldOut,
+    positive: int | None,
+) -> list[SizePoint]:
+    if not settings.size_curve:
+        return []
+    costs = cost_matrix(table.target, settings.miss_cost)
+
+    def point(change: dict[str, Any], tried: _HeldOut) -> SizePoint:
+        tally = _tally(tried, table.y, grouping.groups)
+        return size_point(change, tried.refits, tally, costs, positive)
+
+    first = _HeldOut(held_out.refits[: folds.max() + 1], held_out.outcomes, held_out.outcome[:1])
+    points = [point({}, first)]
+    changes = other_sizes(rules, settings)
+    for number, change in enumerate(changes, 1):
+        stage = f"Trying other sizes ({number} of {len(changes)})"
+        tried = _cross_validate(table, replace(settings, **change), folds[:1], stage)
+        points.append(point(change, tried))
+    return sorted(points, key=lambda each: each.n_conditions)
+
+
+def _notes(table: Table, settings: ValidateSettings, grouping: Grouping) -> Iterable[str]:
+    if grouping.column is not None and settings.group_by is None:
+        yield (
+            f"{grouping.column} looks like an identifier, and its values repeat, so rows that "
+            "share one were kept in one fold. To split them, name the column in ignore."
+        )
+    if (table.weights != 1).any():
+        yield "The weights were used in learning. In the figures, each row counts once."

@@ -1,0 +1,1 @@
+"""A rule set over a whole table: its answers and its counts."""

@@ -1,0 +1,109 @@
+"""Answers as the table that users get from `decide_table` and `predict`."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from c45rules.batch.answers import Answers, place_probabilities
+from c45rules.errors import Notice
+from c45rules.rules.model import Target
+from c45rules.rules.ruleset import RuleSet
+
+_LABEL_DTYPES = {"text": object, "integer": "Int64", "boolean": "boolean"}
+
+
+class _Part(NamedTuple):
+    """One input's share of some rows' text: `words[code - 1]`, or nothing where the code is 0."""
+
+    codes: np.ndarray
+    words: list[str]
+
+
+def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
+    ids = np.array([step.id for step in rules.evaluator.steps], object)
+    # One more place, with no probabilities, for all the undetermined rows.
+    shown = place_probabilities(rules).T.copy()
+    shown[:, -1] = np.nan
+    place = np.where(answers.undetermined, -1, answers.rule)
+    arrays = {
+        "label": _labels(rules.target, answers.label),
+        "best_guess": _labels(rules.target, answers.best_guess),
+        "rule": ids[answers.rule],
+        "needs": _needs(rules, answers),
+        "problems": _problems(rules, answers),
+        **{f"p_{label}": shown[at][place] for at, label in enumerate(rules.target.classes)},
+    }
+    # With the dtype stated, pandas does not look through the text to infer one.
+    series = {name: pd.Series(each, dtype=each.dtype, copy=False) for name, each in arrays.items()}
+    table = pd.DataFrame(series, copy=False)
+    table.index = index
+    return table
+
+
+def mention_if_stale(rules: RuleSet) -> None:
+    if rules.stale:
+        message = "The rules have changed since they were counted: recount to get probabilities."
+        warnings.warn(message, Notice, stacklevel=4)
+
+
+def _labels(target: Target, positions: np.ndarray) -> Any:
+    labels = np.array([*target.classes, None], object)
+    if target.type == "text":
+        return labels[positions]
+    return pd.array(labels, _LABEL_DTYPES[target.type]).take(positions)
+
+
+def _needs(rules: RuleSet, answers: Answers) -> np.ndarray:
+    rows = np.flatnonzero(answers.undetermined)
+    names = [name for name in rules.evaluator.readers if name in answers.needs]
+    parts = [_Part(answers.needs[name][rows], [name]) for name in names]
+    return _joined(len(answers.rule), rows, parts, ", ")
+
+
+def _problems(rules: RuleSet, answers: Answers) -> np.ndarray:
+    faults = [answers.cells[name].faults for name in rules.evaluator.readers]
+    has_fault = np.zeros(len(answers.rule), bool)
+    for each in faults:
+        has_fault[each.rows] = True
+    rows = np.flatnonzero(has_fault)
+    parts = []
+    for each in faults:
+        if each.readings:
+            codes = np.zeros(len(rows), np.intp)
+            codes[rows.searchsorted(each.rows)] = each.codes + 1
+            parts.append(_Part(codes, [reading.problem for reading in each.readings]))
+    return _joined(len(answers.rule), rows, parts, "; ")
+
+
+def _joined(n_rows: int, rows: np.ndarray, parts: list[_Part], mark: str) -> np.ndarray:
+    """Text for each of `rows`, with the words of every part, and "" for the other rows.
+
+    Each distinct combination is joined once, for one row that has it.
+    """
+    combination, n_combinations = _combinations(len(rows), parts)
+    example = np.empty(n_combinations, np.intp)
+    example[combination] = np.arange(len(rows))
+    texts = np.full(n_combinations, "", object)
+    for codes, words in parts:
+        chosen = codes[example].astype(np.intp)
+        having = np.flatnonzero(chosen)
+        texts[having] += np.array([mark + word for word in words], object)[chosen[having] - 1]
+    of_row = np.full(n_rows, -1)
+    of_row[rows] = combination
+    return np.array([*(text.removeprefix(mark) for text in texts), ""], object)[of_row]
+
+
+def _combinations(n_rows: int, parts: list[_Part]) -> tuple[np.ndarray, int]:
+    """Numbers the rows by their codes, which are the digits of a key until it would overflow."""
+    keys, n_keys = np.zeros(n_rows, np.int64), 1
+    for codes, words in parts:
+        base = len(words) + 1
+        if n_keys * base >= 2**63:
+            keys, n_keys = pd.factorize(keys)[0], n_rows
+        keys *= base
+        keys += codes
+        n_keys *= base
+    keys, distinct = pd.factorize(keys)
+    return keys, len(distinct)

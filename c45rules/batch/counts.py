@@ -1,0 +1,71 @@
+"""Counting the rows that each rule decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.batch.decisions import answer
+from c45rules.batch.fingerprint import Fingerprint, fingerprint
+from c45rules.data.cells.column_map import column_of
+from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data.cells.reader import read_classes
+from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.errors import C45RulesError
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.model import Label
+from c45rules.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """`counts[place, class]`. The places are the rules, `otherwise`, and its undetermined rows."""
+
+    counts: np.ndarray
+    fingerprint: Fingerprint
+
+    def __add__(self, other: _Tally) -> _Tally:
+        return _Tally(self.counts + other.counts, self.fingerprint + other.fingerprint)
+
+
+def counted(
+    rules: RuleSet,
+    data: Any,
+    columns: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    **evidence: Any,
+) -> RuleSet:
+    """The rule set with every count and both hashes taken from the rows that have a class.
+
+    Any other fields of its `evidence` can be replaced at the same time.
+    """
+    wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
+    tally = map_and_merge(data, partial(_tally, rules, columns, decimal), wanted=wanted)
+    if not tally.fingerprint.n_rows:
+        raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
+
+    def by_class(counts: list[int]) -> dict[Label, int]:
+        return dict(zip(rules.target.classes, counts, strict=True))
+
+    return rules.with_counts(
+        map(by_class, tally.counts.tolist()),
+        class_counts=by_class(tally.counts.sum(axis=0).tolist()),
+        logic_sha256=logic_sha256(rules),
+        data_sha256=tally.fingerprint.sha256,
+        **evidence,
+    )
+
+
+def _tally(
+    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
+) -> _Tally:
+    frame = with_decimal(frame, decimal)
+    y = read_classes(frame, rules.target, columns)
+    answers = answer(rules, frame, columns)
+    shape = (rules.n_rules + 2, len(rules.target.classes))
+    slots = (answers.place * shape[1] + y)[y >= 0]
+    counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)
+    return _Tally(counts, fingerprint(rules, answers.cells, y))

@@ -1,0 +1,121 @@
+"""Deciding every row of a table at once, exactly as the evaluator decides one."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.batch.answer_frame import mention_if_stale, tabulate
+from c45rules.batch.answers import Answers, Doubt, place_probabilities
+from c45rules.batch.three_valued import Truths
+from c45rules.data.cells.column_map import check_map, column_of, find_columns
+from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data.cells.reader import NO_CLASS, Cells, read_column, reader_of
+from c45rules.data.io.chunks import read_chunks
+from c45rules.data.io.frames import is_dask
+from c45rules.data.io.map_reduce import narrowed
+from c45rules.rules.ruleset import RuleSet
+from c45rules.threads import in_threads
+
+# Arrow releases the interpreter lock while it reads text, which is most of the work.
+_ROWS_FOR_THREADS = 200_000
+
+
+def decide_table(
+    rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None, decimal: str | None = None
+) -> Any:
+    """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
+    mention_if_stale(rules)
+    decide = partial(_decide_frame, rules, columns, decimal)
+    if isinstance(data, pd.DataFrame):
+        return decide(data)
+    wanted = needed_columns(rules, columns)
+    if is_dask(data):
+        data = narrowed(data, wanted)
+        empty = decide(data._meta)
+        # Unless it is told that these objects are text, Dask cannot write them to Parquet.
+        text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
+        return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
+    return pd.concat(map(decide, read_chunks(data, wanted)))
+
+
+def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:
+    return [column_of(name, columns) for name in rules.evaluator.readers]
+
+
+def _decide_frame(
+    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
+) -> pd.DataFrame:
+    return tabulate(rules, answer(rules, with_decimal(frame, decimal), columns), frame.index)
+
+
+def answer(
+    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
+) -> Answers:
+    """The deciding rule of each row, and whether an unknown rule above it could overturn it."""
+    truths = _truths(rules, frame, columns)
+    steps = rules.evaluator.steps
+    position = {label: at for at, label in enumerate(rules.target.classes)}
+    thens = [position.get(step.then, NO_CLASS) for step in steps]
+
+    remaining = truths.every_row
+    guessed = {then: np.zeros_like(remaining) for then in set(thens)}
+    # The binary digits of each row's rule number: far less to unpack than an array for each rule.
+    digits = [np.zeros_like(remaining) for _ in range(rules.n_rules.bit_length())]
+    passed_over = []
+    for at, step in enumerate(steps):
+        truth = truths.of_all(step.checks)
+        decided = remaining & truth.true
+        remaining = remaining ^ decided
+        guessed[thens[at]] |= decided
+        for bit in range(at.bit_length()):
+            if at >> bit & 1:
+                digits[bit] |= decided
+        if truth.possible is not truth.true:
+            passed_over.append((step, thens[at], remaining & truth.possible))
+
+    doubts = [Doubt(step, rows & ~guessed[then]) for step, then, rows in passed_over]
+    undetermined = np.zeros_like(remaining)
+    for doubt in doubts:
+        undetermined |= doubt.rows
+    rule = _from_digits(digits, truths)
+    best_guess = np.array(thens)[rule]
+    return Answers(rules.n_rules, rule, best_guess, truths.unpack(undetermined), truths, doubts)
+
+
+def rule_truths(
+    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where each rule, taken alone, is true, and where it is unknown, by [rule, row]."""
+    truths = _truths(rules, frame, columns)
+    packed = np.array([truths.of_all(step.checks) for step in rules.evaluator.steps])[:-1]
+    return truths.unpack(packed[:, 0]), truths.unpack(packed[:, 0] ^ packed[:, 1])
+
+
+def probabilities(rules: RuleSet, answers: Answers) -> np.ndarray:
+    """By [row, class], also for undetermined rows: from the counts of the row's place."""
+    return place_probabilities(rules)[answers.place]
+
+
+def _truths(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None) -> Truths:
+    check_map(rules, columns)
+    readers = rules.evaluator.readers
+    # Inputs that no rule tests any longer still help to recognise the training table.
+    found = find_columns(frame, readers, columns, optional=rules.inputs_by_name)
+
+    def read(name: str) -> Cells:
+        reader = readers.get(name) or reader_of(rules.inputs_by_name[name])
+        return read_column(frame, found[name], reader)
+
+    cells = in_threads(read, found, None if len(frame) >= _ROWS_FOR_THREADS else 1)
+    return Truths(dict(zip(found, cells, strict=True)), len(frame))
+
+
+def _from_digits(digits: list[np.ndarray], truths: Truths) -> np.ndarray:
+    numbers = np.zeros(truths.n_rows, np.min_scalar_type(2 ** len(digits) - 1))
+    for digit in reversed(digits):
+        numbers += numbers
+        numbers += truths.unpack(digit)
+    return numbers.astype(np.intp)

@@ -1,0 +1,124 @@
+"""Deciding a file of any size, piece by piece, and carrying some of its columns along."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from c45rules.batch.answer_frame import mention_if_stale, tabulate
+from c45rules.batch.answers import Answers
+from c45rules.batch.decisions import answer, needed_columns
+from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data.cells.reader import NO_CLASS
+from c45rules.data.io.chunks import read_chunks
+from c45rules.data.io.frames import usual_type
+from c45rules.data.io.map_reduce import reporting
+from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import counted_noun, value_words
+
+_MOST_LISTED = 5
+
+
+@dataclass
+class Outcome:
+    """What became of the rows so far, for the summary."""
+
+    labels: Counter[Any] = field(default_factory=Counter)
+    n_undetermined: int = 0
+    needs: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def n_rows(self) -> int:
+        return self.labels.total() + self.n_undetermined
+
+    def add(self, rules: RuleSet, answers: Answers) -> None:
+        for name in rules.evaluator.readers:
+            rows, codes, readings = answers.cells[name].faults
+            if readings:
+                self.faults[name] += len(rows)
+                example = f"{readings[codes[0]].problem} (row {self.n_rows + rows[0] + 1:,})"
+                self.examples.setdefault(name, example)
+        counts = np.bincount(answers.best_guess[~answers.undetermined] - NO_CLASS).tolist()
+        self.labels += Counter(dict(zip((None, *rules.target.classes), counts, strict=False)))
+        self.n_undetermined += int(answers.undetermined.sum())
+        self.needs.update({name: int(rows.sum()) for name, rows in answers.needs.items()})
+
+    def __str__(self) -> str:
+        lines = [
+            counted_noun(self.n_rows, "row") + (f": {_most(self.labels)}." if self.labels else ".")
+        ]
+        if self.n_undetermined:
+            lines.append(f"{self.n_undetermined:,} undetermined, for want of {_most(self.needs)}.")
+        if self.faults:
+            lines.append(f"{counted_noun(self.faults.total(), 'value')} could not be used:")
+            for name, count in self.faults.most_common(_MOST_LISTED):
+                more = f", and {count - 1:,} more" if count > 1 else ""
+                lines.append(f"  {self.examples[name]}{more}")
+            if len(self.faults) > _MOST_LISTED:
+                lines.append("  The column `problems` has those of other inputs.")
+        return "\n".join(lines)
+
+
+def predictions(
+    rules: RuleSet,
+    data: Any,
+    outcome: Outcome,
+    *,
+    carry: Sequence[str] | None,
+    columns: Mapping[str, str] | None,
+    sheet: str | None,
+    decimal: str | None,
+) -> Iterator[pa.Table]:
+    """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
+    mention_if_stale(rules)
+    wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
+    carried = None
+    for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
+        answers = answer(rules, with_decimal(chunk, decimal), columns)
+        outcome.add(rules, answers)
+        table = tabulate(rules, answers, chunk.index)
+        if carried is None:
+            carried = _carried_names(list(chunk.columns), carry, list(table.columns))
+        arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
+        yield pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns})
+
+
+def _carried_names(
+    present: list[str], carry: Sequence[str] | None, answer_names: list[str]
+) -> dict[str, str]:
+    """The output name of each carried column. Those of the answers never change their meaning."""
+    listed = ([each] if each in present else each.split(",") for each in carry or ())
+    names = {name: name for name in (present if carry is None else chain(*listed))}
+    if absent := names.keys() - present:
+        name = min(absent)
+        raise C45RulesError(
+            f"The table has no column {name!r} to carry.{suggestion(name, present)}"
+        )
+    for name in filter(names.__contains__, answer_names):
+        new = f"input_{name}"
+        while new in names.values():
+            new = f"input_{new}"
+        names[name] = new
+        message = f"The answers have a column {name!r}, so the table's own is written as {new!r}."
+        warnings.warn(message, Notice, stacklevel=2)
+    return names
+
+
+def _as_arrow(column: pd.Series) -> pa.Array:
+    """With a type that is the same in every piece, even one in which all the cells are null."""
+    array = pa.array(column, pa.string() if column.dtype == object else None, from_pandas=True)
+    return array.cast(usual_type(array.type))
+
+
+def _most(counts: Counter[Any]) -> str:
+    listed = [f"{value_words(key)} ({count:,})" for key, count in counts.most_common(_MOST_LISTED)]
+    return ", ".join(listed) + (" and others" if len(counts) > _MOST_LISTED else "")

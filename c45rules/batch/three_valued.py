@@ -1,0 +1,79 @@
+"""The evaluator's three-valued logic on every row at once, with eight rows to a byte."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.data.cells.reader import Cells
+from c45rules.rules.evaluator import Among, Check, IsMissing, Within
+
+# Up to this many levels, comparing with each is quicker than looking every row up.
+_FEW_LEVELS = 4
+
+
+class Truth(NamedTuple):
+    """Packed rows. `possible` ones are true or unknown; it is `true` itself if none is unknown."""
+
+    true: np.ndarray
+    possible: np.ndarray
+
+
+class Truths:
+    """Judges checks on one table. A check that recurs is judged once."""
+
+    def __init__(self, cells: Mapping[str, Cells], n_rows: int) -> None:
+        self.cells = cells
+        self.n_rows = n_rows
+        self.every_row = np.packbits(np.ones(n_rows, bool))
+        self._judged: dict[Check, Truth] = {}
+        gaps = {name: np.packbits(np.isnan(each.values)) for name, each in cells.items()}
+        self._gaps = {name: rows for name, rows in gaps.items() if rows.any()}
+
+    def unpack(self, packed: np.ndarray) -> np.ndarray:
+        return np.unpackbits(packed, axis=-1, count=self.n_rows).view(bool)
+
+    def of_all(self, checks: Iterable[Check]) -> Truth:
+        true = possible = self.every_row
+        for check in checks:
+            truth = self.of(check)
+            certain = possible is true and truth.possible is truth.true
+            true = true & truth.true
+            possible = true if certain else possible & truth.possible
+        return Truth(true, possible)
+
+    def of(self, check: Check) -> Truth:
+        if (truth := self._judged.get(check)) is None:
+            truth = self._judged[check] = self._judge(check)
+        return truth
+
+    def _judge(self, check: Check) -> Truth:
+        cells = self.cells[check.input]
+        if isinstance(check, IsMissing):
+            holds = cells.missing == check.wanted
+            return Truth(np.packbits(holds & ~cells.unusable), np.packbits(holds | cells.unusable))
+        holds = _within(check, cells) if isinstance(check, Within) else _among(check, cells)
+        rows, codes, readings = cells.censored
+        if readings:
+            settled = np.array([check.truth(reading) for reading in readings], float)[codes]
+            possible = holds | np.isnan(cells.values)
+            holds[rows], possible[rows] = settled == 1, settled != 0
+            return Truth(np.packbits(holds), np.packbits(possible))
+        true, gaps = np.packbits(holds), self._gaps.get(check.input)
+        return Truth(true, true if gaps is None else true | gaps)
+
+
+def _within(check: Within, cells: Cells) -> np.ndarray:
+    """NaN fails every comparison, so a row with no value never passes."""
+    if check.low == -np.inf:
+        return cells.values <= check.high
+    return cells.values >= check.low
+
+
+def _among(check: Among, cells: Cells) -> np.ndarray:
+    if 0 < len(check.positions) <= _FEW_LEVELS:
+        listed = reduce(np.logical_or, (cells.values == each for each in check.positions))
+    else:
+        listed = np.isin(cells.codes, np.array(list(check.positions), np.intp), kind="table")
+    return listed if check.wanted else ~(listed | np.isnan(cells.values))

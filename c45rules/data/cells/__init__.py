@@ -1,0 +1,1 @@
+"""Reading a column whose type a rule file declares."""

@@ -1,0 +1,95 @@
+"""Tell which format a file has, and open it."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from c45rules.data.formats.arff import open_arff
+from c45rules.data.formats.c45_names import SUFFIXES, open_names
+from c45rules.data.formats.delimited import open_delimited
+from c45rules.data.formats.jsonl import open_json_lines
+from c45rules.data.formats.local_file import first_bytes, not_text, plain_file, utf8_file
+from c45rules.data.formats.parquet import open_parquet
+from c45rules.data.formats.source import Source
+from c45rules.data.formats.xlsx import open_workbook
+from c45rules.errors import C45RulesError, suggestion
+
+
+def is_file(data: Any) -> bool:
+    """Whether `data` is a path, `-` for standard input, or an open file."""
+    return isinstance(data, str | os.PathLike) or callable(getattr(type(data), "read", None))
+
+
+def name_of(data: Any) -> str:
+    """What messages call a file or a frame."""
+    if not isinstance(data, str | os.PathLike):
+        return "The table"
+    return "Standard input" if str(data) == "-" else os.fspath(data)
+
+
+@contextmanager
+def opened(data: Any, sheet: str | None = None, wanted: Collection[str] = ()) -> Iterator[Source]:
+    """A file as a Source. `wanted` are the columns by which to know a workbook's sheet."""
+    name = name_of(data)
+    with ExitStack() as stack:
+        try:
+            try:
+                source = _open(data, name, stack, sheet, wanted)
+            except OSError as error:
+                raise _unreadable(error, name) from None
+            yield source
+        except UnicodeError:
+            raise not_text(name) from None
+
+
+def _open(
+    data: Any, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
+) -> Source:
+    path = plain_file(data, name, stack)
+    start = first_bytes(path, 4)
+    if start == b"PAR1":
+        return open_parquet(path, name)
+    if start == b"PK\x03\x04":
+        return open_workbook(path, name, stack, sheet, wanted)
+    if start == b"\xd0\xcf\x11\xe0":
+        raise C45RulesError(
+            f"{name} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV."
+        )
+    given = Path(name.removesuffix(".gz"))
+    suffix = given.suffix.lower()
+    if suffix in SUFFIXES:
+        return _open_pair(utf8_file(path, name, stack), name, given, stack)
+    path = utf8_file(path, name, stack)
+    head = first_bytes(path, 1 << 16)
+    if suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"', head):
+        return open_json_lines(path, name)
+    if suffix == ".arff" or re.match(rb"(?:\s|%.*)*+@relation\s", head, re.IGNORECASE):
+        return open_arff(path, name)
+    return open_delimited(path, name)
+
+
+def _open_pair(path: Path, name: str, given: Path, stack: ExitStack) -> Source:
+    """A .names file and a file of cases, of which `path` is one and the other lies beside it."""
+    is_names = given.suffix.lower() == ".names"
+    suffix = ".data" if is_names else ".names"
+    other = given.with_suffix(suffix.upper() if given.suffix.isupper() else suffix)
+    if not other.expanduser().exists():
+        raise C45RulesError(
+            f"{name} is read as C4.5 data, which needs {other} beside it. "
+            "If it is a table with a row of column names, rename it to end in .csv."
+        )
+    other_path = utf8_file(plain_file(other, str(other), stack), str(other), stack)
+    if is_names:
+        return open_names(path, name, other_path, str(other))
+    return open_names(other_path, str(other), path, name)
+
+
+def _unreadable(error: OSError, name: str) -> C45RulesError:
+    if not isinstance(error, FileNotFoundError):
+        return C45RulesError(f"Cannot read {error.filename or name}: {error.strerror or error}.")
+    folder = Path(name).expanduser().parent
+    beside = [path.name for path in folder.glob("*")]
+    return C45RulesError(f"There is no file {name}.{suggestion(Path(name).name, beside)}")

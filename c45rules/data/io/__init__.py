@@ -1,0 +1,1 @@
+"""Frames and chunks of rows, in and out."""

@@ -1,0 +1,117 @@
+"""Any file or frame as pandas frames, whole or in chunks. Text cells stay as they were typed."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from c45rules import progress
+from c45rules.data.cells.decimal_marks import find_notation, with_decimal
+from c45rules.data.formats.dispatch import is_file, opened
+from c45rules.data.formats.header import unnamed
+from c45rules.data.formats.source import Source
+from c45rules.data.io.frames import as_frame, from_arrow, is_dask
+from c45rules.errors import C45RulesError
+from c45rules.settings.data import ReadSettings
+
+# A row of bare separators is a gap between cases, unless the table is so narrow that a case may
+# well lack every value.
+_NARROW = 3
+
+
+def read_chunks(
+    data: Any, columns: Collection[str] | None = None, sheet: str | None = None
+) -> Iterator[pd.DataFrame]:
+    """The rows of any source, in order and in bounded memory. There is at least one chunk.
+
+    A file that has all of `columns` gives only those. A row of bare separators is kept, so that
+    answers line up with the file's rows. Take the cells of a number input with
+    `notation.plain_numbers`.
+    """
+    if is_dask(data):
+        yield from (as_frame(part.compute()) for part in data.to_delayed())
+    elif is_file(data):
+        with opened(data, sheet, columns or ()) as source:
+            yield from _chunks(source, columns)
+    else:
+        yield as_frame(data)
+
+
+@contextmanager
+def read_whole(
+    data: Any, settings: ReadSettings, wanted: Collection[str] = ()
+) -> Iterator[tuple[pd.DataFrame, Source]]:
+    """All the rows, and their source, whose `place` takes a label of the frame's index."""
+    if not is_file(data):
+        frame = with_decimal(as_frame(data.compute() if is_dask(data) else data), settings.decimal)
+        yield frame, Source(lambda: iter([pa.table(frame)]), place=lambda label: f"index {label}")
+        return
+    with opened(data, settings.sheet, wanted) as source:
+        yield with_decimal(_joined(source), settings.decimal), source
+
+
+def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
+    notation, n_rows = None, 0
+    for table in source.tables():
+        notation = _notation(table, source) if notation is None else notation
+        if columns and set(columns) <= set(table.column_names):
+            table = table.select(list(dict.fromkeys(columns)))
+        chunk = from_arrow(table)
+        chunk.index = pd.RangeIndex(n_rows, n_rows := n_rows + len(chunk))
+        chunk.attrs = notation
+        yield chunk
+
+
+def _joined(source: Source) -> pd.DataFrame:
+    tables, n_rows = [], 0
+    for table in source.tables():
+        tables.append(table)
+        progress.report("Reading rows", n_rows := n_rows + len(table))
+    table = pa.concat_tables(tables)
+    table = table.select(
+        [
+            at
+            for at, name in enumerate(table.column_names)
+            if name != unnamed(at) or table[at].null_count < n_rows
+        ]
+    )
+    _refuse_second_header(table, source)
+    frame = from_arrow(table)
+    if (filled := _filled_rows(table, source)) is not None:
+        frame = frame[filled]
+    frame.attrs = _notation(tables[0], source)
+    return frame
+
+
+def _refuse_second_header(table: pa.Table, source: Source) -> None:
+    """Files that were joined end to end would else gain a class and a level in every column."""
+    names = [name for at, name in enumerate(table.column_names) if name != unnamed(at)]
+    if not source.untyped or len(names) < 2:
+        return
+    repeats = pa.scalar(True)
+    for name in names:
+        repeats = pc.and_(repeats, pc.equal(table[name], name))
+        if not pc.any(repeats).as_py():
+            return
+    place = source.place(pc.index(repeats, True).as_py())
+    raise C45RulesError(f"The column names are repeated on {place}. Remove that row.")
+
+
+def _notation(first_rows: pa.Table, source: Source) -> dict[Any, Any]:
+    return find_notation(first_rows, source.separator) if source.untyped else {}
+
+
+def _filled_rows(table: pa.Table, source: Source) -> np.ndarray | None:
+    """Which rows are more than bare separators, or None if all are to be kept."""
+    if not source.separator or table.num_columns <= _NARROW:
+        return None
+    filled = np.zeros(len(table), bool)
+    for cells in table.columns:
+        if not cells.null_count:
+            return None
+        filled |= cells.is_valid().to_numpy()
+    return None if filled.all() else filled

@@ -1,0 +1,69 @@
+"""Doing the same work on each piece of a table: chunks in this process, partitions under Dask."""
+
+import operator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial, reduce
+from itertools import chain
+from typing import Any
+
+import pandas as pd
+lazy from dask import delayed
+
+from c45rules import progress
+from c45rules.data.io.chunks import read_chunks
+from c45rules.data.io.frames import is_dask
+
+# A column of this many floats stays in the processor's cache while its conditions are judged.
+_MOST_ROWS = 1 << 17
+# How many partitions' results one Dask task merges.
+_FAN_IN = 8
+
+
+def map_and_merge[Result](
+    data: Any,
+    work: Callable[[pd.DataFrame], Result],
+    merge: Callable[[Result, Result], Result] = operator.add,
+    stage: str = "Counting rows",
+    wanted: Collection[str] | None = None,
+) -> Result:
+    """The results of `work` on each piece of any source, merged from first to last.
+
+    `wanted` names all the columns that `work` reads; they also pick the sheet of a workbook.
+    Dask may repeat a task after losing a worker, so neither function may change its arguments.
+    """
+    if is_dask(data):
+        return _on_cluster(narrowed(data, wanted), work, merge)
+    pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
+    return reduce(merge, map(work, reporting(pieces, stage)))
+
+
+def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:
+    """The same chunks, with the number of rows so far reported as progress."""
+    n_rows = 0
+    for chunk in chunks:
+        yield chunk
+        n_rows += len(chunk)
+        progress.report(stage, n_rows)
+
+
+def narrowed(data: Any, wanted: Collection[str] | None) -> Any:
+    """A Dask frame with only the wanted columns, if it has them all, so that no others are read."""
+    if wanted and set(wanted) <= set(data.columns) and data.columns.is_unique:
+        return data[list(dict.fromkeys(wanted))]
+    return data
+
+
+def _sliced(frame: pd.DataFrame) -> list[pd.DataFrame]:
+    if len(frame) <= _MOST_ROWS:
+        return [frame]
+    return [frame.iloc[at : at + _MOST_ROWS] for at in range(0, len(frame), _MOST_ROWS)]
+
+
+def _on_cluster[Result](
+    data: Any, work: Callable[[pd.DataFrame], Result], merge: Callable[[Result, Result], Result]
+) -> Result:
+    results = [delayed(work)(partition) for partition in data.to_delayed()]
+    merge_all = delayed(partial(reduce, merge))
+    while len(results) > 1:
+        results = [merge_all(results[at : at + _FAN_IN]) for at in range(0, len(results), _FAN_IN)]
+    return results[0].compute()

@@ -1,0 +1,1 @@
+"""Which type a column has, and its values as that type."""

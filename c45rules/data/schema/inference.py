@@ -1,0 +1,122 @@
+"""Choose a column's type: what was declared, else its own dtype, else what its text suggests."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from c45rules.data.cells.decimal_marks import looks_numeric, matching
+from c45rules.data.schema.categories import read_booleans, read_levels
+from c45rules.data.schema.dates import date_spellings, read_dates
+from c45rules.data.schema.numbers import (
+    LEADING_ZERO,
+    as_numbers,
+    clean_numbers,
+    is_censored,
+    read_numbers,
+)
+from c45rules.data.schema.raw_column import RawColumn, TypedColumn
+from c45rules.rules.evaluator import MISSING_MARKERS, folded
+
+_starts_like_number_or_date = re.compile(r"\W*\d|\w+ \d\d?,? \d{4}").match
+_WITH_UNIT = r"^[-(]?[$€£¥]? ?-?[0-9][0-9.,]*(?: ?[%$€£)]| [\pL°][\pL/°0-9]*)?$"
+_GRADE = r"^[0-9](?:\+|[a-cA-C])$"
+_TEXTS_TO_JUDGE = 1000
+# Up to this many whole numbers may be the names of grades, and beyond it words are codes.
+_FEW = 10
+# A word among such grades is one of them if it is this common, and else a slip.
+_COMMON_ROWS, _COMMON_SHARE = 5, 0.04
+
+
+def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
+    """The column as numbers, dates or booleans. None means that it is a category.
+
+    Levels are left to `typed_category`, so that a million identifiers are never listed.
+    """
+    kind = raw.declared.type or raw.kind
+    if raw.untyped and kind in ("text", "number") and (found := clean_numbers(raw)) is not None:
+        return as_numbers(raw, found)
+    if kind == "category":
+        is_own = not raw.declared.type and raw.cells.dtype.categories.inferred_type == "boolean"
+        return read_booleans(raw) if is_own else None
+    if kind == "number":
+        return read_numbers(raw)
+    if kind == "boolean":
+        return read_booleans(raw)
+    if kind == "date":
+        is_known = raw.declared.date_format or raw.kind == "date"
+        spellings = [] if is_known else date_spellings(raw)
+        return read_dates(raw, spellings or [raw.declared.date_format])
+    return _guessed(raw)
+
+
+def typed_category(raw: RawColumn) -> TypedColumn:
+    """The column as a category, with a notice if it might have been meant for numbers."""
+    typed = read_levels(raw)
+    return replace(typed, notice=doubt_about_numbers(raw) or typed.notice)
+
+
+def doubt_about_numbers(raw: RawColumn) -> str | None:
+    """A notice for a column that is taken as text, if it might have been meant for numbers."""
+    if raw.declared.type or raw.kind == "category" or not _may_hold_numbers(raw):
+        return None
+    known = ~raw.is_missing(~raw.is_number)
+    widths = pc.utf8_length(pc.filter(raw.plain_texts, known)).unique().to_pylist()
+    # Ages and pressures are often all of one width too, but they are short and take many values.
+    are_even_codes = len(widths) == 1 and (widths[0] > 3 or known.sum() <= _FEW)
+    if are_even_codes or 2 * raw.counts[raw.is_number].sum() < raw.counts[known].sum():
+        return None
+    odd = known & ~raw.is_number | matching(raw.plain_texts, LEADING_ZERO)
+    reason = f"it holds {raw.texts[odd.argmax()].as_py()!r}" if odd.any() else "its dtype is text"
+    return (
+        f"Column {raw.name!r} is mostly numbers, but is read as a category because "
+        f"{reason}. To choose, use --types {raw.name + '=number'!r} or "
+        f"{raw.name + '=category'!r} (in Python, types=)."
+    )
+
+
+def _guessed(raw: RawColumn) -> TypedColumn | None:
+    if not _may_hold_numbers(raw):
+        words = {folded(text) for text in raw.texts[:_TEXTS_TO_JUDGE].to_pylist()} - MISSING_MARKERS
+        if not words:
+            return read_numbers(raw)
+        return read_booleans(raw) if words <= {"true", "false"} else None
+    if spellings := date_spellings(raw):
+        return read_dates(raw, spellings)
+    return read_numbers(raw) if _is_meant_for_numbers(raw) else None
+
+
+def _may_hold_numbers(raw: RawColumn) -> bool:
+    return any(map(_starts_like_number_or_date, raw.texts[:_TEXTS_TO_JUDGE].to_pylist()))
+
+
+def _is_meant_for_numbers(raw: RawColumn) -> bool:
+    """True also where a few words are among the numbers, so that reading them is refused."""
+    texts, counts = raw.plain_texts, raw.counts
+    known = ~raw.is_missing(~raw.is_number)
+    in_any_notation, censored = looks_numeric(texts), matching(texts, "^[<>≤≥]")
+    numbers = known & (raw.is_number | in_any_notation & ~censored)
+    if (with_unit := known & matching(texts, _WITH_UNIT)).sum() > _FEW:
+        numbers |= with_unit
+    if not known.any():
+        return True
+    if not numbers.any() or matching(pc.filter(texts, numbers), LEADING_ZERO).any():
+        return False
+    are_whole = bool(matching(pc.filter(texts, numbers), "^-?[0-9]+$").all())
+    words = known & ~numbers & ~is_censored(raw) & ~in_any_notation
+    if not words.any():
+        # pandas would have read these as numbers, had they not been made text on purpose.
+        return not (raw.kind == "text" and not raw.untyped and are_whole and numbers.all())
+    if are_whole and numbers.sum() <= _FEW and matching(pc.filter(texts, words), _GRADE).all():
+        return False
+    return not _are_levels(counts[numbers], counts[words], counts[known & ~numbers], are_whole)
+
+
+def _are_levels(numbers: np.ndarray, words: np.ndarray, rest: np.ndarray, whole: bool) -> bool:
+    """Whether a mixture is a category, given the rows of each number, word and other cell."""
+    are_mostly_words = len(rest) > len(numbers) and rest.sum() > numbers.sum()
+    are_codes = len(words) > 2 * _FEW and _FEW * len(words) > len(numbers)
+    are_common = words.min() >= _COMMON_ROWS and words.sum() >= _COMMON_SHARE * numbers.sum()
+    are_grades = whole and len(numbers) <= _FEW and are_common
+    return bool(are_mostly_words or are_codes or are_grades)

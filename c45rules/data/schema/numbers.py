@@ -1,0 +1,147 @@
+"""Read a column as numbers, some of which may be censored (`<0.01`)."""
+
+import math
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from c45rules.data.cells.decimal_marks import looks_numeric, matching, rewritten
+from c45rules.data.cells.reader import reader_of
+from c45rules.data.column import Cut
+from c45rules.data.formats.source import holds_any
+from c45rules.data.schema.raw_column import RawColumn, TypedColumn
+from c45rules.errors import C45RulesError
+from c45rules.rules.evaluator import CENSORED, MISSING_MARKERS, SIGNS, closed_range
+from c45rules.rules.model import Input
+from c45rules.rules.text.phrases import counted_noun
+
+LEADING_ZERO = "^0[0-9]"
+_ROWS_TO_TRY = 256
+
+
+def clean_numbers(raw: RawColumn) -> np.ndarray | None:
+    """The numbers of a text column that holds nothing else. Most columns take this short way."""
+    texts = raw.arrow_text()
+    # A cast that fails is slow, so most text is turned away by its first rows.
+    for cells in (texts[:_ROWS_TO_TRY], texts):
+        try:
+            numbers = _without_markers(rewritten(cells, raw.name, raw.notation)).cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    # In the order of text, these are the cells that match LEADING_ZERO, and far quicker to find.
+    with_zero = pc.and_(pc.greater_equal(texts, "00"), pc.less(texts, "0:"))
+    return None if pc.any(with_zero).as_py() else numbers.to_numpy()
+
+
+def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not holds_any(texts, "?N"):
+        return texts
+    markers = pa.array([marker.upper() for marker in MISSING_MARKERS])
+    return pc.if_else(pc.is_in(texts, markers), None, texts)
+
+
+def read_numbers(raw: RawColumn) -> TypedColumn:
+    if raw.kind in ("number", "boolean"):
+        return as_numbers(raw, _own_numbers(raw))
+    numbers = np.full(len(raw.texts) + 1, np.nan)
+    numbers[:-1][raw.is_number] = pc.filter(raw.plain_texts, raw.is_number).cast(pa.float64())
+    other = ~raw.is_number & ~raw.is_missing(~raw.is_number)
+    stand_ins: dict[str, float] = {}
+    for at in np.flatnonzero(other & is_censored(raw)):
+        text = "".join(raw.plain_texts[at].as_py().split())
+        numbers[at], other[at] = stand_ins.setdefault(text, _stand_in(text)), False
+    if other.any():
+        cure = "If it has a decimal comma, use --decimal ','."
+        has_commas = looks_numeric(pc.filter(raw.texts, other)).all()
+        raise raw.unreadable(other, "a number", cure * bool(has_commas))
+    typed = as_numbers(raw, numbers.take(raw.codes))
+    return _noting_censored(typed, stand_ins) if stand_ins else typed
+
+
+def _own_numbers(raw: RawColumn) -> np.ndarray:
+    try:
+        return raw.cells.to_numpy(np.float64, na_value=np.nan)
+    except OverflowError:
+        huge = [isinstance(cell, int) and abs(cell) > sys.float_info.max for cell in raw.cells]
+        raise C45RulesError(
+            f"{raw.where(np.array(huge))}: the number is too large for a float. "
+            "Correct it, or rescale the column."
+        ) from None
+
+
+def as_numbers(raw: RawColumn, numbers: np.ndarray) -> TypedColumn:
+    """Numbers to which the declared missing codes and valid range are applied."""
+    input = raw.declared.input(raw.name, type="number")
+    if input.missing_codes:
+        codes = np.array(list(reader_of(input).missing_numbers), np.float64)
+        numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
+    return within_valid(input, numbers)
+
+
+def within_valid(input: Input, positions: np.ndarray) -> TypedColumn:
+    """A column of numbers or dates, with those outside the valid range marked."""
+    if input.valid:
+        reader = reader_of(input)
+        outside = (positions < reader.low) | (positions > reader.high)
+        if count := int(outside.sum()):
+            remark = f"{counted_noun(count, 'value')} outside the valid range, not used"
+            notice = f"Column {input.name!r} has {remark}."
+            return TypedColumn(input, positions, outside=outside, remarks=(remark,), notice=notice)
+    return TypedColumn(input, positions)
+
+
+def are_whole(numbers: np.ndarray) -> bool:
+    """Whether all are whole, and small enough for a float to hold exactly."""
+    return bool(((np.abs(numbers) < 2**53) & (np.trunc(numbers) == numbers)).all())
+
+
+def is_censored(raw: RawColumn) -> np.ndarray:
+    return matching(raw.plain_texts, f"(?i)^{CENSORED}$") & ~matching(raw.plain_texts, "(?i)inf")
+
+
+def censored_ends(texts: Iterable[str]) -> tuple[Cut | None, Cut | None]:
+    """The cuts below and above which censored cells may lie."""
+    floors: list[Cut] = []
+    ceilings: list[Cut] = []
+    for test, bound in map(_parsed, texts):
+        cuts = floors if test in ("below", "at_most") else ceilings
+        cuts.append(Cut(bound, strict=test in ("below", "at_least")))
+    return (
+        max(floors, key=lambda cut: cut.last_low, default=None),
+        min(ceilings, key=lambda cut: cut.last_low, default=None),
+    )
+
+
+def _noting_censored(typed: TypedColumn, stand_ins: dict[str, float]) -> TypedColumn:
+    rows = np.isin(typed.usable, list(stand_ins.values()))
+    usable = set(np.unique(typed.positions[rows]))
+    if not (stand_ins := {text: at for text, at in stand_ins.items() if at in usable}):
+        return typed
+    floor, ceiling = censored_ends(stand_ins)
+    name, examples = typed.input.name, ", ".join(sorted(stand_ins)[:4])
+    if floor and ceiling and floor.last_low > ceiling.last_low:
+        raise C45RulesError(
+            f"Column {name!r} has censored cells below {floor.bound:g} and above "
+            f"{ceiling.bound:g}, so any threshold would cut through one of them. Declare some "
+            f"missing with --missing-codes, or use --types {name + '=category'!r}."
+        )
+    remark = f"{rows.sum():,} censored ({examples}): known only to lie beyond the bound"
+    return replace(typed, stand_ins=stand_ins, remarks=(*typed.remarks, remark))
+
+
+def _parsed(text: str) -> tuple[str, float]:
+    sign, bound = re.findall(CENSORED, text.lower())[0]
+    return SIGNS[sign], min(max(float(bound), -1e308), 1e308)
+
+
+def _stand_in(text: str) -> float:
+    """A number just inside the range, and one that no measurement or other range would share."""
+    test, bound = _parsed(text)
+    inward = -math.inf if test in ("below", "at_most") else math.inf
+    nearest = next(filter(math.isfinite, closed_range(test, bound)))
+    return math.nextafter(math.nextafter(bound, inward), inward) if nearest == bound else nearest

@@ -1,0 +1,64 @@
+"""The one way in to every export."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from c45rules.errors import C45RulesError
+from c45rules.export.dmn import to_dmn
+from c45rules.export.pmml import to_pmml
+from c45rules.export.python import to_python
+from c45rules.export.sql import to_sql
+from c45rules.outputs import StrPath, write_text
+from c45rules.rules import values
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.file.writer import file_content, to_json
+from c45rules.rules.ruleset import RuleSet
+
+_WRITERS: dict[str, Callable[..., str]] = {
+    "sql": to_sql,
+    "pmml": to_pmml,
+    "dmn": to_dmn,
+    "python": to_python,
+    "json": to_json,
+}
+_SUFFIXES = {".sql": "sql", ".pmml": "pmml", ".dmn": "dmn", ".py": "python", ".json": "json"}
+
+
+def export_rules(
+    rules: RuleSet | StrPath,
+    to: str | None = None,
+    output: StrPath | None = None,
+    *,
+    dialect: str | None = None,
+    table: str | None = None,
+    prefix: str | None = None,
+    force: bool = False,
+) -> str:
+    """The text of a rule set, or of a rule file, as "sql", "pmml", "dmn", "python" or "json".
+
+    It is also written to `output` if that is given, whose suffix can then stand for `to`.
+    For SQL, `dialect` is "sqlite" (the default), "duckdb" or "postgresql"; `table` ("data") is
+    what the query reads; and `prefix` goes before the names `label`, `best_guess` and `rule`.
+    """
+    language = _language(to, output)
+    given = {"dialect": dialect, "table": table, "prefix": prefix}
+    options = {key: values.text(value, key) for key, value in given.items() if value is not None}
+    if options and language != "sql":
+        raise C45RulesError(f"Only SQL takes a {min(options)}. Leave it out for {language}.")
+    if output is not None:
+        check_output(output, [rules], force)
+    ruleset = as_ruleset(rules)
+    file_content(ruleset, as_json=True)  # refuses text that no file could hold
+    text = _WRITERS[language](ruleset, **options)
+    if output is not None:
+        write_text(output, text)
+    return text
+
+
+def _language(to: str | None, output: StrPath | None) -> str:
+    if to is not None:
+        return values.choice(values.text(to, "to").lower(), tuple(_WRITERS), "The export")
+    if output is not None and Path(output).suffix.lower() in _SUFFIXES:
+        return _SUFFIXES[Path(output).suffix.lower()]
+    raise C45RulesError(f"Say what to export with --to (to= in Python): {', '.join(_WRITERS)}.")

@@ -1,0 +1,138 @@
+"""A whole ordered list under search, improved one class at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.induction.compact.pools import SearchRule
+from c45rules.induction.kernels.bitsets import WORD, RowGains, lowest_bit, make_gains
+from c45rules.induction.kernels.conditions import rows_meeting_each
+from c45rules.induction.problem import Problem
+from c45rules.jit import kernel
+
+
+class ClassOrder(NamedTuple):
+    """The order in which the classes' groups are tried, and the class when no rule is true."""
+
+    order: tuple[int, ...]
+    default: int
+
+
+@dataclass(frozen=True, eq=False)
+class RuleList:
+    """`groups` and `unions`, the rows that each group covers, are by class."""
+
+    problem: Problem
+    arrangement: ClassOrder
+    groups: tuple[Sequence[SearchRule], ...]
+    unions: np.ndarray
+
+    @classmethod
+    def empty(cls, problem: Problem, arrangement: ClassOrder) -> RuleList:
+        unions = np.zeros((problem.n_classes, problem.n_words), WORD)
+        return cls(problem, arrangement, ((),) * problem.n_classes, unions)
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        """The classes that may have rules. The default needs none if its group is the last."""
+        order, default = self.arrangement
+        return order[:-1] if order[-1] == default else order
+
+    @property
+    def members(self) -> list[SearchRule]:
+        return [member for label in self.labels for member in self.groups[label]]
+
+    @property
+    def bits(self) -> float:
+        return sum(member.bits for member in self.members)
+
+    @cached_property
+    def loss(self) -> float:
+        """The cost of the list's errors."""
+        answers = self._answers(self.labels)
+        return _total_cost(self.problem.y, self.problem.weights, self.problem.costs, answers)
+
+    def gains(
+        self, label: int, *, beside_own: bool = False, later_are_right: bool = False
+    ) -> RowGains:
+        """What a class's group wins or loses on each row, against what would answer after it.
+
+        `beside_own` leaves out the rows that the group covers already. Before the later groups
+        exist, it is best to suppose that they will get their rows right.
+        """
+        problem, position = self.problem, self.labels.index(label)
+        earlier = np.bitwise_or.reduce(
+            self.unions[list(self.labels[: position + beside_own])], axis=0, initial=0
+        )
+        costs = problem.costs
+        if later_are_right:
+            costs = np.zeros_like(costs)
+            costs[label] = problem.miss_costs[label]
+        savings = costs - problem.costs[:, [label]]
+        fallback = self._answers(self.labels[position + 1 :])
+        return make_gains(_values(problem.y, problem.weights, savings, fallback, earlier))
+
+    def with_group(self, label: int, members: Sequence[SearchRule]) -> RuleList:
+        unions = self.unions.copy()
+        unions[label] = 0
+        for member in members:
+            unions[label] |= member.cover
+        groups = (*self.groups[:label], members, *self.groups[label + 1 :])
+        return replace(self, groups=groups, unions=unions)
+
+    def moved_to(self, problem: Problem) -> RuleList:
+        """The same rules over other rows."""
+        rule_list = RuleList.empty(problem, self.arrangement)
+        for label in self.labels:
+            members = [
+                member._replace(
+                    cover=np.bitwise_and.reduce(rows_meeting_each(member.conditions, problem.codes))
+                )
+                for member in self.groups[label]
+            ]
+            rule_list = rule_list.with_group(label, members)
+        return rule_list
+
+    def _answers(self, labels: Iterable[int]) -> np.ndarray:
+        order = np.array(labels, np.int64)
+        return _first_matches(self.unions, order, self.arrangement.default, self.problem.n_rows)
+
+
+@kernel
+def _first_matches(unions: np.ndarray, order: np.ndarray, default: int, n_rows: int) -> np.ndarray:
+    answers = np.empty(n_rows, np.int32)
+    for row in range(n_rows):
+        answers[row] = default
+    for word in range(unions.shape[1]):
+        left = -1
+        for label in order:
+            bits = unions[label, word] & left
+            left ^= bits
+            while bits:
+                answers[64 * word + lowest_bit(bits)] = label
+                bits &= bits - 1
+    return answers
+
+
+@kernel
+def _total_cost(
+    y: np.ndarray, weights: np.ndarray, costs: np.ndarray, answers: np.ndarray
+) -> float:
+    total = 0.0
+    for row in range(len(y)):
+        total += costs[y[row], answers[row]] * weights[row]
+    return total
+
+
+@kernel
+def _values(
+    y: np.ndarray, weights: np.ndarray, savings: np.ndarray, fallback: np.ndarray, taken: np.ndarray
+) -> np.ndarray:
+    values = np.empty(len(y))
+    for row in range(len(y)):
+        is_open = 1 - ((taken[row >> 6] >> (row & 63)) & 1)
+        values[row] = savings[y[row], fallback[row]] * weights[row] * is_open
+    return values

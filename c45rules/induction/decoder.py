@@ -1,0 +1,67 @@
+"""A draft becomes a rule set: bounds on one input merge, and codes turn back into values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from c45rules.data.column import Column
+from c45rules.induction.draft import Draft
+from c45rules.induction.kernels.bitsets import unpack
+from c45rules.induction.kernels.conditions import (
+    AMONG,
+    COLUMN,
+    CUT,
+    KIND,
+    LEVELS,
+    merged,
+)
+from c45rules.induction.missing_indicators import MissingIndicator
+from c45rules.rules.model import Condition, Group, Otherwise, Rule, Target
+from c45rules.rules.ruleset import RuleSet
+
+
+class Decoder:
+    """Turns conditions over codes into those of a rule file. `observed` is as in Release 8."""
+
+    def __init__(self, columns: Sequence[Column], observed: bool) -> None:
+        self._columns, self._observed = columns, observed
+        self.inputs = {
+            each.name: each.input for each in columns if not isinstance(each, MissingIndicator)
+        }
+        self._known: dict[bytes, Condition] = {}
+
+    def rule(self, conditions: np.ndarray) -> tuple[Condition, ...]:
+        """A rule's conditions, with only the tightest of each kind on each input."""
+        return tuple(self.condition(each) for each in merged(conditions))
+
+    def condition(self, condition: np.ndarray) -> Condition:
+        key = condition.tobytes()
+        if key not in self._known:
+            self._known[key] = self._decode(condition)
+        return self._known[key]
+
+    def _decode(self, condition: np.ndarray) -> Condition:
+        column = self._columns[condition[COLUMN]]
+        if condition[KIND] != AMONG:
+            return column.conditions_at(int(condition[CUT]), self._observed)[condition[KIND]]
+        among = unpack(condition[LEVELS:], len(column.values))
+        if isinstance(column, MissingIndicator):
+            return Condition(column.name, "missing", bool(among[1]))
+        if len(among) / 2 < among.sum() < len(among):
+            return Condition(column.name, "not_in", tuple(column.values[~among]))
+        return Condition(column.name, "in", tuple(column.values[among]))
+
+
+def assemble(draft: Draft, target: Target, decoder: Decoder) -> RuleSet:
+    """The rule set, without counts."""
+    classes = target.classes
+    groups: dict[int, list[Rule]] = {}
+    for number, rule in enumerate(draft.rules, 1):
+        groups.setdefault(rule.label, []).append(Rule(f"R{number}", decoder.rule(rule.conditions)))
+    used = {each.input for rules in groups.values() for rule in rules for each in rule.when}
+    return RuleSet(
+        target=target,
+        inputs=tuple(declared for name, declared in decoder.inputs.items() if name in used),
+        groups=tuple(Group(classes[label], tuple(rules)) for label, rules in groups.items()),
+        otherwise=Otherwise(classes[draft.default]),
+    )

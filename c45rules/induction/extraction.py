@@ -1,0 +1,157 @@
+"""Rules from a tree or an ensemble that has already been fitted."""
+
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from c45rules.batch.counts import counted
+from c45rules.data.cells.reader import read_classes, read_inputs
+from c45rules.data.loader import table_from_xy
+from c45rules.data.ranks import CODE
+from c45rules.data.schema.declarations import named_columns
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError
+from c45rules.induction.leaf_rules import transcribe
+from c45rules.induction.learner import induce
+from c45rules.outputs import StrPath
+from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.data import ReadSettings
+from c45rules.settings.fields import checked
+from c45rules.settings.rules import LearnSettings
+from c45rules.trees.ensemble import Ensemble
+from c45rules.trees.from_sklearn import as_model, bypassed, frame_for
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.tree import Model, Tree
+
+# The settings that say how to read a numeric column, and the field of an Input that each fills.
+_DECLARATIONS = {
+    "types": "type",
+    "units": "unit",
+    "valid": "valid",
+    "missing_codes": "missing_codes",
+    "date_format": "date_format",
+}
+
+
+def extract(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    generalise: bool = True,
+    sample_weight: Any = None,
+    trace: StrPath | None = None,
+    **settings: Any,
+) -> RuleSet:
+    """An ordered rule set from a fitted tree or ensemble, ours or scikit-learn's.
+
+    The model's paths are generalised, chosen and counted on `X` and `y`, with the settings of
+    `learn`. With `generalise=False`, a single tree gives a rule for each leaf, and these predict
+    exactly as the tree does on every complete row.
+    """
+    chosen = checked(LearnSettings, settings)
+    if trace is not None:
+        check_output(trace)
+    if np.ndim(y) != 1:
+        raise C45RulesError("y must be one class for each row: a Series, a list or a flat array.")
+    frame = frame_for(model, X)
+    source = as_model(model, frame)
+    table = _table_for(source, frame, y, sample_weight, chosen)
+    if not generalise:
+        _refuse_learning_settings([*settings, "trace"] if trace else settings)
+        return counted(transcribe(_single(source, "generalise=False"), table), table.frame)
+    if chosen.method == "c45":
+        _single(source, "method='c45'")
+    if "miss_cost" not in settings:
+        chosen = replace(chosen, miss_cost=_miss_cost(model, source, table))
+    return induce(table, chosen, trace=trace, trees=_over_codes_of(table, source))
+
+
+def _table_for(
+    source: Model, frame: pd.DataFrame, y: Any, sample_weight: Any, settings: ReadSettings
+) -> Table:
+    """The rows, with the model's classes and the inputs that it tests, read as it reads them."""
+    tested = [source.columns[at] for at in source.encoding.cuts]
+    available = set(frame.columns) - named_columns(settings.ignore, frame.columns, "ignore")
+    if absent := [each.name for each in tested if each.name not in available]:
+        raise C45RulesError(f"The model tests {absent[0]!r}, which X lacks or ignore leaves out.")
+    numeric = [each.input for each in tested if each.is_numeric]
+    declared: dict[str, Any] = {
+        setting: {each.name: value for each in numeric if (value := getattr(each, field))}
+        | dict(getattr(settings, setting) or {})
+        for setting, field in _DECLARATIONS.items()
+    }
+    others = list(frame.columns.difference([each.name for each in numeric]))
+    table = table_from_xy(frame, y, sample_weight, replace(settings, ignore=others, **declared))
+
+    # Categories keep the model's levels, so that its branches still mean the same.
+    categorical = [each for each in tested if not each.is_numeric]
+    cells = read_inputs(table.frame, [each.input for each in categorical])
+    target = replace(source.target, name=table.target.name)
+    return replace(
+        table,
+        target=target,
+        columns=(*table.columns, *categorical),
+        codes=np.vstack([table.codes, *(each.codes for each in cells.values())], dtype=CODE),
+        y=read_classes(table.frame, target).astype(CODE),
+    )
+
+
+def _over_codes_of(table: Table, source: Tree | Ensemble) -> list[Nodes]:
+    """The model's trees, with the table's columns and cuts in place of their own."""
+    place = {column.name: at for at, column in enumerate(table.columns)}
+    new_column = np.array([*(place.get(each.name, LEAF) for each in source.columns), LEAF], CODE)
+    # Each column's cuts have a stretch of the two arrays that follow.
+    start = np.cumsum([0, *(len(each.values) for each in source.columns)])
+    new_cut, only_branch = np.full((2, start[-1] + 1), -1, CODE)
+    for at, cuts in source.encoding.cuts.items():
+        own = start[at] + cuts
+        if source.columns[at].is_numeric:
+            values = table.columns[new_column[at]].values if new_column[at] != LEAF else []
+            n_low = np.searchsorted(values, source.encoding.thresholds[at], side="right")
+            new_cut[own] = n_low - 1
+            only_branch[own] = np.select([n_low == len(values), n_low == 0], [0, 1], -1)
+        elif source.columns[at].is_ordered:
+            new_cut[own] = cuts
+
+    def moved(nodes: Nodes) -> Nodes:
+        has_cut = (nodes.column != LEAF) & (nodes.cut != BY_LEVELS)
+        slot = np.where(has_cut, start[nodes.column] + nodes.cut, -1)
+        nodes = nodes._replace(column=new_column[nodes.column], cut=new_cut[slot])
+        return bypassed(nodes, only_branch[slot])
+
+    trees = source.trees if isinstance(source, Ensemble) else [source]
+    return [moved(tree.nodes) for tree in trees]
+
+
+def _miss_cost(model: Any, source: Model, table: Table) -> dict[Any, Any] | None:
+    """The costs that the model was fitted with. scikit-learn's `class_weight` means the same."""
+    classes, class_weight = source.target.classes, getattr(model, "class_weight", None)
+    if isinstance(class_weight, str):
+        counts = np.bincount(table.y, table.weights, table.n_classes)
+        ratios = np.divide(counts.max(), counts, out=np.ones(len(counts)), where=counts > 0)
+        return dict(zip(classes, ratios.tolist(), strict=True))
+    if class_weight:
+        return {label: weight for label, weight in class_weight.items() if weight > 0}
+    unusual = (source.costs != 1) & (source.costs != 0)
+    costs: dict[Any, Any] = {}
+    for actual, predicted in np.argwhere(unusual):
+        costs.setdefault(classes[actual], {})[classes[predicted]] = source.costs[actual, predicted]
+    return costs or None
+
+
+def _single(source: Tree | Ensemble, setting: str) -> Tree:
+    if isinstance(source, Ensemble):
+        raise C45RulesError(f"{setting} needs a single tree, and this model is an ensemble.")
+    return source
+
+
+def _refuse_learning_settings(given: Iterable[str]) -> None:
+    if unused := sorted(set(given) - {each.name for each in fields(ReadSettings)}):
+        raise C45RulesError(
+            f"generalise=False copies the tree as it is, so {unused[0]} would have no effect."
+        )

@@ -1,0 +1,1 @@
+"""Rows as bitsets, and conditions over codes."""

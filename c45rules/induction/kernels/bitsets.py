@@ -1,0 +1,104 @@
+"""Sets of rows as bits, and what those rows are worth to a rule."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from c45rules.jit import IS_COMPILED, kernel
+
+# Signed, because numba turns a mix of signed and unsigned integers into floats.
+WORD: Any = np.int64
+
+
+@intrinsic
+def _ctpop(_context: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def _cttz(_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.int64), generate
+
+
+# Single instructions in a kernel, with stand-ins for when the compiler is off.
+count_bits: Any = _ctpop if IS_COMPILED else lambda word: (int(word) % 2**64).bit_count()
+lowest_bit: Any = _cttz if IS_COMPILED else lambda word: (int(word) & -int(word)).bit_length() - 1
+
+
+def count_words(n_bits: int) -> int:
+    return (n_bits + 63) // 64
+
+
+def count_members(words: np.ndarray) -> int:
+    return int(np.bitwise_count(words.view(np.uint64)).sum())
+
+
+def unpack(words: np.ndarray, n_bits: int) -> np.ndarray:
+    """A bitset as an array of booleans."""
+    as_bytes = words.astype("<i8").view(np.uint8)
+    return np.unpackbits(as_bytes, count=n_bits, bitorder="little").view(bool)
+
+
+class RowGains(NamedTuple):
+    """What a rule wins (above 0) or loses by covering each row.
+
+    Usually all good rows are worth the same, and all bad rows too. They can then be counted 64
+    at a time.
+    """
+
+    values: np.ndarray
+    good: np.ndarray  # bitsets of the rows that win and lose
+    bad: np.ndarray
+    uniform: bool
+    good_value: float  # if uniform; both are positive
+    bad_value: float
+
+
+@kernel
+def make_gains(values: np.ndarray) -> RowGains:
+    n_words = (len(values) + 63) // 64
+    good, bad = np.empty(n_words, WORD), np.empty(n_words, WORD)
+    for word in range(n_words):
+        block = values[64 * word : 64 * word + 64]
+        good_bits = bad_bits = 0
+        for bit in range(len(block)):
+            good_bits |= WORD(block[bit] > 0) << bit
+            bad_bits |= WORD(block[bit] < 0) << bit
+        good[word], bad[word] = good_bits, bad_bits
+    a_good = a_bad = 0.0
+    for word in range(n_words):
+        if good[word]:
+            a_good = values[64 * word + lowest_bit(good[word])]
+        if bad[word]:
+            a_bad = values[64 * word + lowest_bit(bad[word])]
+    n_unlike = 0
+    for row in range(len(values)):
+        n_unlike += (values[row] != 0) & (values[row] != a_good) & (values[row] != a_bad)
+    return RowGains(values, good, bad, n_unlike == 0, a_good, -a_bad)
+
+
+@kernel
+def weigh(gains: RowGains, rows: np.ndarray, excepted: np.ndarray) -> tuple[float, float]:
+    """The weights of the good and of the bad rows that are in `rows` and not in `excepted`."""
+    good, bad, values = gains.good, gains.bad, gains.values
+    if gains.uniform:
+        n_good = n_bad = 0
+        for word in range(len(rows)):
+            bits = rows[word] & ~excepted[word]
+            n_good += count_bits(bits & good[word])
+            n_bad += count_bits(bits & bad[word])
+        return n_good * gains.good_value, n_bad * gains.bad_value
+    good_weight = bad_weight = 0.0
+    for word in range(len(rows)):
+        bits = rows[word] & ~excepted[word] & (good[word] | bad[word])
+        while bits:
+            value = values[64 * word + lowest_bit(bits)]
+            good_weight += max(value, 0.0)
+            bad_weight -= min(value, 0.0)
+            bits &= bits - 1
+    return good_weight, bad_weight

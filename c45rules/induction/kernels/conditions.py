@@ -1,0 +1,126 @@
+"""Conditions as rows of integers over a table's codes, and the rows that meet them.
+
+A condition is [column, kind, cut, levels...], where the levels are a bitset. A rule is a
+two-dimensional array of them.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from c45rules.data.column import Column
+from c45rules.induction.kernels.bitsets import WORD, count_bits, count_words
+from c45rules.jit import kernel, lean_kernel, step
+
+COLUMN, KIND, CUT, LEVELS = 0, 1, 2, 3
+AT_MOST, ABOVE, AMONG = 0, 1, 2
+# Pads lists of indices into a table of conditions.
+NONE = -1
+
+
+def condition_width(columns: Sequence[Column]) -> int:
+    most_levels = max((len(each.values) for each in columns if not each.is_ordered), default=0)
+    return LEVELS + count_words(most_levels)
+
+
+def distinct(conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different conditions, and the index among them of each one given."""
+    _, first, index = np.unique(fingerprints(conditions), return_index=True, return_inverse=True)
+    return conditions[first], index.astype(np.int32)
+
+
+def narrow(conditions: np.ndarray, rules: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Only the conditions that `rules` index, and the rules as indices into those."""
+    used = np.zeros(len(conditions) + 1, bool)
+    used[rules] = True
+    renumbered = np.cumsum(used, dtype=np.int32) - 1
+    renumbered[NONE] = NONE
+    return conditions[used[:-1]], renumbered[rules]
+
+
+@kernel
+def fingerprints(rows: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row of words."""
+    hashes = np.empty(len(rows), WORD)
+    for at in range(len(rows)):
+        hashes[at] = fingerprint(rows[at])
+    return hashes
+
+
+@kernel
+def fingerprint(words: np.ndarray) -> int:
+    total = 0
+    for at in range(len(words)):
+        mixed = words[at] + (at + 1) * 0x2545F4914F6CDD1D
+        mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * 0x5851F42D4C957F2D
+        mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * 0x14057B7EF767814F
+        total += mixed ^ ((mixed >> 32) & 0xFFFFFFFF)
+    return total
+
+
+@step
+def count_levels(condition: np.ndarray) -> int:
+    size = 0
+    for word in condition[LEVELS:]:
+        size += count_bits(word)
+    return size
+
+
+def rows_meeting_each(conditions: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """A bitset of rows for each condition."""
+    rows = np.empty((len(conditions), count_words(codes.shape[1])), WORD)
+    find_rows_of_each(conditions, codes, 0, rows)
+    return rows
+
+
+@lean_kernel
+def find_rows_of_each(
+    conditions: np.ndarray, codes: np.ndarray, first_word: int, rows: np.ndarray
+) -> None:
+    for at in range(len(conditions)):
+        find_rows(conditions[at], codes[conditions[at, COLUMN]][64 * first_word :], rows[at])
+
+
+@step
+def find_rows(condition: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> None:
+    """Fill `rows` with those whose code meets a condition. A missing value (-1) meets none."""
+    kind, cut, levels = condition[KIND], np.int32(condition[CUT]), condition[LEVELS:]
+    low, high = (np.int32(0), cut) if kind == AT_MOST else (np.int32(cut + 1), np.int32(2**31 - 1))
+    for word in range(len(rows)):
+        block = codes[64 * word : 64 * word + 64]
+        bits = 0
+        if kind != AMONG and len(block) == 64:
+            # With a fixed length, the loop is unrolled into a few vector instructions.
+            for bit in range(64):
+                bits |= WORD((block[bit] >= low) & (block[bit] <= high)) << bit
+        elif kind != AMONG:
+            for bit in range(len(block)):
+                bits |= WORD((block[bit] >= low) & (block[bit] <= high)) << bit
+        elif len(levels) <= 4:
+            # So is this one, which sweeps for each word of levels where a look-up would stall.
+            for part in range(len(levels)):
+                among = levels[part]
+                for bit in range(len(block) if among else 0):
+                    code = block[bit]
+                    bits |= ((among >> (code & 63)) & WORD(code >> 6 == part)) << bit
+        else:
+            for bit in range(len(block)):
+                code = block[bit]
+                bits |= ((levels[max(code, 0) >> 6] >> (code & 63)) & WORD(code >= 0)) << bit
+        rows[word] = bits
+
+
+def merged(conditions: np.ndarray) -> list[np.ndarray]:
+    """One condition of each kind for each input. An input's lower bound precedes its upper."""
+    by_column: dict[int, dict[int, np.ndarray]] = {}
+    for condition in conditions:
+        kind = condition[KIND]
+        tightest = by_column.setdefault(condition[COLUMN], {}).setdefault(kind, condition.copy())
+        tightest[CUT] = (min if kind == AT_MOST else max)(tightest[CUT], condition[CUT])
+        tightest[LEVELS:] &= condition[LEVELS:]
+    return [
+        by_kind[kind]
+        for by_kind in by_column.values()
+        for kind in (ABOVE, AT_MOST, AMONG)
+        if kind in by_kind
+    ]

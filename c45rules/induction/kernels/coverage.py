@@ -1,0 +1,121 @@
+"""The rows that one class's candidate rules cover, with counts kept up as rules come and go."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.induction.kernels.bitsets import WORD, RowGains, count_bits, count_words, lowest_bit
+from c45rules.induction.kernels.conditions import NONE, find_rows_of_each, narrow
+from c45rules.jit import lean_kernel
+
+# Rows are taken a few thousand at a time, so that all their conditions' bitsets stay in the cache.
+BLOCK = 32
+# Rules are written a cache line at a time.
+TILE = 8
+
+
+def find_covers(conditions: np.ndarray, rules: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Bitsets by [word, rule], so that a change in a few rows reaches all rules in one sweep."""
+    conditions, rules = narrow(conditions, rules)
+    covers = np.empty((count_words(codes.shape[1]), len(rules)), WORD)
+    size = min(len(covers), max(BLOCK, BLOCK * 1024 // max(len(conditions), 1)))
+    meeting, tile = np.empty((len(conditions), size), WORD), np.empty((TILE, size), WORD)
+    for first in range(0, len(covers), size):
+        find_rows_of_each(conditions, codes, first, meeting)
+        _intersect(meeting, rules, tile, covers[first : first + size])
+    return covers
+
+
+@lean_kernel
+def _intersect(
+    meeting: np.ndarray, rules: np.ndarray, tile: np.ndarray, covers: np.ndarray
+) -> None:
+    for first in range(0, len(rules), TILE):
+        size = min(TILE, len(rules) - first)
+        for at in range(size):
+            cover = tile[at]
+            for word in range(len(cover)):
+                cover[word] = -1
+            for condition in rules[first + at]:
+                if condition == NONE:
+                    break
+                for word in range(len(cover)):
+                    cover[word] &= meeting[condition, word]
+        for word in range(len(covers)):
+            written = covers[word][first : first + size]
+            for at in range(size):
+                written[at] = tile[at, word]
+
+
+class Subset(NamedTuple):
+    """Some chosen rules, and the rows that they leave open or cover only once."""
+
+    chosen: np.ndarray
+    times_covered: np.ndarray
+    uncovered: np.ndarray
+    once: np.ndarray
+
+
+def empty_subset(covers: np.ndarray) -> Subset:
+    n_words, n_rules = covers.shape
+    return Subset(
+        np.zeros(n_rules, bool),
+        np.zeros(64 * n_words, np.int32),
+        np.full(n_words, -1, WORD),
+        np.zeros(n_words, WORD),
+    )
+
+
+@lean_kernel
+def toggle(subset: Subset, covers: np.ndarray, gains: RowGains, rule: int) -> None:
+    """Add a rule, or take it out. Rows with nothing at stake are not followed."""
+    step = -1 if subset.chosen[rule] else 1
+    subset.chosen[rule] = step > 0
+    times_covered = subset.times_covered
+    for word in range(len(covers)):
+        touched = covers[word, rule] & (gains.good[word] | gains.bad[word])
+        bits, never, once = touched, 0, 0
+        while bits:
+            bit = lowest_bit(bits)
+            times = times_covered[64 * word + bit] + step
+            times_covered[64 * word + bit] = times
+            never |= WORD(times == 0) << bit
+            once |= WORD(times == 1) << bit
+            bits &= bits - 1
+        subset.uncovered[word] = (subset.uncovered[word] & ~touched) | never
+        subset.once[word] = (subset.once[word] & ~touched) | once
+
+
+class CoverWeights(NamedTuple):
+    """For each rule, the weight of the good and of the bad rows that it covers among `rows`."""
+
+    rows: np.ndarray
+    good: np.ndarray
+    bad: np.ndarray
+
+
+def empty_weights(covers: np.ndarray) -> CoverWeights:
+    n_words, n_rules = covers.shape
+    return CoverWeights(np.zeros(n_words, WORD), np.zeros(n_rules), np.zeros(n_rules))
+
+
+@lean_kernel
+def update_weights(
+    covered: CoverWeights, covers: np.ndarray, gains: RowGains, rows: np.ndarray
+) -> None:
+    """Bring a covered up to date with other rows, in time that goes with the rows that differ."""
+    for word in range(len(rows)):
+        changed = rows[word] ^ covered.rows[word]
+        covered.rows[word] = rows[word]
+        for side in range(2):
+            bits = changed & (gains.bad[word] if side else gains.good[word])
+            weights = covered.bad if side else covered.good
+            while bits:
+                # Rows of equal worth are taken together, and others one at a time.
+                taken = bits if gains.uniform else bits & -bits
+                value = abs(gains.values[64 * word + lowest_bit(taken)])
+                come, gone = taken & rows[word], taken & ~rows[word]
+                for rule in range(len(weights)):
+                    cover = covers[word, rule]
+                    weights[rule] += value * (count_bits(cover & come) - count_bits(cover & gone))
+                bits ^= taken

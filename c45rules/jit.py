@@ -1,0 +1,82 @@
+"""How kernels are compiled and cached.
+
+numba counts the references to each array that a call passes, which costs more than the work at a
+small node, and much of the time to compile. Kernels that allocate nothing do without that.
+"""
+
+import hashlib
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from c45rules.errors import Notice
+
+# Where kernels, and the types and constants compiled into them, may be defined. A kernel uses only
+# its own entry and those before it.
+KERNEL_SOURCES = ("jit.py", "data/ranks.py", "trees", "induction")
+
+# With NUMBA_DISABLE_JIT=1, kernels run as plain Python, which checks every index.
+IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
+
+LEAN_OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+STEP_OPTIONS: Any = LEAN_OPTIONS | {"no_cpython_wrapper": True}
+# Given a literal 0, numba would compile a step a second time for that very value.
+ZERO: Any = np.int64(0)
+
+
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
+    return _cached(function, error_model="numpy")
+
+
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel that allocates nothing, and works in the arrays that it is given."""
+    return _cached(function, **LEAN_OPTIONS)
+
+
+def step[Function: Callable[..., Any]](function: Function) -> Function:
+    """A part of a kernel. Only compiled code can call it, and it is cached with its caller."""
+    return numba.njit(**STEP_OPTIONS)(function)
+
+
+class _Cache(FunctionCache):
+    """numba's own cache watches only a kernel's file, and not those of the steps that it calls."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = _source_hash(function.__module__.split(".")[1])
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    compiled = numba.njit(nogil=True, **options)(function)
+    try:
+        compiled._cache = _Cache(function)
+    except RuntimeError:
+        _say_that_nothing_is_kept()
+    return compiled
+
+
+@cache
+def _source_hash(package: str) -> str:
+    digest, root = hashlib.sha256(), Path(__file__).parent
+    for name in KERNEL_SOURCES[: KERNEL_SOURCES.index(package) + 1]:
+        for path in sorted((root / name).rglob("*.py")) or [root / name]:
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+@cache
+def _say_that_nothing_is_kept() -> None:
+    warnings.warn(
+        "No folder can be written in which to keep compiled code, so every run will compile it "
+        "again. Set NUMBA_CACHE_DIR to a folder that you can write to.",
+        Notice,
+        stacklevel=2,
+    )

@@ -1,0 +1,84 @@
+"""What the pictures share: their canvas, the classes' colours, and saving."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+lazy from matplotlib import pyplot
+
+from c45rules.errors import C45RulesError
+from c45rules.outputs import StrPath, replacing
+
+INK = "#333a42"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and then a longer set.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
+    *matplotlib.color_sequences["tab20b"],
+)
+_STYLE: Any = {
+    # A name such as "$5 to $10" is not a formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "c45rules",
+}
+# Each format, with the metadata to leave out so that a picture has the same bytes each time.
+_FORMATS: dict[str, dict[str, None]] = {
+    ".svg": {"Date": None},
+    ".png": {},
+    ".pdf": {"CreationDate": None},
+}
+_DOTS_PER_INCH, _MOST_DOTS = 150, 40e6
+
+
+def class_colour(position: int, strength: float = 1) -> tuple[float, float, float]:
+    """A class's colour, fading to white as `strength` falls to 0."""
+    red, green, blue = (
+        1 - strength * (1 - part) for part in to_rgb(_COLOURS[position % len(_COLOURS)])
+    )
+    return red, green, blue
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def check_format(path: StrPath) -> None:
+    if Path(path).suffix.lower() not in _FORMATS:
+        raise C45RulesError(f"Cannot draw to {path}: end the name in {', '.join(_FORMATS)}.")
+
+
+@contextmanager
+def canvas(path: StrPath | None, ax: Axes | None, inches: tuple[float, float]) -> Iterator[Axes]:
+    """The axes to draw on, which are saved afterwards if there is a `path`."""
+    if path is not None:
+        check_format(path)
+    with matplotlib.rc_context(_STYLE):
+        axes = _new_figure(inches, is_shown=path is None).add_subplot() if ax is None else ax
+        yield axes
+        if path is not None:
+            _save(figure_of(axes), path)
+
+
+def figure_of(axes: Axes) -> Figure:
+    figure: Any = axes.figure
+    return figure.figure  # also from within a subfigure
+
+
+def _new_figure(inches: tuple[float, float], is_shown: bool) -> Figure:
+    """Only a figure of pyplot's appears in a window or a notebook, but pyplot never lets it go."""
+    if not is_shown:
+        return Figure(inches)
+    return pyplot.figure(figsize=inches)
+
+
+def _save(figure: Figure, path: StrPath) -> None:
+    suffix = Path(path).suffix.lower()
+    dpi = min(_DOTS_PER_INCH, (_MOST_DOTS / figure.get_size_inches().prod()) ** 0.5)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=_FORMATS[suffix])

@@ -1,0 +1,303 @@
+"""Read a rule file. Each scalar is read by its declared type, and each fault names its line."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+from os import PathLike
+from typing import Any
+
+from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules import values
+from c45rules.rules.checks import find_input, fitted_cases, fitted_condition, refuse_empty_range
+from c45rules.rules.document import FORMAT
+from c45rules.rules.evaluator import BOUNDS
+from c45rules.rules.file.comments import placed_comments
+from c45rules.rules.file.syntax import FLAG_WORDS, Misplaced, Node, naming, parse, read_text
+from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Otherwise, Rule, Target
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.values import shown
+
+# The keys that each part must have, and those that it may have.
+KEYS = {
+    "the file": (("format", "target", "inputs", "groups", "otherwise"), ("about", "evidence")),
+    "target": (("name", "classes"), ("type",)),
+    "an input": (("type",), ("levels", "ordered", "unit", "valid", "missing_codes", "date_format")),
+    "a group": (("then", "rules"), ()),
+    "a rule": (("when",), ("id", "cases", "note")),
+    "otherwise": (("then",), ("cases", "undetermined", "note")),
+    "evidence": ((), ("class_counts", "logic_sha256", "data_sha256", "learned_with")),
+}
+_NO_LIMIT = {"-.inf": float("-inf"), ".inf": float("inf"), "+.inf": float("inf")}
+
+
+def load(path: str | PathLike[str]) -> RuleSet:
+    """The rule set in a YAML rule file, or in its JSON export."""
+    if not isinstance(path, str | PathLike):
+        raise C45RulesError(f"Expected the path of a rule file, not a {type(path).__name__}.")
+    try:
+        return from_text(read_text(path))
+    except C45RulesError as error:
+        raise naming(path, error) from None
+
+
+def as_ruleset(rules: RuleSet | str | PathLike[str]) -> RuleSet:
+    """The rule set itself, or the one in the file that it names."""
+    return rules if isinstance(rules, RuleSet) else load(rules)
+
+
+def from_text(text: str) -> RuleSet:
+    root = parse(text)
+    _check_format(root)
+    file = _Part(root, "the file")
+    target = _target(file["target"])
+    declared = _mapping(file["inputs"], "inputs")
+    inputs = {name: _input(name, node) for name, node in declared.items()}
+    groups = _Groups(target, inputs).read(file["groups"])
+    return _at(
+        root,
+        RuleSet,
+        target,
+        tuple(inputs.values()),
+        groups,
+        _otherwise(file["otherwise"], target, file["target"]),
+        _evidence(file["evidence"], target),
+        _free(file["about"], "about", as_written=True),
+        file.extras,
+        placed_comments(text, root, groups),
+    )
+
+
+def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywords: Any) -> Built:
+    """Call `build`, and put the node's line on any fault that it finds."""
+    try:
+        return build(*arguments, **keywords)
+    except C45RulesError as error:
+        raise Misplaced.at(node.line, error) from None
+
+
+class _Part:
+    """A mapping with fixed keys. A key that is left out reads as null."""
+
+    def __init__(self, node: Node, what: str) -> None:
+        self._entries = _mapping(node, what)
+        self._absent = Node("", node.line, bare=True)
+        required, optional = KEYS[what]
+        self.extras = {}
+        for key, value in self._entries.items():
+            if key.startswith("x-"):
+                self.extras[key] = value.untyped()
+            elif key not in required + optional:
+                raise _unknown_key(key, value, f"a key of {what}", required + optional)
+        for key in required:
+            if key not in self._entries:
+                raise Misplaced.at(node.line, f"{what.capitalize()} needs the key {key}.")
+
+    def __getitem__(self, key: str) -> Node:
+        return self._entries.get(key, self._absent)
+
+    def text(self, key: str) -> str | None:
+        return None if self[key].is_null else _text(self[key], key)
+
+
+def _unknown_key(key: str, node: Node, what: str, known: tuple[str, ...]) -> Misplaced:
+    hint = suggestion(key, known)
+    if node.is_null and key.isdigit():
+        hint = " Write numbers with a decimal point, and with no commas."
+    elif re.match(r"\w+:\S", key):
+        hint = " Put a space after the colon."
+    return Misplaced.at(node.line, f"{shown(key)} is not {what} ({', '.join(known)}).{hint}")
+
+
+def _mapping(node: Node, what: str) -> dict[str, Node]:
+    if not (node.is_null or isinstance(node.value, dict)):
+        raise Misplaced.at(node.line, f"Expected {what} to hold key: value entries.")
+    return {} if node.is_null else node.value
+
+
+def _list(node: Node, what: str) -> list[Node]:
+    if not (node.is_null or isinstance(node.value, list)):
+        raise Misplaced.at(node.line, f"Expected {what} to be a list, in [ ] or with dashes.")
+    return [] if node.is_null else node.value
+
+
+def _text(node: Node, what: str) -> str:
+    if not isinstance(node.value, str) or (node.bare and not node.value):
+        raise Misplaced.at(
+            node.line, f"Expected one value for {what}. Put text with punctuation in quotes."
+        )
+    return node.value
+
+
+def _flag(node: Node, what: str) -> bool:
+    text = _text(node, what)
+    return _at(node, values.flag, FLAG_WORDS.get(text.lower(), text), what)
+
+
+def _free(node: Node, what: str, as_written: bool = False) -> dict[str, Any]:
+    return {key: value.untyped(as_written) for key, value in _mapping(node, what).items()}
+
+
+def _check_format(root: Node) -> None:
+    node = root.value.get("format") if isinstance(root.value, dict) else None
+    if node is None:
+        raise C45RulesError(f"is not a rule file: it lacks the line 'format: {FORMAT}'.")
+    if (found := _text(node, "format")) != FORMAT:
+        later = re.fullmatch(r"c45rules/[0-9.]+", found)
+        advice = " Upgrade c45rules to read it." if later else ""
+        raise Misplaced.at(
+            node.line, f"The format is {shown(found)}, and this version reads {FORMAT}.{advice}"
+        )
+
+
+def _target(node: Node) -> Target:
+    part = _Part(node, "target")
+    kind: Any = part.text("type") or "text"
+    classes = [_typed_label(each, kind) for each in _list(part["classes"], "classes")]
+    return _at(node, Target, _text(part["name"], "name"), kind, classes, part.extras)
+
+
+def _typed_label(node: Node, kind: str) -> Any:
+    text = _text(node, "a class")
+    if kind == "integer" and re.fullmatch(r"[+-]?[0-9]{1,100}", text):
+        return int(text)
+    return FLAG_WORDS.get(text.lower(), text) if kind == "boolean" else text
+
+
+def _label(node: Node, target: Target) -> Any:
+    return _at(node, target.label, _typed_label(node, target.type))
+
+
+def _cases(node: Node, what: str, target: Target) -> Any:
+    if not isinstance(node.value, dict):
+        return _at(node, values.counts, node.untyped(), what)
+    labels = [_label(Node(key, each.line), target) for key, each in node.value.items()]
+    _at(node, values.distinct, labels, f"In {what}, the class")
+    counts = dict(zip(labels, node.untyped().values(), strict=True))
+    return fitted_cases(_at(node, values.counts, counts, what), target)
+
+
+def _input(name: str, node: Node) -> Input:
+    part = _Part(node, "an input")
+    kind = _text(part["type"], "type")
+    levels = _list(part["levels"], "levels")
+    if kind == "category" and part["levels"].is_null:
+        raise Misplaced.at(node.line, f"The category {shown(name)} needs levels: [a, b, ...].")
+    integer_coded = all(level.is_integer for level in levels)
+    return _at(
+        node,
+        Input,
+        name,
+        kind,
+        levels=[int(each.value) if integer_coded else _text(each, "a level") for each in levels],
+        ordered=not part["ordered"].is_null and _flag(part["ordered"], "ordered"),
+        unit=part.text("unit"),
+        valid=None if part["valid"].is_null else list(map(_end, _list(part["valid"], "valid"))),
+        missing_codes=list(map(_missing_code, _list(part["missing_codes"], "missing_codes"))),
+        date_format=part.text("date_format"),
+        extras=part.extras,
+    )
+
+
+def _end(node: Node) -> Any:
+    return None if node.is_null else _NO_LIMIT.get(_text(node, "valid").lower(), node.value)
+
+
+def _missing_code(node: Node) -> Any:
+    text = _text(node, "a missing code")
+    value = node.untyped(as_written=True)
+    return value if type(value) in (int, float) else text
+
+
+class _Groups:
+    def __init__(self, target: Target, inputs: dict[str, Input]) -> None:
+        self._target = target
+        self._inputs = inputs
+
+    def read(self, node: Node) -> list[Group]:
+        groups = [_Part(each, "a group") for each in _list(node, "groups")]
+        members = [
+            [_Part(each, "a rule") for each in _list(group["rules"], "rules")] for group in groups
+        ]
+        spare_ids = _spare_ids([rule for rules in members for rule in rules])
+        return [
+            Group(
+                _label(group["then"], self._target),
+                tuple(self._rule(rule, spare_ids) for rule in rules),
+                group.extras,
+            )
+            for group, rules in zip(groups, members, strict=True)
+        ]
+
+    def _rule(self, part: _Part, spare_ids: Iterator[str]) -> Rule:
+        when = [
+            condition
+            for name, tests in _mapping(part["when"], "when").items()
+            for condition in self._conditions(name, tests)
+        ]
+        rule_id = next(spare_ids) if part["id"].is_null else part.text("id")
+        cases = _cases(part["cases"], "cases", self._target)
+        return _at(part["id"], Rule, rule_id, when, cases, part.text("note"), part.extras)
+
+    def _conditions(self, name: str, node: Node) -> list[Condition]:
+        declared = _at(node, find_input, name, self._inputs)
+        if not (isinstance(node.value, dict) and node.value):
+            example = "{above: 5}" if declared.type in ("number", "date") else "{in: [...]}"
+            raise Misplaced.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
+        conditions = [_condition(declared, *test) for test in node.value.items()]
+        _at(node, refuse_empty_range, conditions, declared)
+        return conditions
+
+
+def _spare_ids(rules: list[_Part]) -> Iterator[str]:
+    """Ids for the rules that have none. Those that are given must differ."""
+    lines: dict[str, int] = {}
+    for rule in rules:
+        if (rule_id := rule.text("id")) is None:
+            continue
+        if rule_id in lines:
+            raise Misplaced.at(
+                rule["id"].line,
+                f"The id {shown(rule_id)} is repeated from line {lines[rule_id]}. Change one.",
+            )
+        lines[rule_id] = rule["id"].line
+    return (f"R{number}" for number in count(1) if f"R{number}" not in lines)
+
+
+def _condition(declared: Input, test: str, node: Node) -> Condition:
+    if test not in TESTS:
+        raise _unknown_key(test, node, "a test", TESTS)
+    value: Any
+    if test == "missing":
+        value = _flag(node, test)
+    elif test in BOUNDS:
+        value = _text(node, test)
+    else:
+        read = _flag if declared.type == "boolean" else _text
+        value = [read(each, test) for each in (node.value if type(node.value) is list else [node])]
+    return _at(node, fitted_condition, _at(node, Condition, declared.name, test, value), declared)
+
+
+def _otherwise(node: Node, target: Target, target_node: Node) -> Otherwise:
+    part = _Part(node, "otherwise")
+    then = part["then"]
+    # A class that was typed as a bare null is meant here too.
+    bare_classes = [each.value for each in target_node.value["classes"].value if each.bare]
+    no_answer = then.is_null and _text(then, "then") not in bare_classes
+    return Otherwise(
+        None if no_answer else _label(then, target),
+        _cases(part["cases"], "cases", target),
+        _cases(part["undetermined"], "undetermined", target),
+        part.text("note"),
+        part.extras,
+    )
+
+
+def _evidence(node: Node, target: Target) -> Evidence:
+    part = _Part(node, "evidence")
+    return Evidence(
+        _cases(part["class_counts"], "class_counts", target),
+        part.text("logic_sha256"),
+        part.text("data_sha256"),
+        _free(part["learned_with"], "learned_with"),
+        part.extras,
+    )

@@ -1,0 +1,1 @@
+"""Each algorithm: a split criterion and a way of pruning."""

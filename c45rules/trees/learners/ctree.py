@@ -1,0 +1,238 @@
+"""Conditional inference trees: a test of significance picks the column, and only then the split."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.errors import C45RulesError
+from c45rules.jit import step
+from c45rules.settings.trees import TreeSettings
+from c45rules.trees.grow.grower import Sample, grow_by, make_descent
+from c45rules.trees.grow.node_data import (
+    HALF,
+    INDEX,
+    KEY,
+    POSITION,
+    SLACK,
+    Cases,
+    Entries,
+    Inputs,
+    Tally,
+    code_of,
+    make_tally,
+    next_seed,
+    read_column,
+)
+from c45rules.trees.node_arrays import tidied
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
+from c45rules.trees.split.greedy import list_levels
+from c45rules.trees.split.impurity import TIE
+from c45rules.trees.split.independence_tests import (
+    Shuffle,
+    chi_square_tail,
+    shuffled_tail,
+    statistic_of,
+)
+from c45rules.trees.split.level_order import Ranking, make_ranking, rank_levels, route_by_rank
+
+COLUMNS_TRIED = 2  # if the most significant has no allowed split, the next gets a turn
+LEAST_SHARE = 0.01  # of a node's weight, in each branch
+MOST_LEVELS_SEARCHED = 16  # every division of so many is tried; more are put in order and cut
+LEAST_P = 1.5e-154  # partykit takes smaller p-values to be tied
+MOST_SHUFFLED = 10**9  # cases times shuffles
+
+
+class Inference(NamedTuple):
+    alpha: float
+    n_shuffles: int
+    min_bucket: float
+    p_values: np.ndarray  # by column
+    statistics: np.ndarray
+    by_class: np.ndarray
+    by_level: np.ndarray  # and class
+    tally: Tally
+    ranking: Ranking
+    shuffle: Shuffle
+
+    def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
+        n_tested = _test_columns(self, inputs, cases)
+        least = max(self.min_bucket, np.ceil(LEAST_SHARE * cases.total - SLACK)) - SLACK
+        p_value = 1.0  # the node's, which is that of its most significant column
+        for _ in range(min(COLUMNS_TRIED, n_tested)):
+            column = _most_significant(self.p_values, self.statistics, LEAST_P / n_tested)
+            adjusted = -math.expm1(n_tested * math.log1p(-self.p_values[column]))
+            if adjusted >= self.alpha:
+                break
+            p_value = min(p_value, adjusted)
+            self.p_values[column] = np.inf
+            entries = read_column(inputs, cases, column, self.tally)
+            if inputs.is_ordered[column]:
+                last_low = _best_cut(entries, least, self.by_class)
+                if last_low != LEAF:
+                    return Split(column, code_of(entries.keys[last_low]), 2, 0, p_value)
+                continue
+            n_levels = list_levels(entries, self.ranking, routes)
+            if _divide_levels(self, entries, n_levels, least, routes.branch):
+                return Split(column, BY_LEVELS, 2, n_levels, p_value)
+        return no_split()
+
+
+def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarray]:
+    total, n_shuffles = sample.weights.sum(), settings.permutations or 0
+    if n_shuffles and total * max(n_shuffles, 100) > MOST_SHUFFLED:
+        raise C45RulesError(
+            f"Shuffling {total:,.0f} cases {n_shuffles:,} times at each node would take too long. "
+            "Leave permutations unset: with so many cases the chi-square p-values are accurate."
+        )
+    min_bucket = float(max(settings.min_bucket, settings.min_cases))
+    n_units = int(total) + 1 if n_shuffles else 0
+    criterion = partial(
+        _make_inference, float(settings.alpha), int(n_shuffles), min_bucket, n_units
+    )
+    descent = make_descent(
+        max(settings.min_split, 2 * min_bucket), settings.max_depth, n_readings=1 + n_shuffles
+    )
+    nodes, p_values = grow_by(criterion, sample, descent, settings.random_state, settings.n_jobs)
+    return tidied(nodes), p_values
+
+
+def _make_inference(
+    alpha: float, n_shuffles: int, min_bucket: float, n_units: int, sizes: Sizes
+) -> Inference:
+    by_class, unit_weights = np.empty((2, sizes.n_classes))
+    p_values, statistics = np.empty((2, sizes.n_columns))
+    shuffle = Shuffle(
+        np.empty(n_units, KEY), np.empty(n_units, INDEX), np.ones(n_units), unit_weights
+    )
+    return Inference(
+        alpha,
+        n_shuffles,
+        min_bucket,
+        p_values,
+        statistics,
+        by_class,
+        np.empty((MOST_LEVELS_SEARCHED, sizes.n_classes)),
+        make_tally(sizes.n_classes),
+        make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
+        shuffle,
+    )
+
+
+@step
+def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
+    """Find each column's p-value, and count the columns that could be tested."""
+    n_tested, by_class = 0, self.by_class
+    for column in range(len(self.p_values)):
+        entries = read_column(inputs, cases, column, self.tally)
+        is_ordered, values = inputs.is_ordered[column], inputs.values[inputs.first_value[column] :]
+        statistic, freedom = statistic_of(entries, is_ordered, values, by_class)
+        p_value = np.inf
+        if freedom and self.n_shuffles:
+            seed = next_seed(cases.seed, -2 - column)
+            p_value = shuffled_tail(
+                entries,
+                is_ordered,
+                values,
+                by_class,
+                self.shuffle,
+                self.n_shuffles,
+                self.alpha,
+                seed,
+            )
+        elif freedom:
+            p_value = chi_square_tail(statistic, freedom)
+        self.p_values[column], self.statistics[column] = p_value, statistic
+        n_tested += freedom > 0
+    return n_tested
+
+
+@step
+def _most_significant(p_values: np.ndarray, statistics: np.ndarray, floor: float) -> int:
+    """A tie goes to the larger statistic, and then to the later column, as in partykit."""
+    best = 0
+    for column in range(len(p_values)):
+        p_value, to_beat = max(p_values[column], floor), max(p_values[best], floor)
+        is_as_large = statistics[column] >= statistics[best] * (1 - SLACK)
+        if p_value < to_beat * (1 - SLACK) or (p_value <= to_beat * (1 + SLACK) and is_as_large):
+            best = column
+    return best
+
+
+@step
+def _separation(low_squares: float, low: float, total: float) -> float:
+    """Pearson's chi-square for each case, given the sum over classes of low squared over all."""
+    return (low_squares * total - low * low) / (low * (total - low))
+
+
+@step
+def _best_cut(entries: Entries, least: float, low_by_class: np.ndarray) -> int:
+    """The last entry on the low side of the best cut, or LEAF."""
+    keys, label, weight, known, total = entries
+    for each in range(len(known)):
+        low_by_class[each] = 0.0
+    best, to_beat, low, low_squares = LEAF, -1.0, 0.0, 0.0
+    for at in range(len(keys) - 1):
+        each, moved = label[keys[at] & POSITION], weight[keys[at] & POSITION]
+        low_squares += moved * (2 * low_by_class[each] + moved) / max(known[each], SLACK)
+        low_by_class[each] += moved
+        low += moved
+        if keys[at] >> HALF != keys[at + 1] >> HALF and min(low, total - low) >= least:
+            separation = _separation(low_squares, low, total)
+            if separation > to_beat:
+                best, to_beat = at, separation + TIE
+    return best
+
+
+@step
+def _divide_levels(
+    self: Inference, entries: Entries, n_levels: int, least: float, branches: np.ndarray
+) -> bool:
+    """Write the branches of the best division of the found levels, if any is allowed."""
+    ranking, by_class = self.ranking, self.by_class
+    if n_levels > MOST_LEVELS_SEARCHED:
+        last_low = _best_cut(rank_levels(entries, n_levels, ranking), least, by_class)
+        if last_low != LEAF:
+            route_by_rank(n_levels, last_low, ranking, branches)
+        return last_low != LEAF
+    return _try_divisions(entries, n_levels, least, ranking, by_class, self.by_level, branches)
+
+
+@step
+def _try_divisions(
+    entries: Entries,
+    n_levels: int,
+    least: float,
+    ranking: Ranking,
+    moved: np.ndarray,
+    by_level: np.ndarray,
+    branches: np.ndarray,
+) -> bool:
+    """Try every division in the order of a Gray code, so that each step moves one level."""
+    keys, label, weight, known, total = entries
+    for each in range(len(known)):
+        moved[each] = 0.0
+        for level in range(n_levels):
+            by_level[level, each] = 0.0
+    for level in range(n_levels):
+        for at in range(ranking.first_entry[level], ranking.first_entry[level + 1]):
+            by_level[level, label[keys[at] & POSITION]] += weight[keys[at] & POSITION]
+
+    best, to_beat, division, second = 0, -1.0, 0, 0.0
+    for turn in range(1, 1 << (n_levels - 1)):
+        level = 1
+        while not turn >> (level - 1) & 1:
+            level += 1
+        division ^= 1 << level
+        sign, squares = 2.0 * (division >> level & 1) - 1, 0.0
+        second += sign * ranking.weight[level]
+        for each in range(len(known)):
+            moved[each] += sign * by_level[level, each]
+            squares += moved[each] ** 2 / known[each] if known[each] > SLACK else 0.0
+        if min(second, total - second) >= least and _separation(squares, second, total) > to_beat:
+            best, to_beat = division, _separation(squares, second, total) + TIE
+    for level in range(n_levels):
+        branches[level] = best >> level & 1
+    return best != 0

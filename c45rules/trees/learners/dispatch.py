@@ -1,0 +1,73 @@
+"""From a table and settings to a tree, by any of the algorithms."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from c45rules.data.table import Table
+from c45rules.errors import Notice
+from c45rules.rules.text.phrases import listed
+from c45rules.settings.costs import cost_matrix
+from c45rules.settings.trees import TreeSettings
+from c45rules.trees.costs import cost_weighted, labelled
+from c45rules.trees.grow.grower import sample_of
+from c45rules.trees.learners.c45 import learn_c45
+from c45rules.trees.learners.c50 import learn_c50
+from c45rules.trees.learners.cart import learn_cart
+from c45rules.trees.learners.cls import learn_cls
+from c45rules.trees.learners.ctree import learn_ctree
+from c45rules.trees.learners.id3 import learn_id3
+from c45rules.trees.nodes import Nodes
+from c45rules.trees.tree import Tree, make_trees
+
+# These meet costs as weights. ctree's tests need real frequencies, and CLS prices errors itself.
+BY_IMPURITY = {"c45": learn_c45, "id3": learn_id3, "cart": learn_cart, "c50": learn_c50}
+TAKEN_ONLY_BY = {
+    ("c45",): ("criterion",),
+    ("c45", "c50"): ("subsets",),
+    ("c50",): ("global_pruning", "winnow"),
+    ("cart",): ("pruning_folds",),
+    ("ctree",): ("alpha", "permutations", "min_split", "min_bucket"),
+    ("cls",): ("lookahead", "input_cost"),
+}
+
+
+def fit_tree(table: Table, settings: TreeSettings) -> Tree:
+    costs = cost_matrix(table.target, settings.miss_cost)
+    nodes, p_values = _learn(table, settings)
+    observed = settings.bound == "r8" or settings.algorithm == "ctree"
+    return make_trees(table, [nodes], costs, observed, p_values)[0]
+
+
+def rule_source(table: Table, settings: TreeSettings) -> Nodes:
+    """The tree that classic rules come from: unpruned for C4.5, and finished for the others."""
+    if settings.algorithm == "c45":
+        settings = replace(settings, prune=False)
+    return labelled(_learn(table, settings)[0], cost_matrix(table.target, settings.miss_cost))
+
+
+def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
+    """Nodes over the table's codes, and the p-values of their tests if they have any."""
+    _warn_of_idle(settings)
+    sample = sample_of(table)
+    if settings.algorithm == "ctree":
+        return learn_ctree(sample, settings)
+    if settings.algorithm == "cls":
+        return learn_cls(sample, settings), None
+    sample, settings, factors = cost_weighted(sample, settings)
+    nodes = BY_IMPURITY[settings.algorithm](sample, settings)
+    return nodes._replace(class_weights=nodes.class_weights / factors), None
+
+
+def _warn_of_idle(settings: TreeSettings) -> None:
+    for algorithms, names in TAKEN_ONLY_BY.items():
+        for name in names:
+            is_given = getattr(settings, name) != getattr(TreeSettings, name)
+            if is_given and settings.algorithm not in algorithms:
+                warnings.warn(
+                    f"{name} has no effect on algorithm {settings.algorithm}. "
+                    f"It is a setting of {listed(algorithms, 'and')}.",
+                    Notice,
+                    stacklevel=2,
+                )

@@ -1,0 +1,118 @@
+"""Making, joining and cutting back the arrays of a tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from c45rules.jit import lean_kernel
+from c45rules.trees.branches import total_of
+from c45rules.trees.nodes import LEAF, Nodes
+
+TEST_FIELDS = ("column", "cut", "first_child", "n_children", "route_start", "route_stop")
+
+
+def blank_nodes(size: int, n_classes: int) -> Nodes:
+    """Room for `size` nodes, all leaves, and as many routes."""
+    column, cut, first_child, n_children, start, stop, label, level, branch = np.zeros(
+        (9, size), np.int32
+    )
+    column[:] = LEAF
+    weights = np.zeros((size, n_classes))
+    return Nodes(column, cut, first_child, n_children, start, stop, label, weights, level, branch)
+
+
+def head(nodes: Nodes, n_nodes: int, n_routes: int) -> Nodes:
+    *by_node, level, branch = nodes
+    return Nodes._make([*(each[:n_nodes] for each in by_node), level[:n_routes], branch[:n_routes]])
+
+
+def grafted(parts: Sequence[Nodes], stubs: Sequence[tuple[int, int]]) -> Nodes:
+    """One tree, in which each part after the first takes the place of a (part, node) before it."""
+    first_node = np.cumsum([0, *(len(part.column) for part in parts)])
+    first_route = np.cumsum([0, *(len(part.route_level) for part in parts)])
+    nodes = Nodes(*map(np.concatenate, zip(*parts, strict=True)))
+    part_of = np.repeat(np.arange(len(parts)), np.diff(first_node))
+    nodes.first_child[:] += first_node[part_of]
+    nodes.route_start[:] += first_route[part_of]
+    nodes.route_stop[:] += first_route[part_of]
+    places = [first_node[part] + node for part, node in stubs]
+    for name in TEST_FIELDS:
+        getattr(nodes, name)[places] = getattr(nodes, name)[first_node[1:-1]]
+    return nodes
+
+
+def tidied(nodes: Nodes, is_cut: np.ndarray | None = None) -> Nodes:
+    """The nodes that can be reached, level by level, once those in `is_cut` are made leaves."""
+    n_children = nodes.n_children if is_cut is None else nodes.n_children * ~is_cut
+    kept = level_order(nodes.first_child, n_children)
+    n_children = n_children[kept]
+    is_test = n_children > 0
+    old_start = nodes.route_start[kept]
+    n_routes = (nodes.route_stop[kept] - old_start) * is_test
+    route_stop = n_routes.cumsum(dtype=np.int32)
+    route_start = route_stop - n_routes
+    routes = (old_start - route_start).repeat(n_routes) + np.arange(route_stop[-1])
+    return Nodes(
+        column=np.where(is_test, nodes.column[kept], LEAF),
+        cut=nodes.cut[kept] * is_test,
+        first_child=(n_children.cumsum(dtype=np.int32) - n_children + 1) * is_test,
+        n_children=n_children,
+        route_start=route_start,
+        route_stop=route_stop,
+        label=nodes.label[kept],
+        class_weights=nodes.class_weights[kept],
+        route_level=nodes.route_level[routes],
+        route_branch=nodes.route_branch[routes],
+    )
+
+
+def level_order(first_child: np.ndarray, n_children: np.ndarray) -> np.ndarray:
+    """The nodes that can be reached from the root, level by level."""
+    kept = np.empty(len(n_children), np.int64)
+    return kept[: _list_by_level(first_child, n_children, kept)]
+
+
+def useless_tests(nodes: Nodes) -> np.ndarray:
+    """Whether each node makes no more training errors as a leaf than its subtree does."""
+    is_useless = np.zeros(len(nodes.column), bool)
+    errors = np.empty(len(nodes.column))
+    _find_useless(nodes.first_child, nodes.n_children, nodes.class_weights, errors, is_useless)
+    return is_useless
+
+
+def parents(nodes: Nodes) -> np.ndarray:
+    """Each node's parent. The root is its own."""
+    parent = np.zeros(len(nodes.column), np.int64)
+    tests = np.arange(len(parent)).repeat(nodes.n_children)
+    before = nodes.n_children.cumsum() - nodes.n_children
+    parent[nodes.first_child[tests] + np.arange(len(tests)) - before[tests]] = tests
+    return parent
+
+
+@lean_kernel
+def _list_by_level(first_child: np.ndarray, n_children: np.ndarray, kept: np.ndarray) -> int:
+    kept[0], at, n_kept = 0, 0, 1
+    while at < n_kept:
+        for branch in range(n_children[kept[at]]):
+            kept[n_kept] = first_child[kept[at]] + branch
+            n_kept += 1
+        at += 1
+    return n_kept
+
+
+@lean_kernel
+def _find_useless(
+    first_child: np.ndarray,
+    n_children: np.ndarray,
+    class_weights: np.ndarray,
+    errors: np.ndarray,
+    is_useless: np.ndarray,
+) -> None:
+    for node in range(len(errors) - 1, -1, -1):
+        most = 0.0
+        for each in range(class_weights.shape[1]):
+            most = max(most, class_weights[node, each])
+        as_leaf = total_of(class_weights[node]) - most
+        below = total_of(errors[first_child[node] : first_child[node] + n_children[node]])
+        is_useless[node] = n_children[node] == 0 or below >= as_leaf - 0.001
+        errors[node] = as_leaf if is_useless[node] else below

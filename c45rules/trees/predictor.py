@@ -1,0 +1,92 @@
+"""Following rows of codes to the leaves. A missing value follows every branch, by its weight."""
+
+import numpy as np
+
+from c45rules.jit import lean_kernel, step
+from c45rules.trees.branches import (
+    EVERY_BRANCH,
+    UNLISTED,
+    branch_of,
+    heaviest_branch,
+    test_at,
+    total_of,
+)
+from c45rules.trees.nodes import LEAF, Nodes
+
+BLOCK = 16_384  # rows between returns to Python
+
+
+def leaf_means(nodes: Nodes, codes: np.ndarray, by_node: np.ndarray | None = None) -> np.ndarray:
+    """For each row, the proportions of the class weights, or `by_node`, at the leaves it reaches.
+
+    An empty leaf has its parent's.
+    """
+    # A model that joblib has mapped from a file is read-only, which numba takes for another type.
+    nodes = Nodes._make(np.require(array, requirements=("W", "E")) for array in nodes)
+    by_node = nodes.class_weights if by_node is None else by_node
+    by_row = np.zeros((codes.shape[1], by_node.shape[1]))
+    _follow_all(nodes, codes, by_node, by_row, to_rows=True)
+    return by_row
+
+
+def leaf_sums(nodes: Nodes, codes: np.ndarray, by_row: np.ndarray) -> np.ndarray:
+    """For each leaf, the sum of the figures of the rows that reach it."""
+    by_node = np.zeros((len(nodes.column), by_row.shape[1]))
+    _follow_all(nodes, codes, by_node, by_row, to_rows=False)
+    return by_node
+
+
+def _follow_all(
+    nodes: Nodes, codes: np.ndarray, by_node: np.ndarray, by_row: np.ndarray, to_rows: bool
+) -> None:
+    forks = np.empty(len(by_node), np.int64), np.empty(len(by_node))
+    for start in range(0, len(by_row), BLOCK):
+        rows = start, min(start + BLOCK, len(by_row))
+        _follow(nodes, codes, rows, by_node, by_row, to_rows, forks)
+
+
+@lean_kernel
+def _follow(
+    nodes: Nodes,
+    codes: np.ndarray,
+    rows: tuple[int, int],
+    by_node: np.ndarray,
+    by_row: np.ndarray,
+    to_rows: bool,
+    forks: tuple[np.ndarray, np.ndarray],
+) -> None:
+    fork_node, fork_part = forks
+    for row in range(rows[0], rows[1]):
+        fork_node[0], fork_part[0], n_forks = 0, 1.0, 1
+        while n_forks:
+            n_forks -= 1
+            part = fork_part[n_forks]
+            above, node = _go_down(nodes, fork_node[n_forks], codes, row)
+            if nodes.column[node] != LEAF:
+                first, total = nodes.first_child[node], total_of(nodes.class_weights[node])
+                for child in range(first, first + nodes.n_children[node]):
+                    share = total_of(nodes.class_weights[child]) / total
+                    fork_node[n_forks], fork_part[n_forks] = child, part * share
+                    n_forks += share > 0
+            elif to_rows:
+                weights = by_node[node if total_of(nodes.class_weights[node]) > 0 else above]
+                total = total_of(weights)
+                for each in range(len(weights)):
+                    by_row[row, each] += part * weights[each] / total
+            else:
+                for each in range(by_row.shape[1]):
+                    by_node[node, each] += part * by_row[row, each]
+
+
+@step
+def _go_down(nodes: Nodes, node: int, codes: np.ndarray, row: int) -> tuple[int, int]:
+    """The last two nodes on the way to a leaf, or to a test of a missing value."""
+    above = node
+    while nodes.column[node] != LEAF:
+        branch = branch_of(test_at(nodes, node), codes[nodes.column[node], row])
+        if branch == EVERY_BRANCH:
+            break
+        if branch == UNLISTED:
+            branch = heaviest_branch(nodes, node)
+        above, node = node, nodes.first_child[node] + branch
+    return above, node

@@ -1,0 +1,204 @@
+"""Letting a category's levels share branches, by merging the pair that loses least gain in turn."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.jit import step
+from c45rules.trees.grow.node_data import POSITION, SLACK, Entries
+from c45rules.trees.split.criterion import Sizes
+from c45rules.trees.split.greedy import Score, split_information
+from c45rules.trees.split.impurity import NO_GAIN, n_lg_n
+from c45rules.trees.split.level_order import Ranking
+
+# Merging takes time in the cube of the levels at a node. With more, they are just parted in two.
+MOST_MERGED = 128
+ALL_BRANCHES = 1 << 30
+
+
+class Groups(NamedTuple):
+    """Room for `group_levels`. A group is named after its first level."""
+
+    weights: np.ndarray  # by group and class
+    total: np.ndarray
+    information: np.ndarray
+    loss: np.ndarray  # of gain, if a group is merged with a later one
+    alive: np.ndarray  # the groups, in rising order
+    group_of: np.ndarray  # by level
+    best_group_of: np.ndarray
+    bits: np.ndarray  # to say how so many levels were put in so many groups
+
+
+def make_groups(sizes: Sizes) -> Groups:
+    size = min(sizes.most_levels, MOST_MERGED)
+    total, information = np.empty((2, size))
+    alive, group_of, best_group_of = np.empty((3, size), np.int64)
+    weights, loss = np.empty((size, sizes.n_classes)), np.empty((size, size))
+    return Groups(weights, total, information, loss, alive, group_of, best_group_of, _lg_stirling())
+
+
+@cache
+def _lg_stirling() -> np.ndarray:
+    bits = np.full((MOST_MERGED + 1,) * 2, -np.inf)
+    bits[0, 0] = 0
+    lg_groups = np.log2(np.arange(1, MOST_MERGED + 1))
+    for n_levels in range(1, MOST_MERGED + 1):
+        before = bits[n_levels - 1]
+        bits[n_levels, 1:] = np.logaddexp2(before[1:] + lg_groups, before[:-1])
+    return bits
+
+
+@step
+def group_levels(
+    entries: Entries,
+    n_levels: int,
+    ranking: Ranking,
+    total: float,
+    min_cases: float,
+    most_branches: int,
+    groups: Groups,
+) -> Score:
+    """The grouping of the found levels with the best gain ratio, net of the bits that it takes.
+
+    Its number of groups is the score's `low`, and `groups.best_group_of` holds the rest.
+    """
+    n_groups = _first_groups(entries, n_levels, ranking, groups)
+    alive = groups.alive
+    gain = n_lg_n(entries.total)
+    for each in range(len(entries.class_weights)):
+        gain -= n_lg_n(entries.class_weights[each])
+    branch_terms = 0.0
+    for at in range(n_groups):
+        gain -= groups.information[alive[at]]
+        branch_terms += n_lg_n(groups.total[alive[at]])
+    best, best_ratio = Score(NO_GAIN, 0.0, 0, 0, 0.0), 0.0
+    if n_levels <= most_branches:
+        best = _keep_apart(ranking.weight[:n_levels], gain, entries.total, total, min_cases, groups)
+        best_ratio = max(best.gain / best.information, 0.0)
+    # Merging loses gain, and bits are fewest at the first or last stage, so most noise ends here.
+    if gain <= min(groups.bits[n_levels, 2], groups.bits[n_levels, min(n_groups, n_levels - 1)]):
+        n_groups = 0
+    for at in range(n_groups):
+        for other in range(at):
+            _price_merger(groups, alive[other], alive[at])
+
+    while n_groups >= 2:
+        n_heavy = 0
+        for at in range(n_groups):
+            n_heavy += groups.total[alive[at]] >= min_cases - SLACK
+        bits = groups.bits[n_levels, n_groups]
+        information = split_information(total, entries.total, branch_terms)
+        ratio = (gain - bits) / total / information
+        if n_heavy >= 2 and n_groups <= most_branches and ratio > best_ratio + SLACK:
+            best, best_ratio = Score(gain / total, information, n_groups, 0, bits), ratio
+            for level in range(n_levels):
+                groups.best_group_of[level] = groups.group_of[level]
+        kept, merged = _cheapest_merger(groups, n_groups)
+        gain -= groups.loss[kept, merged]
+        branch_terms -= n_lg_n(groups.total[kept]) + n_lg_n(groups.total[merged])
+        _merge(groups, kept, merged, n_groups, n_levels)
+        branch_terms += n_lg_n(groups.total[kept])
+        n_groups -= 1
+    return best
+
+
+@step
+def route_by_group(n_levels: int, groups: Groups, branches: np.ndarray) -> None:
+    n_branches = 0
+    for level in range(n_levels):
+        group = groups.best_group_of[level]
+        branches[level] = n_branches if group == level else branches[group]
+        n_branches += group == level
+
+
+@step
+def _keep_apart(
+    weights: np.ndarray, gain: float, known: float, total: float, min_cases: float, groups: Groups
+) -> Score:
+    """The score of a branch for each level, which takes no bits to describe."""
+    branch_terms, n_heavy = 0.0, 0
+    for level in range(len(weights)):
+        branch_terms += n_lg_n(weights[level])
+        n_heavy += weights[level] >= min_cases - SLACK
+        groups.best_group_of[level] = level
+    if n_heavy < 2:
+        return Score(NO_GAIN, 1.0, 0, 0, 0.0)
+    return Score(gain / total, split_information(total, known, branch_terms), len(weights), 0, 0.0)
+
+
+@step
+def _first_groups(entries: Entries, n_levels: int, ranking: Ranking, groups: Groups) -> int:
+    """Start with a group for each level, or for the levels that have the same class proportions."""
+    weights, n_groups = groups.weights, 0
+    for level in range(n_levels):
+        for each in range(weights.shape[1]):
+            weights[level, each] = 0.0
+        for at in range(ranking.first_entry[level], ranking.first_entry[level + 1]):
+            position = entries.keys[at] & POSITION
+            weights[level, entries.label[position]] += entries.weight[position]
+        groups.total[level], group = ranking.weight[level], level
+        for at in range(n_groups):
+            if _are_alike(groups, groups.alive[at], level):
+                group = groups.alive[at]
+                _add_weights(groups, group, level)
+                break
+        groups.group_of[level] = group
+        if group == level:
+            groups.alive[n_groups] = level
+            n_groups += 1
+    for at in range(n_groups):
+        group = groups.alive[at]
+        groups.information[group] = n_lg_n(groups.total[group])
+        for each in range(weights.shape[1]):
+            groups.information[group] -= n_lg_n(weights[group, each])
+    return n_groups
+
+
+@step
+def _are_alike(groups: Groups, one: int, other: int) -> bool:
+    for each in range(groups.weights.shape[1]):
+        share = groups.weights[one, each] / groups.total[one]
+        if abs(share * groups.total[other] - groups.weights[other, each]) > SLACK:
+            return False
+    return True
+
+
+@step
+def _add_weights(groups: Groups, kept: int, merged: int) -> None:
+    groups.total[kept] += groups.total[merged]
+    for each in range(groups.weights.shape[1]):
+        groups.weights[kept, each] += groups.weights[merged, each]
+
+
+@step
+def _price_merger(groups: Groups, first: int, later: int) -> None:
+    information = n_lg_n(groups.total[first] + groups.total[later])
+    for each in range(groups.weights.shape[1]):
+        information -= n_lg_n(groups.weights[first, each] + groups.weights[later, each])
+    groups.loss[first, later] = information - groups.information[first] - groups.information[later]
+
+
+@step
+def _cheapest_merger(groups: Groups, n_groups: int) -> tuple[int, int]:
+    alive, least = groups.alive, np.inf
+    kept, merged = alive[0], alive[1]
+    for at in range(n_groups):
+        losses = groups.loss[alive[at]]
+        for other in range(at + 1, n_groups):
+            if losses[alive[other]] < least:
+                kept, merged, least = alive[at], alive[other], losses[alive[other]] - SLACK
+    return kept, merged
+
+
+@step
+def _merge(groups: Groups, kept: int, merged: int, n_groups: int, n_levels: int) -> None:
+    groups.information[kept] += groups.information[merged] + groups.loss[kept, merged]
+    _add_weights(groups, kept, merged)
+    for level in range(n_levels):
+        if groups.group_of[level] == merged:
+            groups.group_of[level] = kept
+    for at in range(n_groups - 1):
+        group = groups.alive[at] = groups.alive[at + (groups.alive[at] >= merged)]
+        if group != kept:
+            _price_merger(groups, min(group, kept), max(group, kept))

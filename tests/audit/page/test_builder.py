@@ -1,0 +1,166 @@
+import base64
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from c45rules import C45RulesError, Notice, evaluate, learn, recount, report, validate
+from c45rules.audit.figure_text import share_text
+from c45rules.audit.metrics.estimates import Estimate
+from c45rules.audit.page.headlines import _band
+from c45rules.audit.review.disclosure import release
+from tests.audit.patients import TYPED, patients, typed_rules
+
+HOSTILE = "</script><img src=x onerror=alert(1)>$a$ {{ 7*7 }}"
+
+
+class Page(HTMLParser):
+    """The visible text of a page, its tags, and its pictures."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+        self.images = {at["alt"]: at["src"] for tag, at in self.tags if tag == "img"}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data if self.lasttag not in ("script", "style") else ""
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return learn(patients(), "status")
+
+
+@pytest.fixture(scope="module")
+def validation():
+    return validate(patients(), "status", folds=3, repeats=2, by="site")
+
+
+@pytest.fixture
+def no_charts(monkeypatch):
+    for name in ("evaluation_charts", "validation_charts"):
+        monkeypatch.setattr(f"c45rules.audit.page.builder.{name}", lambda found: ())
+
+
+def test_the_page_is_whole_and_self_contained(rules, validation, tmp_path):
+    made = report(rules, patients(), tmp_path / "page.html", validation=validation)
+    assert (tmp_path / "page.html").read_text("utf-8") == made.html
+    assert made.html == report(rules, patients(), validation=validation.to_dict()).html
+    page = Page(made.html)
+    assert {"ROC curve", "Calibration", "Decision curve", "Error against size"} <= set(page.images)
+    addresses = [at[name] for _, at in page.tags for name in ("src", "href") if name in at]
+    assert all(address.startswith(("data:image/svg+xml", "#")) for address in addresses)
+    assert not re.search(r"https?:|url\(|@import", made.html)
+    for found in (validation, evaluate(rules, patients())):
+        assert share_text(found.of("sick").sensitivity) in page.text
+    assert "Stability" in page.text
+    assert [each.title for each in made.headlines] == [
+        "Cross-validation",
+        "These rules on their training rows (optimistic)",
+    ]
+
+
+def test_new_rows_lead_over_cross_validation(rules, validation, no_charts):
+    made = report(rules, patients(seed=1), validation=validation)
+    assert made.headlines[0].title == "These rules on this table"
+    assert made.notes == []
+
+
+def test_authors_fill_the_blanks_under_about(rules, no_charts):
+    blank = Page(report(rules, patients()).html).text
+    about = {"intended_use": "Triage.", "funding": ["A", "B"], "owner": "Ward 7"}
+    filled = Page(report(replace(rules, about=about), patients()).html).text
+    assert filled.count("To be completed") == blank.count("To be completed") - 2 == 9
+    assert all(words in filled for words in ("Triage.", "A, B", "Ward 7"))
+
+
+def test_users_text_stays_text():
+    text = TYPED.replace("Fever screen", f"'{HOSTILE}'").replace("sick", f"'{HOSTILE}'")
+    rules = typed_rules(text.replace("R1", f"'{HOSTILE}', note: '{HOSTILE}'"))
+    rows = patients().replace({"sick": HOSTILE, "north": HOSTILE})
+    page = Page(report(recount(rules, rows), rows, by="site").html)
+    assert [tag for tag, _ in page.tags].count("script") == 1
+    assert not any("onerror" in attributes for _, attributes in page.tags)
+    assert page.text.count(HOSTILE) > 8
+    drawing = ElementTree.fromstring(base64.b64decode(page.images["ROC curve"].split(",")[1]))
+    assert HOSTILE[:24] in "".join(drawing.itertext())
+
+
+def test_no_patient_is_on_the_page(rules, tmp_path, no_charts):
+    rows = patients(200).assign(name=[f"Patient{at}" for at in range(200)])
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    html = report(rules, tmp_path / "rows.csv", by="name").html
+    assert "Patient" not in html
+    assert "left out: 200" in html
+    assert "rows.csv" in html
+    assert str(tmp_path) not in html
+
+
+def test_stale_counts_are_not_shown(no_charts):
+    counted = recount(typed_rules(), patients())
+    made = report(replace(counted, groups=counted.groups[:1]), patients())
+    assert "out of date" in made.html
+    assert "lift" not in Page(made.html).text
+    assert any("recount" in note for note in made.notes)
+
+
+def test_withheld_counts_cannot_be_worked_out(rules, validation):
+    """Moving one patient between withheld cells changes nothing on the page."""
+    rows = patients()
+    released = release(typed_rules(), rows)
+    assert released.rules[1].cases == "withheld"
+    by_rule = released.decide_table(rows).rule
+    swapped = rows.copy()
+    swapped.loc[rows.index[(by_rule == "R2") & (rows.status == "sick")][0], "age"] = 30
+    assert evaluate(released, swapped).confusion != evaluate(released, rows).confusion
+    with pytest.warns(Notice):
+        pages = [
+            report(released, each, validation=validation, by="site") for each in (rows, swapped)
+        ]
+    assert pages[0].html == pages[1].html
+    assert not Page(pages[0].html).images
+    assert re.fullmatch(r"\d+% to \d+%", pages[0].headlines[0].cards[0].value)
+
+
+@pytest.mark.parametrize("n_rows", [5, 21, 22, 54, 139, 220, 1100, 1234])
+def test_every_band_fits_at_least_eleven_counts(n_rows):
+    bands = [_band("", Estimate(hits / n_rows), n_rows).value for hits in range(n_rows + 1)]
+    assert set(bands) == {"withheld"} or min(map(bands.count, bands)) >= 11
+
+
+def test_a_validation_of_edited_rules_is_marked(rules, validation, no_charts):
+    edited = recount(replace(rules, groups=()), patients())
+    with pytest.warns(Notice, match="not the rules that the validated procedure learns"):
+        made = report(edited, patients(), validation=validation)
+    assert "optimistic" in made.headlines[0].title
+    assert "not of these rules" in made.headlines[1].title
+
+
+def test_a_validation_of_another_target_or_procedure_is_refused(rules, validation):
+    with pytest.raises(C45RulesError, match=r"of 'died'.*predict 'status'"):
+        report(rules, patients(), validation=replace(validation, target="died"))
+    other = learn(patients(), "status", max_rules=0)
+    with pytest.raises(C45RulesError, match=r"max_rules \(not set, where the rules have 0\)"):
+        report(other, patients(), validation=validation)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"\xff\x00\x01", b"[]", b'{"target": 1}', b"[" * 10**5, None]
+)
+def test_what_is_no_validation_is_refused(rules, tmp_path, content):
+    if content is not None:
+        (tmp_path / "v.json").write_bytes(content)
+    with pytest.raises(C45RulesError, match=r"v\.json"):
+        report(rules, patients(), validation=tmp_path / "v.json")
+
+
+def test_the_page_replaces_no_input(rules, tmp_path):
+    patients().to_csv(tmp_path / "rows.csv", index=False)
+    with pytest.raises(C45RulesError, match="also an input"):
+        report(rules, tmp_path / "rows.csv", tmp_path / "rows.csv")

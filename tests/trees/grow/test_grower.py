@@ -1,0 +1,115 @@
+import itertools
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from c45rules.data.loader import table_from_xy
+from c45rules.progress import listening
+from c45rules.trees.grow import grower, subtree
+from c45rules.trees.grow.grower import Growth, grow
+from c45rules.trees.prune import pessimistic
+from tests.support import ROOT
+from tests.trees.samples import ALGORITHMS, assert_same_nodes, assert_well_formed, fitted, mixed
+
+GINI = {"measure": "gini", "binary": True, "penalise": False, "collapse": False, "min_cases": 1}
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_threads_and_turns_do_not_change_the_tree(algorithm, monkeypatch):
+    X, y = mixed(0, 3000)
+    alone = fitted(X, y, algorithm=algorithm, n_jobs=1)
+    for module in (grower, subtree, pessimistic):
+        monkeypatch.setattr(module, "TURN", 5000)
+    together = fitted(X, y, algorithm=algorithm, n_jobs=4)
+    assert_well_formed(together.nodes)
+    assert all(map(np.array_equal, alone.nodes, together.nodes, strict=False))
+    np.testing.assert_array_equal(alone.p_values, together.p_values)
+
+
+def test_drawn_columns_depend_on_the_seed_alone(monkeypatch):
+    table, growth = table_from_xy(*mixed(1, 2000)), Growth(column_share=0.3, **GINI)
+    first = grow(table, growth, seed=5)
+    assert len({grow(table, growth, seed=seed).column[0] for seed in range(12)}) >= 3
+    monkeypatch.setattr(grower, "TURN", 5000)
+    monkeypatch.setattr(subtree, "TURN", 5000)
+    assert_same_nodes(first, grow(table, growth, seed=5, n_jobs=3))
+
+
+@pytest.mark.parametrize("growth", [Growth(), Growth(binary=True), Growth(**GINI)])
+def test_a_sample_of_rows_is_those_rows_repeated(growth):
+    table = table_from_xy(*mixed(2, 500))
+    draws = np.random.default_rng(0).integers(500, size=500)
+    counts = np.bincount(draws, minlength=500)
+    by_weight = grow(table, growth, weights=counts)
+    assert_same_nodes(by_weight, grow(table, growth, rows=draws))
+    rows = np.flatnonzero(counts)
+    assert_same_nodes(by_weight, grow(table, growth, counts[rows], rows))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_two_classes_get_the_best_of_all_divisions_of_the_levels(seed):
+    random = np.random.default_rng(seed)
+    level = random.integers(7, size=300)
+    y = (random.random(300) < random.random(7)[level]).astype(int)
+    table = table_from_xy(pd.DataFrame({"x": pd.Categorical(level.astype(str))}), y)
+    children = grow(table, Growth(max_depth=1, **GINI)).class_weights[1:]
+
+    def purity(sides):
+        return sum((side**2).sum() / side.sum() for side in sides)
+
+    divisions = (np.array((0, *rest))[level] for rest in itertools.product((0, 1), repeat=6))
+    best = max(
+        purity([np.bincount(y[side == each]) for each in (0, 1)])
+        for side in divisions
+        if side.any()
+    )
+    assert purity(children) == pytest.approx(best)
+
+
+def test_many_classes_are_parted_without_splitting_one():
+    level = np.arange(6000) % 2000
+    table = table_from_xy(pd.DataFrame({"x": pd.Categorical(level.astype(str))}), level % 100)
+    nodes = grow(table, Growth(**GINI))
+    assert_well_formed(nodes)
+    assert np.count_nonzero(nodes.n_children == 0) == 100
+
+
+@pytest.mark.parametrize("algorithm", ["c45", "id3", "c50"])
+def test_many_levels_with_missing_values(algorithm):
+    random = np.random.default_rng(0)
+    level, x = random.integers(300, size=3000), random.random(3000)
+    X = pd.DataFrame({"level": pd.Categorical(level.astype(str)), "x": x})
+    X["level"] = X["level"].mask(random.random(3000) < 0.4)
+    tree = fitted(X, (level % 2 == 0) ^ (x < 0.1), algorithm=algorithm, prune=False, max_depth=3)
+    assert_well_formed(tree.nodes)
+    assert tree.nodes.column[0] == 0
+
+
+def test_a_tree_thousands_of_levels_deep():
+    X = pd.DataFrame({"x": np.arange(3000.0)})
+    y = np.arange(3000) % 2
+    tree = fitted(X, y, np.full(3000, 1000), algorithm="c45")
+    assert tree.depth > 2000
+    assert (tree.class_indices(X) == y).all()
+    assert len(str(tree)) < 200 * tree.n_nodes
+
+
+def test_a_long_fit_reports_its_progress(monkeypatch):
+    monkeypatch.setattr(subtree, "TURN", 5000)
+    table, heard = table_from_xy(*mixed(0, 2000)), []
+    with listening(lambda stage, done, total: heard.append(done / total)):
+        grow(table, Growth())
+    assert len(heard) > 5
+    assert heard == sorted(heard)
+    assert 0 <= heard[0] < heard[-1] <= 1
+
+
+def test_kernels_stay_within_their_arrays(tmp_path):
+    # The cache does not tell checked code from unchecked, so this needs one of its own.
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
+    script = ROOT / "tests" / "trees" / "exercise.py"
+    subprocess.run([sys.executable, script], env=os.environ | checked, check=True)
