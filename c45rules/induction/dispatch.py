@@ -46,7 +46,9 @@ def _draft(table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None) 
         )
     if settings.method == "c45":
         trees = trees or [rule_source(table, settings)]
-        draft = classic_rules(problem.worth(table.weights.sum()), trees, settings, constraints)
+        draft = classic_rules(
+            problem.with_total_cost(table.weights.sum()), trees, settings, constraints
+        )
         # The classic recipe knows no caps. A list that breaks one is searched for afresh.
         size = sum(len(merged(rule.conditions)) for rule in draft.rules)
         if len(draft.rules) <= constraints.max_rules and size <= constraints.max_conditions:

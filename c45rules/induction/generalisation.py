@@ -44,12 +44,12 @@ class _Dropping(NamedTuple):
 
 
 class _Work(NamedTuple):
-    """One batch's rows, and room for the kernel."""
+    """One batch's rows, and the kernel's scratch arrays."""
 
     gains: RowGains
-    meeting: np.ndarray
-    bitset_of_step: np.ndarray
-    covered: np.ndarray
+    meeting: np.ndarray  # [condition, word]
+    bitset_of_step: np.ndarray  # [path of the batch, step]: indices of `meeting`
+    covered: np.ndarray  # [word], as are the next two
     near: np.ndarray
     nothing: np.ndarray
     right_without: np.ndarray  # by step: what the rule would cover without it
@@ -96,6 +96,7 @@ def generalise(
 def _generalise_paths(
     batch: np.ndarray, work: _Work, dropping: _Dropping, result: Generalised
 ) -> None:
+    """Drop conditions from the paths that `batch` indexes, and fill their rows of `result`."""
     for at in range(len(batch)):
         path, bitsets = batch[at], work.bitset_of_step[at]
         kept, length, n_dropped = result.kept[path], 0, 0
@@ -151,9 +152,9 @@ def _choose_drop(
         likeliest = at if floors[at] <= floors[likeliest] else likeliest
     # The exact limit is slow, so it is worked out only where its floor leaves a chance.
     best, least = NONE, np.inf if called_for else rate
-    for turn in range(-1, len(bitsets)):
-        at = likeliest if turn < 0 else turn
-        if turn != likeliest and floors[at] <= least + TIE:
+    for attempt in range(-1, len(bitsets)):
+        at = likeliest if attempt < 0 else attempt
+        if attempt != likeliest and floors[at] <= least + TIE:
             is_same = rights[at] == right and wrongs[at] == wrong
             without = rate if is_same else _rate(dropping, rights[at], wrongs[at])
             if without < least - TIE or (without <= least + TIE and at > best):

@@ -51,7 +51,7 @@ class Problem:
         return int((self.class_weights @ self.costs).argmin())
 
     def class_against_rest(self, label: int) -> RowGains:
-        """Its own rows win what missing them costs, and others lose what mistaking them does."""
+        """Its own rows gain what missing them costs, and others lose what mistaking them does."""
         by_class = -self.costs[:, label]
         by_class[label] = self.miss_costs[label]
         return make_gains(by_class[self.y] * self.weights)
@@ -60,6 +60,6 @@ class Problem:
         codes = self.codes.take(rows, axis=1)
         return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs)
 
-    def worth(self, n_cases: float) -> Problem:
+    def with_total_cost(self, n_cases: float) -> Problem:
         """With costs in the same proportions, such that missing every row costs `n_cases`."""
         return replace(self, costs=self.costs * (n_cases / self.total))

@@ -66,7 +66,7 @@ def adjusted_costs(problem: Problem) -> Problem:
     power = 1 + COST_POWER * min(1.0, math.sqrt(FEW_CASES / n_dear))
     problem = replace(problem, costs=problem.costs**power)
     effective = problem.total**2 / (weights @ problem.miss_costs**2)
-    return problem.worth(n_cases * (effective / n_cases) ** COST_SHRINKAGE)
+    return problem.with_total_cost(n_cases * (effective / n_cases) ** COST_SHRINKAGE)
 
 
 def theory_weight(problem: Problem, brevity: float) -> float:

@@ -1,4 +1,4 @@
-"""Sets of rows as bits, and what those rows are worth to a rule."""
+"""Sets of rows as bits, and what a rule gains by covering them."""
 
 from typing import Any, NamedTuple
 
@@ -45,14 +45,14 @@ def unpack(words: np.ndarray, n_bits: int) -> np.ndarray:
 
 
 class RowGains(NamedTuple):
-    """What a rule wins (above 0) or loses by covering each row.
+    """What a rule gains (above 0) or loses by covering each row.
 
-    Usually all good rows are worth the same, and all bad rows too. They can then be counted 64
+    Usually all good rows gain the same, and all bad rows too. They can then be counted 64
     at a time.
     """
 
-    values: np.ndarray
-    good: np.ndarray  # bitsets of the rows that win and lose
+    values: np.ndarray  # [row]
+    good: np.ndarray  # [word]: bitsets of the rows that gain and lose
     bad: np.ndarray
     uniform: bool
     good_value: float  # if uniform; both are positive
@@ -61,6 +61,7 @@ class RowGains(NamedTuple):
 
 @kernel
 def make_gains(values: np.ndarray) -> RowGains:
+    """The gains `values` [row], with their bitsets."""
     n_words = (len(values) + 63) // 64
     good, bad = np.empty(n_words, WORD), np.empty(n_words, WORD)
     for word in range(n_words):
@@ -84,7 +85,7 @@ def make_gains(values: np.ndarray) -> RowGains:
 
 @kernel
 def weigh(gains: RowGains, rows: np.ndarray, excepted: np.ndarray) -> tuple[float, float]:
-    """The weights of the good and of the bad rows that are in `rows` and not in `excepted`."""
+    """The weights of the good and of the bad rows in `rows` and not in `excepted` [word]."""
     good, bad, values = gains.good, gains.bad, gains.values
     if gains.uniform:
         n_good = n_bad = 0

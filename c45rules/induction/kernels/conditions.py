@@ -40,7 +40,7 @@ def narrow(conditions: np.ndarray, rules: np.ndarray) -> tuple[np.ndarray, np.nd
 
 @kernel
 def fingerprints(rows: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each row of words."""
+    """A 64-bit hash of each of `rows` [row, word]."""
     hashes = np.empty(len(rows), WORD)
     for at in range(len(rows)):
         hashes[at] = fingerprint(rows[at])
@@ -49,9 +49,10 @@ def fingerprints(rows: np.ndarray) -> np.ndarray:
 
 @kernel
 def fingerprint(words: np.ndarray) -> int:
+    """A 64-bit hash of `words` [word]. Sums and products wrap around."""
     total = 0
     for at in range(len(words)):
-        mixed = words[at] + (at + 1) * 0x2545F4914F6CDD1D
+        mixed = words[at] + WORD(at + 1) * 0x2545F4914F6CDD1D
         mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * 0x5851F42D4C957F2D
         mixed = (mixed ^ ((mixed >> 32) & 0xFFFFFFFF)) * 0x14057B7EF767814F
         total += mixed ^ ((mixed >> 32) & 0xFFFFFFFF)
@@ -60,6 +61,7 @@ def fingerprint(words: np.ndarray) -> int:
 
 @step
 def count_levels(condition: np.ndarray) -> int:
+    """The number of levels that a condition accepts."""
     size = 0
     for word in condition[LEVELS:]:
         size += count_bits(word)
@@ -77,13 +79,14 @@ def rows_meeting_each(conditions: np.ndarray, codes: np.ndarray) -> np.ndarray:
 def find_rows_of_each(
     conditions: np.ndarray, codes: np.ndarray, first_word: int, rows: np.ndarray
 ) -> None:
+    """Overwrite `rows` [condition, word] with the rows, from `first_word` on, that meet each."""
     for at in range(len(conditions)):
         find_rows(conditions[at], codes[conditions[at, COLUMN]][64 * first_word :], rows[at])
 
 
 @step
 def find_rows(condition: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> None:
-    """Fill `rows` with those whose code meets a condition. A missing value (-1) meets none."""
+    """Overwrite `rows` [word] with those whose `codes` [row] are known and meet a condition."""
     kind, cut, levels = condition[KIND], np.int32(condition[CUT]), condition[LEVELS:]
     low, high = (np.int32(0), cut) if kind == AT_MOST else (np.int32(cut + 1), np.int32(2**31 - 1))
     for word in range(len(rows)):

@@ -30,6 +30,10 @@ def find_covers(conditions: np.ndarray, rules: np.ndarray, codes: np.ndarray) ->
 def _intersect(
     meeting: np.ndarray, rules: np.ndarray, tile: np.ndarray, covers: np.ndarray
 ) -> None:
+    """Overwrite `covers` [word, rule] with the rows that meet all of each rule's conditions.
+
+    `rules` [rule, position] index `meeting` [condition, word]. `tile` [TILE, word] is scratch.
+    """
     for first in range(0, len(rules), TILE):
         size = min(TILE, len(rules) - first)
         for at in range(size):
@@ -50,10 +54,10 @@ def _intersect(
 class Subset(NamedTuple):
     """Some chosen rules, and the rows that they leave open or cover only once."""
 
-    chosen: np.ndarray
-    times_covered: np.ndarray
-    uncovered: np.ndarray
-    once: np.ndarray
+    chosen: np.ndarray  # [rule]
+    times_covered: np.ndarray  # [row]
+    uncovered: np.ndarray  # [word]
+    once: np.ndarray  # [word]
 
 
 def empty_subset(covers: np.ndarray) -> Subset:
@@ -68,7 +72,7 @@ def empty_subset(covers: np.ndarray) -> Subset:
 
 @lean_kernel
 def toggle(subset: Subset, covers: np.ndarray, gains: RowGains, rule: int) -> None:
-    """Add a rule, or take it out. Rows with nothing at stake are not followed."""
+    """Add a rule to `subset`, or take it out, in place. Rows with no gain are not followed."""
     step = -1 if subset.chosen[rule] else 1
     subset.chosen[rule] = step > 0
     times_covered = subset.times_covered
@@ -89,9 +93,9 @@ def toggle(subset: Subset, covers: np.ndarray, gains: RowGains, rule: int) -> No
 class CoverWeights(NamedTuple):
     """For each rule, the weight of the good and of the bad rows that it covers among `rows`."""
 
-    rows: np.ndarray
-    good: np.ndarray
-    bad: np.ndarray
+    rows: np.ndarray  # [word]
+    good: np.ndarray  # [rule]
+    bad: np.ndarray  # [rule]
 
 
 def empty_weights(covers: np.ndarray) -> CoverWeights:
@@ -103,7 +107,7 @@ def empty_weights(covers: np.ndarray) -> CoverWeights:
 def update_weights(
     covered: CoverWeights, covers: np.ndarray, gains: RowGains, rows: np.ndarray
 ) -> None:
-    """Bring a covered up to date with other rows, in time that goes with the rows that differ."""
+    """Update `covered` in place for other `rows` [word], in time that goes with the change."""
     for word in range(len(rows)):
         changed = rows[word] ^ covered.rows[word]
         covered.rows[word] = rows[word]
@@ -111,7 +115,7 @@ def update_weights(
             bits = changed & (gains.bad[word] if side else gains.good[word])
             weights = covered.bad if side else covered.good
             while bits:
-                # Rows of equal worth are taken together, and others one at a time.
+                # Rows of equal gain are taken together, and others one at a time.
                 taken = bits if gains.uniform else bits & -bits
                 value = abs(gains.values[64 * word + lowest_bit(taken)])
                 come, gone = taken & rows[word], taken & ~rows[word]
