@@ -35,9 +35,6 @@ MISTAKE = 2
 # The shell's statuses for death by SIGINT, SIGPIPE and SIGTERM.
 INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
 
-# Typer has this class from click or from its own copy of click, depending on its version.
-_UsageError: Any = typer.BadParameter.__base__
-
 
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -63,7 +60,7 @@ def run(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
-    except _UsageError as error:
+    except typer.TyperException as error:
         say(f"Error: {error.format_message()}\nSee c45rules {arguments[0]} --help.")
         return MISTAKE
     except (C45RulesError, OSError) as error:

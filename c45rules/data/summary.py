@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from c45rules.rules.model import Input, Label
@@ -27,9 +27,9 @@ class Summary:
     """
 
     target: str = ""
-    class_counts: Mapping[Label, int] = field(default_factory=dict)
+    class_counts: Mapping[Label, int] = frozendict()
     columns: tuple[ColumnSummary, ...] = ()
-    set_aside: Mapping[str, str] = field(default_factory=dict)
+    set_aside: Mapping[str, str] = frozendict()
     repeated_identifiers: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 

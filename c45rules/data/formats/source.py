@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 import pyarrow as pa
@@ -37,7 +37,7 @@ class Source:
     untyped: bool = False
     separator: str | None = None
     notes: tuple[str, ...] = ()
-    declared: Mapping[str, Declared] = field(default_factory=dict)
+    declared: Mapping[str, Declared] = frozendict()
     ignored: tuple[str, ...] = ()
     target: str | None = None
     weight: str | None = None

@@ -1,7 +1,7 @@
 """A column before it has a type, and after."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -167,7 +167,7 @@ class TypedColumn:
 
     input: Input
     positions: np.ndarray
-    stand_ins: Mapping[str, float] = field(default_factory=dict)
+    stand_ins: Mapping[str, float] = frozendict()
     outside: np.ndarray | None = None
     remarks: tuple[str, ...] = ()
     notice: str | None = None
