@@ -18,13 +18,13 @@ import pandas as pd
 import c45rules
 
 # No call is repeated once this many seconds have been spent on it.
-PATIENCE = 20
+TIME_LIMIT = 20
 DECIDED_ONE_BY_ONE = 10_000
 FOLDS = 5
 _TARGET = "class"
 
 
-class Bench:
+class CallInputs:
     """What the calls work on. Each thing is made before the clock starts, if a call needs it."""
 
     def __init__(self, data: str, rule_file: str) -> None:
@@ -114,7 +114,7 @@ def _with_masks(rules: Any, frame: pd.DataFrame) -> pd.Series:
     return pd.Series("otherwise", frame.index).case_when(cases)
 
 
-# The parameters of each call are named for the attributes of the Bench that it is given.
+# The parameters of each call are named for the attributes of CallInputs that it is given.
 CALLS: dict[str, Callable[..., Any]] = {
     "decide": lambda rules, rows: list(map(rules.decide, rows)),
     "decide_table": lambda rules, frame: rules.decide_table(frame),
@@ -150,10 +150,10 @@ CALLS: dict[str, Callable[..., Any]] = {
 
 def main(name: str, data: str, rule_file: str, repeats: str) -> None:
     warnings.simplefilter("ignore")
-    call, bench = CALLS[name], Bench(data, rule_file)
-    arguments = [getattr(bench, parameter) for parameter in signature(call).parameters]
+    call, inputs = CALLS[name], CallInputs(data, rule_file)
+    arguments = [getattr(inputs, parameter) for parameter in signature(call).parameters]
     seconds: list[float] = []
-    while len(seconds) <= int(repeats) and sum(seconds) < PATIENCE:
+    while len(seconds) <= int(repeats) and sum(seconds) < TIME_LIMIT:
         started = time.perf_counter()
         call(*arguments)
         seconds.append(time.perf_counter() - started)

@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import pandas as pd
-from calls import DECIDED_ONE_BY_ONE, FOLDS, PATIENCE
+from calls import DECIDED_ONE_BY_ONE, FOLDS, TIME_LIMIT
 from figures import print_table
 from shapes import GRID, TARGET, Shape, twenty_rules, write_csv
 
@@ -91,7 +91,7 @@ Measure = Callable[[], Figures]
 Comparison = tuple[str, Measure, str, Measure, int | None]
 
 
-class Lab:
+class Runner:
     """Makes the files in a scratch folder, and measures processes that run there."""
 
     def __init__(self, folder: Path, options: argparse.Namespace) -> None:
@@ -132,7 +132,7 @@ class Lab:
     def _process(self, *arguments: str, **environment: str) -> Figures:
         seconds: list[float] = []
         peak = 0.0
-        while len(seconds) <= self.options.repeats and sum(seconds[1:]) < PATIENCE:
+        while len(seconds) <= self.options.repeats and sum(seconds[1:]) < TIME_LIMIT:
             if not (run := self._launch(list(arguments), environment)):
                 return FAILED
             seconds.append(run[1])
@@ -163,51 +163,51 @@ def _figures(seconds: list[float], megabytes: float) -> Figures:
     return Figures(seconds[0], min(seconds[1:], default=float("nan")), megabytes)
 
 
-def deciding(lab: Lab) -> Iterator[Comparison]:
-    data, n_rows = lab.table(Shape(1_000_000))
-    yield lab.calls("decide", "plain loop", data, lab.twenty_rules, DECIDED_ONE_BY_ONE)
-    yield lab.calls("decide_table", "pandas masks", data, lab.twenty_rules, n_rows)
-    script = f"import c45rules; c45rules.load({lab.twenty_rules!r}).decide({{'x0': 1.0}})"
-    ours, theirs = (partial(lab.process, "-c", each) for each in (script, _BASELINES["python"]))
+def deciding(runner: Runner) -> Iterator[Comparison]:
+    data, n_rows = runner.table(Shape(1_000_000))
+    yield runner.calls("decide", "plain loop", data, runner.twenty_rules, DECIDED_ONE_BY_ONE)
+    yield runner.calls("decide_table", "pandas masks", data, runner.twenty_rules, n_rows)
+    script = f"import c45rules; c45rules.load({runner.twenty_rules!r}).decide({{'x0': 1.0}})"
+    ours, theirs = (partial(runner.process, "-c", each) for each in (script, _BASELINES["python"]))
     yield "import, load and decide", ours, "python", theirs, None
 
 
-def reading(lab: Lab) -> Iterator[Comparison]:
-    data, n_rows = lab.table(Shape(1_000_000))
-    yield lab.calls("read_table", "pandas read", data, lab.twenty_rules, n_rows)
+def reading(runner: Runner) -> Iterator[Comparison]:
+    data, n_rows = runner.table(Shape(1_000_000))
+    yield runner.calls("read_table", "pandas read", data, runner.twenty_rules, n_rows)
 
 
-def streaming(lab: Lab) -> Iterator[Comparison]:
-    data, n_rows = lab.table(Shape(10_000_000))
-    compare = partial(lab.command, n_rows=n_rows, data=data, rules=lab.twenty_rules)
+def streaming(runner: Runner) -> Iterator[Comparison]:
+    data, n_rows = runner.table(Shape(10_000_000))
+    compare = partial(runner.command, n_rows=n_rows, data=data, rules=runner.twenty_rules)
     for flag in ("", " --carry-all"):
         yield compare(f"predict{flag}", _TABLE_COMMANDS["predict"] + flag, "pandas read and write")
     for name in ("evaluate", "recount"):
         yield compare(name, _TABLE_COMMANDS[name], "pandas read")
 
 
-def commands(lab: Lab) -> Iterator[Comparison]:
+def commands(runner: Runner) -> Iterator[Comparison]:
     for name, line in _RULE_COMMANDS.items():
-        yield lab.command(name, line, "python", rules=lab.twenty_rules)
+        yield runner.command(name, line, "python", rules=runner.twenty_rules)
 
 
-def compiling(lab: Lab) -> Iterator[Comparison]:
+def compiling(runner: Runner) -> Iterator[Comparison]:
     line = "learn {data} --target disease"
-    name, ours, *rest = lab.command("learn", line, "import pandas", data=str(EXAMPLE))
-    yield (name, partial(ours, NUMBA_CACHE_DIR=str(lab.folder / "kernels")), *rest)
+    name, ours, *rest = runner.command("learn", line, "import pandas", data=str(EXAMPLE))
+    yield (name, partial(ours, NUMBA_CACHE_DIR=str(runner.folder / "kernels")), *rest)
 
 
-def grid(shape: Shape, lab: Lab) -> Iterator[Comparison]:
-    data, n_rows = lab.table(shape)
-    rules = lab.learned(data)
+def grid(shape: Shape, runner: Runner) -> Iterator[Comparison]:
+    data, n_rows = runner.table(shape)
+    rules = runner.learned(data)
     for name, baseline in _CALLS.items():
-        yield lab.calls(name, baseline, data, rules, n_rows)
+        yield runner.calls(name, baseline, data, rules, n_rows)
     for name, line in _TABLE_COMMANDS.items():
         baseline = "pandas read and write" if name == "predict" else "pandas read"
-        yield lab.command(name, line, baseline, n_rows, data=data, rules=rules)
+        yield runner.command(name, line, baseline, n_rows, data=data, rules=rules)
 
 
-SECTIONS: dict[str, Callable[[Lab], Iterator[Comparison]]] = {
+SECTIONS: dict[str, Callable[[Runner], Iterator[Comparison]]] = {
     **{each.__name__: each for each in (deciding, reading, streaming, commands, compiling)},
     **{name: partial(grid, shape) for name, shape in GRID.items()},
 }
@@ -240,10 +240,10 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=600, help="seconds allowed to a process")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        lab = Lab(Path(folder), options)
+        runner = Runner(Path(folder), options)
         for section in options.sections:
             chosen = (
-                each for each in SECTIONS[section](lab) if each[0] in (options.only or each[:1])
+                each for each in SECTIONS[section](runner) if each[0] in (options.only or each[:1])
             )
             if lines := list(map(compared, chosen)):
                 print_table(

@@ -21,7 +21,7 @@ lazy from sklearn.tree import DecisionTreeClassifier
 import c45rules
 
 # A timed fit is not repeated once it has used this many seconds.
-PATIENCE = 20
+TIME_LIMIT = 20
 WARM_UP_ROWS = 2000
 R_PEERS = ("c50-rules", "c50-tree", "c50-boost10", "ctree")
 
@@ -110,7 +110,7 @@ def timed(
 ) -> tuple[Any, float]:
     """A fitted model, and the shortest time that fitting it took."""
     times: list[float] = []
-    while len(times) < repeats and sum(times) < PATIENCE:
+    while len(times) < repeats and sum(times) < TIME_LIMIT:
         started = time.perf_counter()
         model = fit(rows)
         times.append(time.perf_counter() - started)
@@ -183,7 +183,7 @@ def _run_in_r(peer: str, problem: Problem, trial: Trial) -> Outcome:
     rows, class_codes = _coded_for_r(problem)
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(Path(folder, "rows.csv"), index=False)
-        arguments = [peer, folder, problem.n_fits, trial.repeats, PATIENCE]
+        arguments = [peer, folder, problem.n_fits, trial.repeats, TIME_LIMIT]
         for rare, cost in trial.settings.get("miss_cost", {}).items():
             arguments += [class_codes[rare], cost]
         command = [trial.rscript, Path(__file__).with_name("peers.R"), *map(str, arguments)]

@@ -1,4 +1,4 @@
-# Fit one of R's learners for learners.py: peers.R PEER FOLDER N_FITS REPEATS PATIENCE [RARE COST]
+# Fit one of R's learners for learners.py: peers.R PEER FOLDER N_FITS REPEATS TIME_LIMIT [RARE COST]
 #
 # FOLDER holds rows.csv, whose names and levels are plain codes. The script writes there
 # predicted.csv, a class for each tested row, and fits.csv, a line for each fit.
@@ -8,7 +8,7 @@ peer <- arguments[1]
 folder <- arguments[2]
 n_fits <- as.integer(arguments[3])
 repeats <- as.integer(arguments[4])
-patience <- as.numeric(arguments[5])
+time_limit <- as.numeric(arguments[5])
 
 # From this many rows, C5.0 is timed by its C core alone, without R's conversion of the data.
 CORE_TIME_ROWS <- 20000
@@ -47,7 +47,7 @@ fit <- function(train) {
 
 fastest_fit <- function(train) {
   times <- c()
-  while (length(times) < repeats && sum(times) < patience) {
+  while (length(times) < repeats && sum(times) < time_limit) {
     fitted <- fit(train)
     times <- c(times, fitted$seconds)
   }

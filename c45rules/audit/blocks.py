@@ -16,7 +16,7 @@ from c45rules.rules.text.phrases import html_text, printable
 _PROSE_WIDTH = 96
 
 
-def _room(most: int = sys.maxsize) -> int:
+def _terminal_width(most: int = sys.maxsize) -> int:
     """The columns that text may fill, if standard output is a terminal, up to `most`."""
     return min(shutil.get_terminal_size((most, 0)).columns, most)
 
@@ -30,7 +30,7 @@ class Paragraph:
 
     def text(self) -> str:
         words = printable(("Note: " if self.caution else "") + self.words)
-        return textwrap.fill(words, _room(_PROSE_WIDTH), break_on_hyphens=False)
+        return textwrap.fill(words, _terminal_width(_PROSE_WIDTH), break_on_hyphens=False)
 
     def html(self) -> str:
         opening = '<p class="caution">' if self.caution else "<p>"
@@ -60,11 +60,11 @@ class Grid:
 
     def _panels(self, widths: list[int]) -> list[list[int]]:
         """Figures that the terminal has no room for go below, beside the first column again."""
-        panels, room = [[0]], _room()
+        panels, available = [[0]], _terminal_width()
         has_figures = self.n_words < len(widths)
         for at in range(1, len(widths)):
             needed = sum(widths[each] + 2 for each in (*panels[-1], at))
-            if has_figures and needed > room and len(panels[-1]) > 1:
+            if has_figures and needed > available and len(panels[-1]) > 1:
                 panels.append([0])
             panels[-1].append(at)
         return panels
@@ -93,7 +93,7 @@ class Section:
     def text(self) -> str:
         title = printable(self.title)
         body = "\n\n".join(block.text() for block in self.blocks)
-        return f"{title}\n{'-' * min(cell_len(title), _room(_PROSE_WIDTH))}\n{body}"
+        return f"{title}\n{'-' * min(cell_len(title), _terminal_width(_PROSE_WIDTH))}\n{body}"
 
     def html(self) -> str:
         body = "\n".join(block.html() for block in self.blocks)

@@ -18,7 +18,7 @@ from c45rules.audit.metrics.by_rule import (
     rule_figures,
 )
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
-from c45rules.audit.metrics.outcomes import Outcomes, Tally, distinct, outcome_of, outcomes
+from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_of, read_levels
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
@@ -125,11 +125,13 @@ def evaluate(
     counts = map_and_merge(data, partial(_count, rules, by, columns), wanted=wanted)
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
-    told = outcomes(rules)
-    tally = _tally(told, counts.cells)
-    class_counts = np.bincount(tally.actual, tally.count, len(rules.target.classes))
+    possible = outcomes(rules)
+    outcome_counts = _outcome_counts(possible, counts.cells)
+    class_counts = np.bincount(
+        outcome_counts.actual, outcome_counts.count, len(rules.target.classes)
+    )
     leading = positive_class(rules, positive, class_counts)
-    found = figures(tally, rules.target, leading)
+    found = figures(outcome_counts, rules.target, leading)
     training = _recognise(rules, counts.fingerprint, class_counts)
     return Evaluation(
         **vars(found),
@@ -138,8 +140,8 @@ def evaluate(
         rows_without_target=counts.without_target,
         missing=dict(counts.missing.most_common()),
         unusable=dict(counts.unusable.most_common()),
-        rules=list(rule_figures(rules, tally, counts.alone, leading)),
-        subgroups=list(_subgroups(told, by, counts.subgroups)),
+        rules=list(rule_figures(rules, outcome_counts, counts.alone, leading)),
+        subgroups=list(_subgroups(possible, by, counts.subgroups)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,
     )
@@ -177,14 +179,14 @@ def _counter(*keys: np.ndarray) -> Counter[Any]:
     return Counter(dict(zip(cells, n_rows.tolist(), strict=True)))
 
 
-def _tally(told: Outcomes, cells: Mapping[tuple[int, int], int]) -> Tally:
+def _outcome_counts(possible: Outcomes, cells: Mapping[tuple[int, int], int]) -> OutcomeCounts:
     # Sorted, so that sums of floats do not depend on how the table was cut into pieces.
     outcome, actual, n_rows = np.array(sorted((*cell, n) for cell, n in cells.items())).T
-    return Tally(told, outcome, actual, n_rows)
+    return OutcomeCounts(possible, outcome, actual, n_rows)
 
 
 def _subgroups(
-    told: Outcomes, by: Sequence[str], counts: Mapping[tuple[str, str, int, int], int]
+    possible: Outcomes, by: Sequence[str], counts: Mapping[tuple[str, str, int, int], int]
 ) -> Iterable[Subgroup]:
     for column in by:
         by_spelling: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
@@ -194,7 +196,7 @@ def _subgroups(
         sizes = {spelling: cells.total() for spelling, cells in by_spelling.items()}
         for level, spellings in levels_of(sizes).items():
             cells = sum((by_spelling[each] for each in spellings), Counter())
-            yield subgroup(column, level, _tally(told, cells))
+            yield subgroup(column, level, _outcome_counts(possible, cells))
 
 
 def _recognise(rules: RuleSet, table: Fingerprint, class_counts: np.ndarray) -> Training:

@@ -11,7 +11,7 @@ from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import count, decimal, percent, share_text
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import rates
-from c45rules.audit.metrics.outcomes import Tally
+from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.rules import RuleSettings
 
@@ -41,17 +41,17 @@ def other_sizes(rules: RuleSet, settings: RuleSettings) -> list[dict[str, Any]]:
 def size_point(
     change: dict[str, int | float],
     refits: Sequence[RuleSet],
-    tally: Tally,
+    counts: OutcomeCounts,
     costs: np.ndarray,
     positive: int | None,
 ) -> SizePoint:
-    leading = None if positive is None else rates(tally, positive, tally.best_guess == positive)
+    leading = None if positive is None else rates(counts, positive, counts.best_guess == positive)
     return SizePoint(
         change,
         fmean(each.n_rules for each in refits),
         fmean(each.n_conditions for each in refits),
-        tally.share(tally.best_guess != tally.actual).estimate,
-        tally.mean(costs[tally.actual, tally.best_guess]),
+        counts.share(counts.best_guess != counts.actual).estimate,
+        counts.mean(costs[counts.actual, counts.best_guess]),
         leading.sensitivity if leading else Estimate(),
         leading.specificity if leading else Estimate(),
     )

@@ -15,7 +15,7 @@ from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.figure_text import count
 from c45rules.audit.folds import Grouping, find_grouping, repeated_folds
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
-from c45rules.audit.metrics.outcomes import Outcomes, Tally, distinct, outcome_of, outcomes
+from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
 from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
 from c45rules.audit.stability import Stability, describe_stability, stability
@@ -102,7 +102,7 @@ def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
 
     held_out = _cross_validate(table, chosen, folds, "Validating")
-    found = figures(_tally(held_out, table.y, grouping.groups), table.target, leading)
+    found = figures(_outcome_counts(held_out, table.y, grouping.groups), table.target, leading)
     guesses = held_out.outcomes.best_guess[held_out.outcome]
     return Validation(
         **vars(found),
@@ -128,7 +128,7 @@ def _cross_validate(
     one_thread = replace(settings, n_jobs=1)
     jobs = (delayed(_refit)(table, one_thread, held) for _, held in tests)
     refits: list[RuleSet] = []
-    told: list[Outcomes] = []
+    by_fold: list[Outcomes] = []
     outcome, first_outcome = np.empty(folds.shape, np.intp), 0
     progress.report(stage, 0, len(tests))
     with warnings.catch_warnings():
@@ -137,11 +137,11 @@ def _cross_validate(
         results = Parallel(settings.n_jobs or -1, prefer="threads", return_as="generator")(jobs)
         for (repeat, held), (rules, in_fold) in zip(tests, results, strict=True):
             outcome[repeat, held] = first_outcome + in_fold
-            told.append(outcomes(rules, fold=len(refits)))
+            by_fold.append(outcomes(rules, fold=len(refits)))
             refits.append(rules)
-            first_outcome += len(told[-1].fold)
+            first_outcome += len(by_fold[-1].fold)
             progress.report(stage, len(refits), len(tests))
-    return _HeldOut(refits, Outcomes(*map(np.concatenate, zip(*told, strict=True))), outcome)
+    return _HeldOut(refits, Outcomes(*map(np.concatenate, zip(*by_fold, strict=True))), outcome)
 
 
 def _refit(
@@ -152,14 +152,16 @@ def _refit(
     return rules, outcome_of(answer(rules, table.frame[held]))
 
 
-def _tally(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> Tally:
+def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
     repeats = len(held_out.outcome)
     keys = [held_out.outcome.ravel(), np.tile(y, repeats)]
     if groups is not None:
         names, group = np.unique(groups, return_inverse=True)
         keys.append((np.arange(repeats)[:, None] * len(names) + group).ravel())
     (outcome, actual, *cluster), n_rows = distinct(*keys)
-    return Tally(held_out.outcomes, outcome, actual, n_rows, next(iter(cluster), None), repeats)
+    return OutcomeCounts(
+        held_out.outcomes, outcome, actual, n_rows, next(iter(cluster), None), repeats
+    )
 
 
 def _subgroups(
@@ -175,8 +177,8 @@ def _subgroups(
         for level, alike in levels_of(sizes).items():
             rows = np.isin(codes, [spellings.index(each) for each in alike])
             part = held_out._replace(outcome=held_out.outcome[:, rows])
-            tally = _tally(part, y[rows], None if groups is None else groups[rows])
-            yield subgroup(column, level, tally)
+            counts = _outcome_counts(part, y[rows], None if groups is None else groups[rows])
+            yield subgroup(column, level, counts)
 
 
 def _size_curve(
@@ -193,8 +195,8 @@ def _size_curve(
     costs = cost_matrix(table.target, settings.miss_cost)
 
     def point(change: dict[str, Any], tried: _HeldOut) -> SizePoint:
-        tally = _tally(tried, table.y, grouping.groups)
-        return size_point(change, tried.refits, tally, costs, positive)
+        counts = _outcome_counts(tried, table.y, grouping.groups)
+        return size_point(change, tried.refits, counts, costs, positive)
 
     first = _HeldOut(held_out.refits[: folds.max() + 1], held_out.outcomes, held_out.outcome[:1])
     points = [point({}, first)]

@@ -21,14 +21,14 @@ from c45rules.rules.ruleset import RuleSet
 
 
 @dataclass(frozen=True, eq=False)
-class _Tally:
+class RuleCounts:
     """`counts[place, class]`. The places are the rules, `otherwise`, and its undetermined rows."""
 
     counts: np.ndarray
     fingerprint: Fingerprint
 
-    def __add__(self, other: _Tally) -> _Tally:
-        return _Tally(self.counts + other.counts, self.fingerprint + other.fingerprint)
+    def __add__(self, other: RuleCounts) -> RuleCounts:
+        return RuleCounts(self.counts + other.counts, self.fingerprint + other.fingerprint)
 
 
 def counted(
@@ -43,29 +43,29 @@ def counted(
     Any other fields of its `evidence` can be replaced at the same time.
     """
     wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
-    tally = map_and_merge(data, partial(_tally, rules, columns, decimal), wanted=wanted)
-    if not tally.fingerprint.n_rows:
+    total = map_and_merge(data, partial(_count, rules, columns, decimal), wanted=wanted)
+    if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
 
     def by_class(counts: list[int]) -> dict[Label, int]:
         return dict(zip(rules.target.classes, counts, strict=True))
 
     return rules.with_counts(
-        map(by_class, tally.counts.tolist()),
-        class_counts=by_class(tally.counts.sum(axis=0).tolist()),
+        map(by_class, total.counts.tolist()),
+        class_counts=by_class(total.counts.sum(axis=0).tolist()),
         logic_sha256=logic_sha256(rules),
-        data_sha256=tally.fingerprint.sha256,
+        data_sha256=total.fingerprint.sha256,
         **evidence,
     )
 
 
-def _tally(
+def _count(
     rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
-) -> _Tally:
+) -> RuleCounts:
     frame = with_decimal(frame, decimal)
     y = read_classes(frame, rules.target, columns)
     answers = answer(rules, frame, columns)
     shape = (rules.n_rules + 2, len(rules.target.classes))
     slots = (answers.place * shape[1] + y)[y >= 0]
     counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)
-    return _Tally(counts, fingerprint(rules, answers.cells, y))
+    return RuleCounts(counts, fingerprint(rules, answers.cells, y))

@@ -27,7 +27,7 @@ class Truths:
         self.cells = cells
         self.n_rows = n_rows
         self.every_row = np.packbits(np.ones(n_rows, bool))
-        self._judged: dict[Check, Truth] = {}
+        self._cache: dict[Check, Truth] = {}
         gaps = {name: np.packbits(np.isnan(each.values)) for name, each in cells.items()}
         self._gaps = {name: rows for name, rows in gaps.items() if rows.any()}
 
@@ -44,11 +44,11 @@ class Truths:
         return Truth(true, possible)
 
     def of(self, check: Check) -> Truth:
-        if (truth := self._judged.get(check)) is None:
-            truth = self._judged[check] = self._judge(check)
+        if (truth := self._cache.get(check)) is None:
+            truth = self._cache[check] = self._evaluate(check)
         return truth
 
-    def _judge(self, check: Check) -> Truth:
+    def _evaluate(self, check: Check) -> Truth:
         cells = self.cells[check.input]
         if isinstance(check, IsMissing):
             holds = cells.missing == check.wanted

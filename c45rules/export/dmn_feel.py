@@ -101,7 +101,7 @@ class Cells:
 
     def if_true(self, conditions: list[Condition]) -> list[str] | None:
         """The cells that match where the tests are true, or None if they never are."""
-        asks_missing, tests = _parted(conditions)
+        asks_missing, tests = _split_missing_test(conditions)
         if asks_missing:
             return None if tests else [listed([None, *self.codes])]
         if not self.is_point:
@@ -116,7 +116,7 @@ class Cells:
 
     def unless_false(self, conditions: list[Condition]) -> list[str]:
         """The cells that match where the tests are true or unknown."""
-        asks_missing, tests = _parted(conditions)
+        asks_missing, tests = _split_missing_test(conditions)
         ruled_out = [None, *self.codes] if asks_missing is False else []
         if not self.is_point:
             passing = set() if asks_missing else set(self._passing(tests))
@@ -143,7 +143,7 @@ def _missing_codes(declared: Input, reader: Reader) -> list[Any]:
     return [code for code in spellings if code.strip() and reader.read(code) is None]
 
 
-def _parted(conditions: list[Condition]) -> tuple[bool | None, list[Condition]]:
+def _split_missing_test(conditions: list[Condition]) -> tuple[bool | None, list[Condition]]:
     """The value of the `missing` test, if there is one, and the other tests."""
     asks_missing = next((each.value for each in conditions if each.test == "missing"), None)
     return asks_missing, [each for each in conditions if each.test != "missing"]

@@ -30,7 +30,7 @@ def mapping_field() -> Any:
     return field(default_factory=dict, hash=False)
 
 
-def settle(part: object, **fields: Any) -> None:
+def set_fields(part: object, **fields: Any) -> None:
     """Give a frozen part, while it is being built, the checked form of its fields."""
     vars(part).update(fields)
 
@@ -54,7 +54,7 @@ class Target:
             raise C45RulesError("The target needs at least one class.")
         values.distinct(classes, "The class")
         name = values.text(self.name, "The target's name")
-        settle(self, name=name, classes=classes, extras=values.extras(self.extras))
+        set_fields(self, name=name, classes=classes, extras=values.extras(self.extras))
 
     def label(self, value: Any) -> Label:
         """The class that equals `value`."""
@@ -85,7 +85,7 @@ class Input:
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(InputType), f"The type of {shown(self.name)}")
         codes = values.several(self.missing_codes, "missing_codes")
-        settle(
+        set_fields(
             self,
             name=values.text(self.name, "An input's name"),
             levels=self._checked_levels(),
@@ -97,7 +97,7 @@ class Input:
         if self.ordered:
             self._require("ordered", "category")
         if self.valid is not None:
-            settle(self, valid=self._checked_valid())
+            set_fields(self, valid=self._checked_valid())
         if self.date_format is not None:
             self._require("date_format", "date")
             _check_date_format(values.text(self.date_format, "date_format"))
@@ -201,7 +201,7 @@ class Condition:
             value = (value,) if one_level else values.several(value, f"The test {self.test}")
             if not value:
                 raise C45RulesError(f"The test {self.test} on {shown(name)} lists no level.")
-        settle(self, input=name, value=value)
+        set_fields(self, input=name, value=value)
 
 
 @dataclass(frozen=True)
@@ -227,7 +227,7 @@ class Rule:
             )
         values.distinct(((each.input, each.test) for each in when), f"In rule {self.id}, the test")
         places = {name: at for at, name in enumerate(dict.fromkeys(each.input for each in when))}
-        settle(
+        set_fields(
             self,
             when=tuple(sorted(when, key=lambda each: (places[each.input], TESTS.index(each.test)))),
             cases=values.counts(self.cases, "cases"),
@@ -246,7 +246,9 @@ class Group:
 
     def __post_init__(self) -> None:
         rules = values.several(self.rules, "a group's rules", Rule)
-        settle(self, then=values.native(self.then), rules=rules, extras=values.extras(self.extras))
+        set_fields(
+            self, then=values.native(self.then), rules=rules, extras=values.extras(self.extras)
+        )
 
 
 @dataclass(frozen=True)
@@ -260,7 +262,7 @@ class Otherwise:
     extras: Mapping[str, Any] = mapping_field()
 
     def __post_init__(self) -> None:
-        settle(
+        set_fields(
             self,
             then=values.native(self.then),
             cases=values.counts(self.cases, "cases"),
@@ -281,7 +283,7 @@ class Evidence:
     extras: Mapping[str, Any] = mapping_field()
 
     def __post_init__(self) -> None:
-        settle(
+        set_fields(
             self,
             class_counts=values.counts(self.class_counts, "class_counts"),
             logic_sha256=values.optional_text(self.logic_sha256, "logic_sha256"),

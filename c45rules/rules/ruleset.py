@@ -23,7 +23,7 @@ from c45rules.rules.model import (
     Rule,
     Target,
     mapping_field,
-    settle,
+    set_fields,
 )
 lazy from c45rules.batch.decisions import decide_table
 lazy from c45rules.rules.file.writer import save
@@ -49,11 +49,11 @@ class RuleSet:
 
     def __post_init__(self) -> None:
         target = values.instance(self.target, Target, "target")
-        settle(self, inputs=values.several(self.inputs, "inputs", Input))
+        set_fields(self, inputs=values.several(self.inputs, "inputs", Input))
         values.distinct((each.name for each in self.inputs), "The input")
         otherwise = values.instance(self.otherwise, Otherwise, "otherwise")
         evidence = values.instance(self.evidence, Evidence, "evidence")
-        settle(
+        set_fields(
             self,
             groups=tuple(map(self._fitted_group, values.several(self.groups, "groups", Group))),
             otherwise=replace(
@@ -120,7 +120,7 @@ class RuleSet:
             self, groups=(), otherwise=otherwise, evidence=replace(self.evidence, **evidence)
         )
         # The conditions have been fitted to the inputs already, which is most of the work.
-        settle(copy, groups=groups)
+        set_fields(copy, groups=groups)
         del vars(copy)["rules"]
         return copy
 

@@ -4,7 +4,7 @@ from os import PathLike
 from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.rules.file.syntax import FLAG_WORDS, Misplaced, Node, naming, parse, read_text
+from c45rules.rules.file.syntax import FLAG_WORDS, LineError, Node, naming, parse, read_text
 from c45rules.settings.fields import checked, find_setting
 
 
@@ -15,7 +15,7 @@ def read_config(path: str | PathLike[str], settings_class: type) -> dict[str, An
         if root.is_null:
             return {}
         if not isinstance(root.value, dict):
-            raise Misplaced.at(root.line, "Expected lines of setting: value, such as max_rules: 5.")
+            raise LineError.at(root.line, "Expected lines of setting: value, such as max_rules: 5.")
         return dict(_keyword(settings_class, *entry) for entry in root.value.items())
     except C45RulesError as error:
         raise naming(path, error) from None
@@ -27,7 +27,7 @@ def _keyword(settings_class: type, key: str, node: Node) -> tuple[str, Any]:
         value = _value(node, find_setting(settings_class, name).metadata["kind"].form)
         checked(settings_class, {name: value})
     except C45RulesError as error:
-        raise Misplaced.at(node.line, error) from None
+        raise LineError.at(node.line, error) from None
     return name, value
 
 

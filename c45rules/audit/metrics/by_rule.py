@@ -8,7 +8,7 @@ import numpy as np
 from c45rules.audit.blocks import Grid
 from c45rules.audit.figure_text import percent, share_text
 from c45rules.audit.metrics.estimates import Estimate, Share
-from c45rules.audit.metrics.outcomes import Tally
+from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
@@ -35,17 +35,17 @@ class RuleFigures:
 
 
 def rule_figures(
-    rules: RuleSet, tally: Tally, alone: np.ndarray, positive: int | None
+    rules: RuleSet, outcome_counts: OutcomeCounts, alone: np.ndarray, positive: int | None
 ) -> Iterable[RuleFigures]:
     """`alone[rule, class]` counts the rows for which each rule is true."""
-    classes, told = rules.target.classes, tally.outcomes
-    counts = np.zeros((len(told.best_guess), len(classes)), np.int64)
-    counts[tally.outcome, tally.actual] = tally.count
+    classes, possible = rules.target.classes, outcome_counts.outcomes
+    counts = np.zeros((len(possible.best_guess), len(classes)), np.int64)
+    counts[outcome_counts.outcome, outcome_counts.actual] = outcome_counts.count
     for at, step in enumerate(rules.evaluator.steps):
         determined, undetermined = counts[2 * at : 2 * at + 2]
-        then = told.best_guess[2 * at]
+        then = possible.best_guess[2 * at]
         risk_of = then if positive is None else positive
-        stated = np.nan if risk_of == NO_CLASS else told.risks[2 * at, risk_of]
+        stated = np.nan if risk_of == NO_CLASS else possible.risks[2 * at, risk_of]
         is_rule = at < rules.n_rules
         yield RuleFigures(
             step.id,

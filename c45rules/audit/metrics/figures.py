@@ -1,4 +1,4 @@
-"""The figures that `evaluate` and `validate` share, computed from a tally."""
+"""The figures that `evaluate` and `validate` share, computed from the counts of outcomes."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +10,7 @@ import numpy as np
 
 from c45rules.audit.metrics import risks
 from c45rules.audit.metrics.estimates import Estimate, ratio
-from c45rules.audit.metrics.outcomes import Tally
+from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.errors import C45RulesError
 from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
@@ -84,13 +84,13 @@ class Figures:
         return self.by_class[find_class(spelt, label, "of")]
 
 
-def figures(tally: Tally, target: Target, positive: int | None) -> Figures:
+def figures(counts: OutcomeCounts, target: Target, positive: int | None) -> Figures:
     n_classes = len(target.classes)
-    by_class = [_class_figures(tally, at, label) for at, label in enumerate(target.classes)]
+    by_class = [_class_figures(counts, at, label) for at, label in enumerate(target.classes)]
     # No answer is -1, which is the last column.
     confusion = np.zeros((n_classes, n_classes + 1))
-    np.add.at(confusion, (tally.actual, tally.best_guess), tally.count)
-    undetermined = np.bincount(tally.actual, tally.count * tally.undetermined, n_classes)
+    np.add.at(confusion, (counts.actual, counts.best_guess), counts.count)
+    undetermined = np.bincount(counts.actual, counts.count * counts.undetermined, n_classes)
     areas = [each.auroc.value for each in by_class if each.auroc.value is not None]
     # As in scikit-learn, two classes give the familiar score of either one, not their sum.
     brier = sum(each.brier or 0 for each in by_class) / (2 if n_classes == 2 else 1)
@@ -98,42 +98,42 @@ def figures(tally: Tally, target: Target, positive: int | None) -> Figures:
         target=target.name,
         classes=list(target.classes),
         positive=None if positive is None else target.classes[positive],
-        rows=tally.n_rows,
-        confusion=[_per_repeat(row, tally) for row in confusion],
-        accuracy=_accuracy(tally),
+        rows=counts.n_rows,
+        confusion=[_per_repeat(row, counts) for row in confusion],
+        accuracy=_accuracy(counts),
         balanced_accuracy=fmean(each.sensitivity.value or 0 for each in by_class if each.cases),
-        undetermined=tally.share(tally.undetermined).estimate,
-        undetermined_by_class=_per_repeat(undetermined, tally),
+        undetermined=counts.share(counts.undetermined).estimate,
+        undetermined_by_class=_per_repeat(undetermined, counts),
         auroc=fmean(areas) if areas else None,
-        brier=brier if tally.has_risks else None,
+        brier=brier if counts.has_risks else None,
         by_class=by_class,
     )
 
 
-def subgroup(column: str, level: str | None, tally: Tally) -> Subgroup:
-    n_classes = tally.outcomes.risks.shape[1]
+def subgroup(column: str, level: str | None, counts: OutcomeCounts) -> Subgroup:
+    n_classes = counts.outcomes.risks.shape[1]
     return Subgroup(
         column,
         level,
-        tally.n_rows,
-        _accuracy(tally),
-        tally.share(tally.undetermined).estimate,
-        [rates(tally, at, tally.best_guess == at) for at in range(n_classes)],
+        counts.n_rows,
+        _accuracy(counts),
+        counts.share(counts.undetermined).estimate,
+        [rates(counts, at, counts.best_guess == at) for at in range(n_classes)],
     )
 
 
-def rates(tally: Tally, at: int, flagged: np.ndarray) -> Rates:
+def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:
     """How well the `flagged` cells pick out the class at position `at`."""
-    is_case = tally.actual == at
-    sensitivity = tally.where(is_case).share(flagged[is_case])
-    specificity = tally.where(~is_case).share(~flagged[~is_case])
+    is_case = counts.actual == at
+    sensitivity = counts.where(is_case).share(flagged[is_case])
+    specificity = counts.where(~is_case).share(~flagged[~is_case])
     return Rates(
-        tally.n_rows,
-        round(tally.rows(is_case), 9),
+        counts.n_rows,
+        round(counts.rows(is_case), 9),
         sensitivity.estimate,
         specificity.estimate,
-        tally.where(flagged).share(is_case[flagged]).estimate,
-        tally.where(~flagged).share(~is_case[~flagged]).estimate,
+        counts.where(flagged).share(is_case[flagged]).estimate,
+        counts.where(~flagged).share(~is_case[~flagged]).estimate,
         ratio(sensitivity, specificity.rest),
         ratio(sensitivity.rest, specificity),
     )
@@ -174,35 +174,35 @@ def sensitivity_goals(rules: RuleSet) -> dict[int, float]:
     return goals
 
 
-def _class_figures(tally: Tally, at: int, label: Label) -> ClassFigures:
-    flagged, undetermined = tally.best_guess == at, tally.undetermined
-    plain = rates(tally, at, flagged)
+def _class_figures(counts: OutcomeCounts, at: int, label: Label) -> ClassFigures:
+    flagged, undetermined = counts.best_guess == at, counts.undetermined
+    plain = rates(counts, at, flagged)
     other_ways = [plain] * 3
     if undetermined.any():
         other_ways = [
-            rates(tally, at, flagged | undetermined),
-            rates(tally, at, flagged & ~undetermined),
-            rates(tally.where(~undetermined), at, flagged[~undetermined]),
+            rates(counts, at, flagged | undetermined),
+            rates(counts, at, flagged & ~undetermined),
+            rates(counts.where(~undetermined), at, flagged[~undetermined]),
         ]
-    has_risks = tally.has_risks
+    has_risks = counts.has_risks
     return ClassFigures(
         **vars(plain),
         label=label,
         undetermined_as_positive=other_ways[0],
         undetermined_as_negative=other_ways[1],
         undetermined_left_out=other_ways[2],
-        auroc=risks.auroc(tally, at) if has_risks else Estimate(),
-        brier=risks.brier(tally, at) if has_risks else None,
+        auroc=risks.auroc(counts, at) if has_risks else Estimate(),
+        brier=risks.brier(counts, at) if has_risks else None,
         # The risks of different folds are not on one scale, so they make no single curve.
-        roc=risks.roc(tally, at) if has_risks and not tally.outcomes.fold.any() else [],
-        calibration=risks.calibration(tally, at) if has_risks else [],
-        net_benefit=risks.net_benefit(tally, at),
+        roc=risks.roc(counts, at) if has_risks and not counts.outcomes.fold.any() else [],
+        calibration=risks.calibration(counts, at) if has_risks else [],
+        net_benefit=risks.net_benefit(counts, at),
     )
 
 
-def _accuracy(tally: Tally) -> Estimate:
-    return tally.share(tally.best_guess == tally.actual).estimate
+def _accuracy(counts: OutcomeCounts) -> Estimate:
+    return counts.share(counts.best_guess == counts.actual).estimate
 
 
-def _per_repeat(counts: np.ndarray, tally: Tally) -> list[float]:
-    return (counts.astype(int) if tally.repeats == 1 else counts / tally.repeats).tolist()
+def _per_repeat(totals: np.ndarray, counts: OutcomeCounts) -> list[float]:
+    return (totals.astype(int) if counts.repeats == 1 else totals / counts.repeats).tolist()

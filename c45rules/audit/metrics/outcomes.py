@@ -13,7 +13,7 @@ from c45rules.rules.ruleset import RuleSet
 
 
 class Outcomes(NamedTuple):
-    """The things that a row can be told, one entry for each.
+    """The answers that a row can get, one entry for each.
 
     `risks[outcome, class]` is NaN where the rule file gives no probabilities. `fold` numbers the
     rule set that the outcome belongs to.
@@ -49,8 +49,8 @@ def distinct(*keys: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
-    """`count[cell]` rows were of class `actual[cell]`, and were told `outcome[cell]`.
+class OutcomeCounts:
+    """`count[cell]` rows were of class `actual[cell]`, and got the answer `outcome[cell]`.
 
     Cross-validation counts every row `repeats` times. With grouped rows, `cluster` numbers the
     patient or site of each cell, afresh in each repeat.
@@ -86,7 +86,7 @@ class Tally:
     def mean(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self.count))
 
-    def where(self, cells: np.ndarray) -> Tally:
+    def where(self, cells: np.ndarray) -> OutcomeCounts:
         return replace(
             self,
             outcome=self.outcome[cells],
@@ -96,12 +96,12 @@ class Tally:
         )
 
     def share(self, cells: np.ndarray) -> Share:
-        """The share of the rows that lie in some cells, and the independent rows behind it."""
+        """The share of the rows that lie in some cells, and its effective sample size."""
         if not len(cells):
             return Share(0, 0)
         share = self.mean(cells)
-        worth = self.rows(True) / self.design_effect(cells - share)
-        return Share(share * worth, worth)
+        effective_rows = self.rows(True) / self.design_effect(cells - share)
+        return Share(share * effective_rows, effective_rows)
 
     def design_effect(self, deviations: np.ndarray) -> float:
         """How many times wider a variance is than it would be with independent rows.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from c45rules.audit.metrics.estimates import Estimate, on_logit_scale
-from c45rules.audit.metrics.outcomes import Tally
+from c45rules.audit.metrics.outcomes import OutcomeCounts
 
 THRESHOLDS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
 # Narrow at the low end, where the risks of rare events lie.
@@ -34,32 +34,32 @@ class NetBenefit:
     everyone: list[float]
 
 
-def auroc(tally: Tally, at: int) -> Estimate:
+def auroc(counts: OutcomeCounts, at: int) -> Estimate:
     """The chance that a case outranks another row of the same fold, with DeLong's interval.
 
     Rows of different folds are never compared: a fold that holds more cases was scored by rules
     that saw fewer, which would put pure noise below chance.
     """
-    is_case = tally.actual == at
+    is_case = counts.actual == at
     # Sorting these keys orders the cells by fold, and within a fold by risk.
-    risks, rank = np.unique(_risks(tally, at), return_inverse=True)
-    fold = tally.outcomes.fold[tally.outcome]
+    risks, rank = np.unique(_risks(counts, at), return_inverse=True)
+    fold = counts.outcomes.fold[counts.outcome]
     keys, step = np.unique(fold * len(risks) + rank, return_inverse=True)
-    cases_below, n_cases = _below(tally.count * is_case, step, keys // len(risks))
-    others_below, n_others = _below(tally.count * ~is_case, step, keys // len(risks))
-    pairs = (tally.count * is_case) @ n_others
+    cases_below, n_cases = _below(counts.count * is_case, step, keys // len(risks))
+    others_below, n_others = _below(counts.count * ~is_case, step, keys // len(risks))
+    pairs = (counts.count * is_case) @ n_others
     if not pairs:
         return Estimate()
-    area = float((tally.count * is_case) @ others_below / pairs)
+    area = float((counts.count * is_case) @ others_below / pairs)
 
-    # Each row's pull on the area: the pairs that it wins, beyond those that it would on average.
+    # Each row's influence on the area: its concordant pairs, less the number expected.
     wins = np.where(is_case, others_below, n_cases - cases_below)
-    pull = (wins - area * np.where(is_case, n_others, n_cases)) / pairs
-    sizes = np.where(is_case, tally.rows(is_case), tally.rows(~is_case))
+    influence = (wins - area * np.where(is_case, n_others, n_cases)) / pairs
+    sizes = np.where(is_case, counts.rows(is_case), counts.rows(~is_case))
     if sizes.min() < 2:
         return Estimate(area)
-    variance = tally.repeats * (tally.count * pull**2 * sizes / (sizes - 1)).sum()
-    return on_logit_scale(area, variance * tally.design_effect(pull))
+    variance = counts.repeats * (counts.count * influence**2 * sizes / (sizes - 1)).sum()
+    return on_logit_scale(area, variance * counts.design_effect(influence))
 
 
 def _below(
@@ -73,24 +73,26 @@ def _below(
     return below[step], in_fold[fold_of_step][step]
 
 
-def brier(tally: Tally, at: int) -> float:
-    return tally.mean((_risks(tally, at) - (tally.actual == at)) ** 2)
+def brier(counts: OutcomeCounts, at: int) -> float:
+    return counts.mean((_risks(counts, at) - (counts.actual == at)) ** 2)
 
 
-def roc(tally: Tally, at: int) -> list[tuple[float, float]]:
+def roc(counts: OutcomeCounts, at: int) -> list[tuple[float, float]]:
     """The false and true positive rates as the risk that counts as positive falls."""
-    is_case = tally.actual == at
+    is_case = counts.actual == at
     if is_case.all() or not is_case.any():
         return []
-    _, step = np.unique(-_risks(tally, at), return_inverse=True)
-    others, cases = (np.bincount(step, tally.count * side).cumsum() for side in (~is_case, is_case))
+    _, step = np.unique(-_risks(counts, at), return_inverse=True)
+    others, cases = (
+        np.bincount(step, counts.count * side).cumsum() for side in (~is_case, is_case)
+    )
     points = zip((others / others[-1]).tolist(), (cases / cases[-1]).tolist(), strict=True)
     return [(0.0, 0.0), *points]
 
 
-def calibration(tally: Tally, at: int) -> list[RiskBand]:
-    band = np.digitize(_risks(tally, at), _BAND_EDGES)
-    parts = (tally.where(band == each) for each in np.unique(band))
+def calibration(counts: OutcomeCounts, at: int) -> list[RiskBand]:
+    band = np.digitize(_risks(counts, at), _BAND_EDGES)
+    parts = (counts.where(band == each) for each in np.unique(band))
     return [
         RiskBand(
             part.rows(True), part.mean(_risks(part, at)), part.share(part.actual == at).estimate
@@ -99,12 +101,12 @@ def calibration(tally: Tally, at: int) -> list[RiskBand]:
     ]
 
 
-def net_benefit(tally: Tally, at: int) -> NetBenefit:
+def net_benefit(counts: OutcomeCounts, at: int) -> NetBenefit:
     thresholds = np.array(THRESHOLDS)
-    n_outcomes = len(tally.outcomes.best_guess)
+    n_outcomes = len(counts.outcomes.best_guess)
     cases, others = (
-        np.bincount(tally.outcome, tally.count * side, n_outcomes) / tally.count.sum()
-        for side in (tally.actual == at, tally.actual != at)
+        np.bincount(counts.outcome, counts.count * side, n_outcomes) / counts.count.sum()
+        for side in (counts.actual == at, counts.actual != at)
     )
 
     def of_acting(on: np.ndarray) -> list[float]:
@@ -112,11 +114,13 @@ def net_benefit(tally: Tally, at: int) -> NetBenefit:
 
     return NetBenefit(
         thresholds.tolist(),
-        of_acting(tally.outcomes.best_guess == at),
-        of_acting(tally.outcomes.risks[:, at] >= thresholds[:, None]) if tally.has_risks else None,
+        of_acting(counts.outcomes.best_guess == at),
+        of_acting(counts.outcomes.risks[:, at] >= thresholds[:, None])
+        if counts.has_risks
+        else None,
         of_acting(np.ones(n_outcomes)),
     )
 
 
-def _risks(tally: Tally, at: int) -> np.ndarray:
-    return tally.outcomes.risks[tally.outcome, at]
+def _risks(counts: OutcomeCounts, at: int) -> np.ndarray:
+    return counts.outcomes.risks[counts.outcome, at]

@@ -128,7 +128,7 @@ def _about_rules(rules: RuleSet) -> dict[str, Any]:
         "rules": rules,
         "size": " with ".join(phrases.counted_noun(*size) for size in sizes),
         "items": list(summary.items(rules)),
-        "footing": summary.footing(rules),
+        "footnotes": summary.footnotes(rules),
         "use": statements.on_use(rules.about),
         "study": statements.on_study(rules.about),
         "fields": model["inputs"],

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+# Lazy, so that comparing two files without data does not wait for pandas.
 lazy import numpy as np
 lazy import pandas as pd
 
@@ -92,7 +93,7 @@ def _cells(row: ChangedRow) -> list[str]:
     ]
 
 
-class _Tally(NamedTuple):
+class _ChangeCounts(NamedTuple):
     n_rows: int
     shifts: Counter[tuple[Answer, Answer, Label | None]]
     rows: list[ChangedRow]
@@ -111,27 +112,27 @@ def changed_answers(
     for name in columns or ():
         if name not in known:
             raise C45RulesError(f"Neither file has an input {name!r}.{suggestion(name, known)}")
-    work = partial(_tally, before, after, columns or {}, id_column, max_listed)
+    work = partial(_count_changes, before, after, columns or {}, id_column, max_listed)
     wanted = [column_of(name, columns) for name in sorted(known)]
     wanted += [] if id_column is None else [id_column]
-    tally = map_and_merge(data, work, partial(_merge, max_listed), "Comparing rows", wanted)
-    ranked = sorted(tally.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
+    changes = map_and_merge(data, work, partial(_merge, max_listed), "Comparing rows", wanted)
+    ranked = sorted(changes.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
     shifts = tuple(Shift(was, now, actual, n_rows) for (was, now, actual), n_rows in ranked)
-    return ChangedAnswers(tally.n_rows, tally.shifts.total(), shifts, tuple(tally.rows))
+    return ChangedAnswers(changes.n_rows, changes.shifts.total(), shifts, tuple(changes.rows))
 
 
 def _names(rules: RuleSet) -> set[str]:
     return {rules.target.name, *rules.inputs_by_name}
 
 
-def _tally(
+def _count_changes(
     before: RuleSet,
     after: RuleSet,
     columns: Mapping[str, str],
     id_column: str | None,
     max_listed: int,
     frame: pd.DataFrame,
-) -> _Tally:
+) -> _ChangeCounts:
     labels = list(dict.fromkeys([*before.target.classes, *after.target.classes, None]))
     answers = [Answer(label, undetermined) for label in labels for undetermined in (False, True)]
     (old, old_ids), (new, new_ids) = (
@@ -160,7 +161,7 @@ def _tally(
         )
         for at in changed[: max(max_listed, 0)].tolist()
     ]
-    return _Tally(len(frame), shifts, rows)
+    return _ChangeCounts(len(frame), shifts, rows)
 
 
 def _codes(
@@ -181,7 +182,9 @@ def _actual_classes(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, s
     return np.full(len(frame), -1)
 
 
-def _merge(max_listed: int, first: _Tally, second: _Tally) -> _Tally:
-    room = max(max_listed - len(first.rows), 0)
-    later = [replace(each, row=each.row + first.n_rows) for each in second.rows[:room]]
-    return _Tally(first.n_rows + second.n_rows, first.shifts + second.shifts, first.rows + later)
+def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _ChangeCounts:
+    n_to_list = max(max_listed - len(first.rows), 0)
+    later = [replace(each, row=each.row + first.n_rows) for each in second.rows[:n_to_list]]
+    return _ChangeCounts(
+        first.n_rows + second.n_rows, first.shifts + second.shifts, first.rows + later
+    )

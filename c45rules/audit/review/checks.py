@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
-from c45rules.audit.review.reachability import Regions, can_reach, holds
+from c45rules.audit.review.reachability import RuleBoxes, can_reach, holds
 from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
@@ -59,9 +59,9 @@ class _Logic:
     """A faulty rule is set aside once found, so all those that are reported can go together."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._regions = Regions(rules.evaluator)
+        self._rule_boxes = RuleBoxes(rules.evaluator)
         self._steps = rules.evaluator.steps
-        self._boxes = self._regions.boxes
+        self._boxes = self._rule_boxes.boxes
         self._is_counted = rules.evidence.logic_sha256 is not None and not rules.stale
         self._live: list[int] = []
         self.remarks: list[Finding] = []
@@ -81,7 +81,7 @@ class _Logic:
         return None
 
     def _shadowed(self, at: int) -> Finding | None:
-        box = self._regions.complete_rows | self._boxes[at]
+        box = self._rule_boxes.complete_rows | self._boxes[at]
         reached = can_reach(box, [(self._boxes[above], False) for above in self._live], True)
         if reached is None:
             self._unsettled(at, "can be reached")
@@ -101,10 +101,10 @@ class _Logic:
     def redundant(self) -> list[Finding]:
         found = []
         for at in self._live[::-1]:
-            matters = self._matters(at, self._regions.complete_rows)
+            matters = self._matters(at, self._rule_boxes.complete_rows)
             if matters is None:
                 self._unsettled(at, "is needed")
-            elif not matters and self._matters(at, self._regions.any_row) is not False:
+            elif not matters and self._matters(at, self._rule_boxes.any_row) is not False:
                 words = "changes an answer only where a value is missing."
                 self.remarks.append(self._finding("redundant", at, words))
             elif not matters and self._marks_out_a_risk(at):
@@ -129,7 +129,7 @@ class _Logic:
 
     def _marks_out_a_risk(self, at: int) -> bool:
         """Whether the rule has been counted, and is more than a narrower copy of a later one."""
-        box = self._regions.any_row | self._boxes[at]
+        box = self._rule_boxes.any_row | self._boxes[at]
         later = (self._boxes[other] for other in self._live if other > at)
         return self._is_counted and not any(holds(other, box) for other in later)
 

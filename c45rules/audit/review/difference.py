@@ -16,7 +16,7 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import condition_words, counted_noun, rule_words, value_words
 
 # Rules less alike than this are one rule removed and another added.
-_LEAST_LIKENESS = 0.4
+_MIN_SIMILARITY = 0.4
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,6 @@ def diff(
     before, after = as_ruleset(before), as_ruleset(after)
     answers = None
     if data is not None:
-        # Imported here, so that comparing two files does not wait for pandas.
         answers = changed_answers(before, after, data, columns, id_column, max_listed)
     return Difference(tuple(_pairs(before, after)), tuple(_other_changes(before, after)), answers)
 
@@ -120,34 +119,34 @@ def _entries(rules: RuleSet) -> list[_Entry]:
     ]
 
 
-def _likeness(old: _Entry, new: _Entry) -> float:
+def _similarity(old: _Entry, new: _Entry) -> float:
     """Mostly what the rules test, then their thresholds. Ids break ties, and may be chance."""
 
     def overlap(first: Any, second: Any) -> float:
         return len(first & second) / len(first | second)
 
     equal = overlap(old.tests.keys(), new.tests.keys())
-    likeness = 0.7 * overlap(old.sides, new.sides) + 0.3 * equal
-    return likeness * (1 if old.then == new.then else 0.5) + 0.1 * (old.rule.id == new.rule.id)
+    similarity = 0.7 * overlap(old.sides, new.sides) + 0.3 * equal
+    return similarity * (1 if old.then == new.then else 0.5) + 0.1 * (old.rule.id == new.rule.id)
 
 
 def _partners(olds: list[_Entry], news: list[_Entry]) -> dict[int, int]:
     """The position among `olds` of each of `news` that has a partner. The most alike go first."""
     partners: dict[int, int] = {}
-    twins = defaultdict(list)
+    identical = defaultdict(list)
     for at, old in enumerate(olds):
-        twins[old.then, frozenset(old.tests)].append(at)
+        identical[old.then, frozenset(old.tests)].append(at)
     for at, new in enumerate(news):
-        if same := twins[new.then, frozenset(new.tests)]:
+        if same := identical[new.then, frozenset(new.tests)]:
             partners[at] = same.pop(0)
-    free = {at for same in twins.values() for at in same}
+    free = {at for same in identical.values() for at in same}
     candidates = sorted(
-        (-likeness, old_at, new_at)
+        (-similarity, old_at, new_at)
         for new_at, new in enumerate(news)
         if new_at not in partners
         for old_at in free
         if not new.sides.isdisjoint(olds[old_at].sides)
-        and (likeness := _likeness(olds[old_at], new)) >= _LEAST_LIKENESS
+        and (similarity := _similarity(olds[old_at], new)) >= _MIN_SIMILARITY
     )
     for _, old_at, new_at in candidates:
         if old_at in free and new_at not in partners:
@@ -200,7 +199,7 @@ def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
 
 
 def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
-    """An input that only one set declares is told by the rules that test it."""
+    """An input that only one set declares shows in the rules that test it."""
     target = rules.target
     return {
         "target": {"name": target.name, "type": target.type, "classes": list(target.classes)},

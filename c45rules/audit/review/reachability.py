@@ -12,10 +12,10 @@ from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Reader,
 Box = dict[str, int]
 _MISSING = 1
 # Whether boxes cover one another is NP-hard, so one search looks at no more boxes than this.
-MAX_LOOKS = 300_000
+MAX_BOXES = 300_000
 
 
-class Regions:
+class RuleBoxes:
     """The box of each rule, and searches among them."""
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -71,13 +71,13 @@ def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> bool 
 
     A row that matches none gets `otherwise`. The answer is None if the search grew too long.
     """
-    pending, looks_left = [(box, [*rules, ({}, otherwise)])], MAX_LOOKS
+    pending, boxes_left = [(box, [*rules, ({}, otherwise)])], MAX_BOXES
     while pending:
-        if looks_left < 0:
+        if boxes_left < 0:
             return None
         box, rules = pending.pop()
-        looks_left -= len(rules)
-        rules = _contenders(box, rules)
+        boxes_left -= len(rules)
+        rules = _overlapping(box, rules)
         marks = [mark for _, mark in rules]
         if marks[0]:
             return True
@@ -87,7 +87,7 @@ def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> bool 
     return False
 
 
-def _contenders(box: Box, rules: list[tuple[Box, bool]]) -> list[tuple[Box, bool]]:
+def _overlapping(box: Box, rules: list[tuple[Box, bool]]) -> list[tuple[Box, bool]]:
     """The rules that overlap `box`, as far as the first that holds it whole."""
     found = []
     for rule in rules:
@@ -102,10 +102,10 @@ def _contenders(box: Box, rules: list[tuple[Box, bool]]) -> list[tuple[Box, bool
 
 
 def _halves(box: Box, obstacles: list[Box]) -> list[Box]:
-    """`box` cut along the obstacle that leaves fewest ways out. The half outside it comes last."""
-    ways_out = (
+    """`box` cut along the obstacle that splits it on fewest inputs. The outer half comes last."""
+    splits = (
         [(name, pieces) for name, pieces in other.items() if box[name] & ~pieces]
         for other in obstacles
     )
-    name, pieces = min(ways_out, key=len)[0]
+    name, pieces = min(splits, key=len)[0]
     return [box | {name: box[name] & pieces}, box | {name: box[name] & ~pieces}]

@@ -1,4 +1,4 @@
-"""The cells of a column that need no second look: plain numbers, and typed or ISO dates."""
+"""The cells of a column that can be read in bulk: plain numbers, and typed or ISO dates."""
 
 from datetime import date
 
@@ -50,7 +50,7 @@ def _among_objects(cells: np.ndarray) -> np.ndarray:
 
 def _parsed(text: pa.Array) -> np.ndarray:
     text = pc.ascii_trim_whitespace(text)
-    # Digits and signs sort below ":", and `?`, `NA` and `<0.01` above it. That sieve is several
+    # Digits and signs sort below ":", and `?`, `NA` and `<0.01` above it. That test is several
     # times quicker than the pattern, and nearly always enough.
     likely = pc.and_(pc.less(text, ":"), pc.not_equal(text, ""))
     try:

@@ -13,7 +13,7 @@ from c45rules import progress
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
 
-# A column of this many floats stays in the processor's cache while its conditions are judged.
+# A column of this many floats stays in the processor's cache while its conditions are tested.
 _MOST_ROWS = 1 << 17
 # How many partitions' results one Dask task merges.
 _FAN_IN = 8

@@ -24,7 +24,7 @@ _NOT_MARKERS = ("Na", "Nan")
 # Short answers, whose letter case means nothing, unlike that of a genotype.
 _ANSWERS = {"no", "ok", "ja", "si"}
 _INITIALS = ({"y", "n", "u"}, {"m", "f", "u"}, {"t", "f"})
-# A spelling in less than this share of its level's rows is a slip.
+# A spelling in less than this share of its level's rows is a typing error.
 _COMMON = 0.05
 
 

@@ -26,7 +26,7 @@ _names_a_person = re.compile(
     r"|fall ?(?:id|nr|nummer)"
     r"|mrn|ssn|uuid|guid|usubjid)(?: \d+)?$|^(?:id|identifier|pid|uid|(?:study|unique) ?id)$"
 ).search
-# These need many values as well, since `site_id` and `subject` may be honest categories.
+# These need many values as well, since `site_id` and `subject` may be real categories.
 _may_name_a_person = re.compile(
     r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|e ?mail)$"
 ).search

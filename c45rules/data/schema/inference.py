@@ -25,7 +25,7 @@ _GRADE = r"^[0-9](?:\+|[a-cA-C])$"
 _TEXTS_TO_JUDGE = 1000
 # Up to this many whole numbers may be the names of grades, and beyond it words are codes.
 _FEW = 10
-# A word among such grades is one of them if it is this common, and else a slip.
+# A word among such grades is one of them if it is this common, and else a typing error.
 _COMMON_ROWS, _COMMON_SHARE = 5, 0.04
 
 

@@ -8,7 +8,7 @@ from c45rules.rules.file.syntax import Node, events, is_json
 from c45rules.rules.model import Group
 
 # The last line of a file that we write. It is not the user's comment.
-SEAL = "# c45rules checksum, to notice edits: "
+CHECKSUM_PREFIX = "# c45rules checksum, to notice edits: "
 
 Place = tuple[Any, ...]
 
@@ -25,7 +25,9 @@ class Comment(NamedTuple):
 def find_comments(text: str) -> Iterator[tuple[int, int, str, bool]]:
     """The line, column and text of each comment, and whether it follows something else."""
     lines = text.splitlines()
-    marked = [at for at, line in enumerate(lines) if "#" in line and not line.startswith(SEAL)]
+    marked = [
+        at for at, line in enumerate(lines) if "#" in line and not line.startswith(CHECKSUM_PREFIX)
+    ]
     if not marked or is_json(text):
         return
     starts = _past_scalars(text, lines)

@@ -12,10 +12,12 @@ from typing import Any
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath, is_stream, writable_path
 from c45rules.rules.evaluator import Evaluator
-from c45rules.rules.file.comments import SEAL, Comment, find_comments
+from c45rules.rules.file.comments import CHECKSUM_PREFIX, Comment, find_comments
 from c45rules.rules.file.syntax import MAX_BYTES
 
-_YAML_RULES = re.compile(rb"^format: c45rules/|^" + re.escape(SEAL.encode()), re.MULTILINE)
+_YAML_RULES = re.compile(
+    rb"^format: c45rules/|^" + re.escape(CHECKSUM_PREFIX.encode()), re.MULTILINE
+)
 _JSON_RULES = re.compile(rb'\s*{\s*"format":\s*"c45rules/')
 _FORCE = "Choose another name, or replace it with --force (force=True in Python)."
 
@@ -42,9 +44,9 @@ def check_output(
     _refuse_losing_work(path, keeping)
 
 
-def sealed(content: bytes) -> bytes:
+def with_checksum(content: bytes) -> bytes:
     """A rule file's bytes, followed by a comment that holds their checksum."""
-    return content + f"{SEAL}{hashlib.sha256(content).hexdigest()[:16]}\n".encode()
+    return content + f"{CHECKSUM_PREFIX}{hashlib.sha256(content).hexdigest()[:16]}\n".encode()
 
 
 def json_text(document: Mapping[str, Any]) -> str:
@@ -56,7 +58,7 @@ def _refuse_losing_work(path: StrPath, keeping: Iterable[Comment]) -> None:
         content = file.read(MAX_BYTES)
     is_yaml = Path(path).suffix.lower() in (".yaml", ".yml") and content.strip()
     if is_yaml or _YAML_RULES.search(content):
-        untouched = content == sealed(content.rpartition(SEAL.encode())[0])
+        untouched = content == with_checksum(content.rpartition(CHECKSUM_PREFIX.encode())[0])
     elif _JSON_RULES.match(content):
         untouched = _is_untouched_json(content)
     else:

@@ -12,7 +12,7 @@ from c45rules.rules.checks import find_input, fitted_cases, fitted_condition, re
 from c45rules.rules.document import FORMAT
 from c45rules.rules.evaluator import BOUNDS
 from c45rules.rules.file.comments import placed_comments
-from c45rules.rules.file.syntax import FLAG_WORDS, Misplaced, Node, naming, parse, read_text
+from c45rules.rules.file.syntax import FLAG_WORDS, LineError, Node, naming, parse, read_text
 from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.values import shown
@@ -72,7 +72,7 @@ def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywo
     try:
         return build(*arguments, **keywords)
     except C45RulesError as error:
-        raise Misplaced.at(node.line, error) from None
+        raise LineError.at(node.line, error) from None
 
 
 class _Part:
@@ -90,7 +90,7 @@ class _Part:
                 raise _unknown_key(key, value, f"a key of {what}", required + optional)
         for key in required:
             if key not in self._entries:
-                raise Misplaced.at(node.line, f"{what.capitalize()} needs the key {key}.")
+                raise LineError.at(node.line, f"{what.capitalize()} needs the key {key}.")
 
     def __getitem__(self, key: str) -> Node:
         return self._entries.get(key, self._absent)
@@ -99,30 +99,30 @@ class _Part:
         return None if self[key].is_null else _text(self[key], key)
 
 
-def _unknown_key(key: str, node: Node, what: str, known: tuple[str, ...]) -> Misplaced:
+def _unknown_key(key: str, node: Node, what: str, known: tuple[str, ...]) -> LineError:
     hint = suggestion(key, known)
     if node.is_null and key.isdigit():
         hint = " Write numbers with a decimal point, and with no commas."
     elif re.match(r"\w+:\S", key):
         hint = " Put a space after the colon."
-    return Misplaced.at(node.line, f"{shown(key)} is not {what} ({', '.join(known)}).{hint}")
+    return LineError.at(node.line, f"{shown(key)} is not {what} ({', '.join(known)}).{hint}")
 
 
 def _mapping(node: Node, what: str) -> dict[str, Node]:
     if not (node.is_null or isinstance(node.value, dict)):
-        raise Misplaced.at(node.line, f"Expected {what} to hold key: value entries.")
+        raise LineError.at(node.line, f"Expected {what} to hold key: value entries.")
     return {} if node.is_null else node.value
 
 
 def _list(node: Node, what: str) -> list[Node]:
     if not (node.is_null or isinstance(node.value, list)):
-        raise Misplaced.at(node.line, f"Expected {what} to be a list, in [ ] or with dashes.")
+        raise LineError.at(node.line, f"Expected {what} to be a list, in [ ] or with dashes.")
     return [] if node.is_null else node.value
 
 
 def _text(node: Node, what: str) -> str:
     if not isinstance(node.value, str) or (node.bare and not node.value):
-        raise Misplaced.at(
+        raise LineError.at(
             node.line, f"Expected one value for {what}. Put text with punctuation in quotes."
         )
     return node.value
@@ -144,7 +144,7 @@ def _check_format(root: Node) -> None:
     if (found := _text(node, "format")) != FORMAT:
         later = re.fullmatch(r"c45rules/[0-9.]+", found)
         advice = " Upgrade c45rules to read it." if later else ""
-        raise Misplaced.at(
+        raise LineError.at(
             node.line, f"The format is {shown(found)}, and this version reads {FORMAT}.{advice}"
         )
 
@@ -181,7 +181,7 @@ def _input(name: str, node: Node) -> Input:
     kind = _text(part["type"], "type")
     levels = _list(part["levels"], "levels")
     if kind == "category" and part["levels"].is_null:
-        raise Misplaced.at(node.line, f"The category {shown(name)} needs levels: [a, b, ...].")
+        raise LineError.at(node.line, f"The category {shown(name)} needs levels: [a, b, ...].")
     integer_coded = all(level.is_integer for level in levels)
     return _at(
         node,
@@ -242,7 +242,7 @@ class _Groups:
         declared = _at(node, find_input, name, self._inputs)
         if not (isinstance(node.value, dict) and node.value):
             example = "{above: 5}" if declared.type in ("number", "date") else "{in: [...]}"
-            raise Misplaced.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
+            raise LineError.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
         conditions = [_condition(declared, *test) for test in node.value.items()]
         _at(node, refuse_empty_range, conditions, declared)
         return conditions
@@ -255,7 +255,7 @@ def _spare_ids(rules: list[_Part]) -> Iterator[str]:
         if (rule_id := rule.text("id")) is None:
             continue
         if rule_id in lines:
-            raise Misplaced.at(
+            raise LineError.at(
                 rule["id"].line,
                 f"The id {shown(rule_id)} is repeated from line {lines[rule_id]}. Change one.",
             )

@@ -36,11 +36,11 @@ _is_decimal = re.compile(
 ).fullmatch
 
 
-class Misplaced(C45RulesError):
+class LineError(C45RulesError):
     """A fault whose message starts with its line."""
 
     @classmethod
-    def at(cls, line: int, message: object) -> Misplaced:
+    def at(cls, line: int, message: object) -> LineError:
         return cls(f"line {line}: {message}")
 
 
@@ -91,12 +91,12 @@ def read_text(path: str | PathLike[str]) -> str:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Misplaced.at(line, "This is not UTF-8 text. Save the file as UTF-8.") from None
+        raise LineError.at(line, "This is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def naming(path: object, error: C45RulesError) -> C45RulesError:
     """An error of this module, or one with a line, with the file's name in front."""
-    return C45RulesError(f"{path}{', ' if isinstance(error, Misplaced) else ' '}{error}")
+    return C45RulesError(f"{path}{', ' if isinstance(error, LineError) else ' '}{error}")
 
 
 def events(text: str) -> Iterator[Any]:
@@ -112,7 +112,7 @@ def events(text: str) -> Iterator[Any]:
     except yaml.YAMLError, ValueError, OverflowError:
         control = re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text)
         line = text.count("\n", 0, control.start() if control else 0) + 1
-        raise Misplaced.at(line, "There is a character here that YAML does not allow.") from None
+        raise LineError.at(line, "There is a character here that YAML does not allow.") from None
 
 
 def _hide_greater_than(text: str) -> tuple[str, str | None]:
@@ -128,7 +128,7 @@ def _hide_greater_than(text: str) -> tuple[str, str | None]:
     return text, None
 
 
-def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> Misplaced:
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> LineError:
     mark = error.problem_mark or error.context_mark
     line = mark.line + 1 if mark else 1
     context = error.context_mark
@@ -141,7 +141,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> Misplaced:
     else:
         advice = "Check the indentation and brackets, and put text with punctuation in quotes."
     began = "" if context and context.line + 1 == line else began
-    return Misplaced.at(line, f"This is not valid YAML ({error.problem}{began}). {advice}")
+    return LineError.at(line, f"This is not valid YAML ({error.problem}{began}). {advice}")
 
 
 def is_json(text: str) -> bool:
@@ -172,7 +172,7 @@ def parse(text: str) -> Node:
     first = next(documents, Node("", 1, bare=True))
     for further in documents:
         if not further.is_null:
-            raise Misplaced.at(further.line, "A second YAML document starts here. Keep only one.")
+            raise LineError.at(further.line, "A second YAML document starts here. Keep only one.")
     return first
 
 
@@ -185,11 +185,11 @@ class _Builder:
     def node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
         if depth > MAX_DEPTH:
-            raise Misplaced.at(line, f"Values are nested more than {MAX_DEPTH} deep.")
+            raise LineError.at(line, f"Values are nested more than {MAX_DEPTH} deep.")
         if type(event) is yaml.AliasEvent:
             return self._alias(str(event.anchor), line, depth)
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise Misplaced.at(
+            raise LineError.at(
                 line, f"YAML tags, such as {shown(event.tag)}, are refused. Remove or quote it."
             )
         if type(event) is yaml.ScalarEvent:
@@ -213,9 +213,9 @@ class _Builder:
         children = self._children(depth)
         for key in children:
             if not isinstance(key.value, str):
-                raise Misplaced.at(key.line, "A key must be text. Put it in quotes.")
+                raise LineError.at(key.line, "A key must be text. Put it in quotes.")
             if key.value in entries:
-                raise Misplaced.at(
+                raise LineError.at(
                     key.line,
                     f"The key {shown(key.value)} is repeated from line {entries[key.value].line}. "
                     "Merge the two entries, or remove one.",
@@ -226,10 +226,10 @@ class _Builder:
 
     def _alias(self, anchor: str, line: int, depth: int) -> Node:
         if anchor not in self._anchors:
-            raise Misplaced.at(
+            raise LineError.at(
                 line, f"*{anchor} names no anchor above it. If it is text, quote it."
             )
-        # Walk what the alias stands for, so that a bomb is refused before anyone expands it.
+        # Walk what the alias stands for, so that one that expands too far is refused early.
         pending = [(self._anchors[anchor], depth)]
         while pending:
             (value, _, _), depth = pending.pop()
@@ -242,7 +242,7 @@ class _Builder:
                 pending += [(child, depth + 1) for child in value.values()]
                 pending += [(Node(key, line), depth) for key in value]
             if self._aliased_values > MAX_ALIASED_VALUES or depth > MAX_DEPTH:
-                raise Misplaced.at(
+                raise LineError.at(
                     line,
                     f"Aliases expand past the limit of {MAX_ALIASED_VALUES:,} values, "
                     f"{MAX_DEPTH} deep. Write the values out.",

@@ -6,7 +6,7 @@ from pathlib import Path
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath, replacing
 from c45rules.rules.document import to_document
-from c45rules.rules.file.overwrite import check_output, json_text, sealed
+from c45rules.rules.file.overwrite import check_output, json_text, with_checksum
 from c45rules.rules.file.reader import load
 from c45rules.rules.file.syntax import MAX_BYTES
 from c45rules.rules.file.yaml_emitter import to_yaml
@@ -42,7 +42,7 @@ def file_content(rules: RuleSet, as_json: bool = False) -> bytes:
     except UnicodeEncodeError as error:
         near = text[max(error.start - 20, 0) : error.end + 20]
         raise C45RulesError(f"The rules hold text that is not valid Unicode: {near!a}.") from None
-    content = to_json(rules).encode() if as_json else sealed(to_yaml(rules).encode())
+    content = to_json(rules).encode() if as_json else with_checksum(to_yaml(rules).encode())
     if len(content) > MAX_BYTES:
         raise C45RulesError(
             f"The rule file would pass the limit of {MAX_BYTES // 10**6} MB. "

@@ -93,7 +93,7 @@ def _heading(rules: RuleSet) -> list[str]:
     return [*about, f"Rules for {value_words(rules.target.name)}: {size}.{order}"]
 
 
-def footing(rules: RuleSet) -> list[str]:
+def footnotes(rules: RuleSet) -> list[str]:
     """Sentences on where the counts came from, or on why there are none."""
     if rules.stale:
         return [STALE]
@@ -141,7 +141,7 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
 def as_plain_text(rules: RuleSet) -> str:
     width = min(max((len(rule.id) for rule in rules.rules), default=0), 10)
     paragraphs = [_heading(rules), *(_item_lines(item, width) for item in items(rules))]
-    return "\n\n".join("\n".join(lines) for lines in [*paragraphs, footing(rules)] if lines)
+    return "\n\n".join("\n".join(lines) for lines in [*paragraphs, footnotes(rules)] if lines)
 
 
 def _item_lines(item: Item, width: int) -> list[str]:
@@ -180,5 +180,5 @@ def as_html(rules: RuleSet) -> str:
     )
     return (
         f"<div><p>{text(_heading(rules))}</p><table><thead>{header}</thead>"
-        f"<tbody>{body}</tbody></table><p>{text(footing(rules))}</p></div>"
+        f"<tbody>{body}</tbody></table><p>{text(footnotes(rules))}</p></div>"
     )

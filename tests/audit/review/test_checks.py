@@ -72,7 +72,7 @@ def test_stale_counts_fail_and_odd_ones_are_remarked_on():
 
 
 def test_a_search_that_grows_too_long_says_so(monkeypatch):
-    monkeypatch.setattr(reachability, "MAX_LOOKS", 0)
+    monkeypatch.setattr(reachability, "MAX_BOXES", 0)
     review = check(listed(X, ("a", "x: {above: 2}"), ("c", "x: {above: 1}")))
     assert review.passed
     assert {each.kind for each in review.remarks} == {"unsettled"}
