@@ -1,4 +1,4 @@
-"""The regions into which a tree or a rule set parts the plane of two inputs."""
+"""The regions into which a tree or a rule set divides the plane of two inputs."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -28,13 +28,13 @@ from c45rules.trees.from_sklearn import as_model, frame_for
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.tree import Model, Tree
 
-STEPS = 480  # along each side of the grid on which the model is asked
+STEPS = 480  # along each axis of the grid on which the model is evaluated
 MOST_POINTS, MOST_LEVELS, MOST_NAMED = 5000, 60, 26
 MARKERS = "os^Dv"
 
 
-class _Side(NamedTuple):
-    """One axis. Places on it are numbers, days from 1970, or the positions of levels."""
+class _GridAxis(NamedTuple):
+    """One axis. Coordinates on it are numbers, days from 1970, or the positions of levels."""
 
     input: Input
     points: np.ndarray
@@ -68,9 +68,9 @@ def plot_regions(
     untested = [name for name in names if name not in tested]
     table = table_from_xy(frame[untested], y, None, ReadSettings(keep=untested))
     declared = tested | {each.name: each.input for each in table.columns}
-    across, up = (_side(declared.get(name, Input(name, "number")), frame) for name in names)
+    across, up = (_grid_axis(declared.get(name, Input(name, "number")), frame) for name in names)
     held = _held([each for each in tested.values() if each.name not in names], at or {}, frame)
-    classes, regions = _ask(source, across, up, held)
+    classes, regions = _predict_grid(source, across, up, held)
     actual = read_classes(pd.DataFrame({source.target.name: np.asarray(y)}), source.target)
 
     with canvas(path, ax, (7.5, 5.5)) as axes:
@@ -109,31 +109,35 @@ def _levels(declared: Input) -> tuple[Any, ...]:
     return (False, True) if declared.type == "boolean" else declared.levels
 
 
-def _places(declared: Input, frame: pd.DataFrame) -> np.ndarray:
+def _coordinates(declared: Input, frame: pd.DataFrame) -> np.ndarray:
     return read_inputs(frame, [declared])[declared.name].values
 
 
-def _side(declared: Input, frame: pd.DataFrame) -> _Side:
-    places, n_levels = _places(declared, frame), len(_levels(declared))
+def _grid_axis(declared: Input, frame: pd.DataFrame) -> _GridAxis:
+    coordinates, n_levels = _coordinates(declared, frame), len(_levels(declared))
     if n_levels > MOST_LEVELS:
         raise C45RulesError(f"{declared.name!r} has over {MOST_LEVELS} levels: too many to draw.")
     if n_levels:
         # Points are spread across their level's band, so that they do not hide one another.
-        spread = np.random.default_rng(list(declared.name.encode())).uniform(-0.3, 0.3, len(places))
+        spread = np.random.default_rng(list(declared.name.encode())).uniform(
+            -0.3, 0.3, len(coordinates)
+        )
         edges = np.linspace(-0.5, n_levels - 0.5, STEPS // n_levels * n_levels + 1)
-        return _Side(declared, places + spread, edges)
-    known = places[np.isfinite(places)]
+        return _GridAxis(declared, coordinates + spread, edges)
+    known = coordinates[np.isfinite(coordinates)]
     if not len(known):
         raise C45RulesError(f"{declared.name!r} has no values to draw.")
     margin = np.ptp(known) / 20 or 1
-    return _Side(declared, places, np.linspace(known.min() - margin, known.max() + margin, STEPS))
+    return _GridAxis(
+        declared, coordinates, np.linspace(known.min() - margin, known.max() + margin, STEPS)
+    )
 
 
-def _values(declared: Input, places: np.ndarray) -> np.ndarray:
-    """What places on an axis stand for, as a table would hold it."""
+def _values(declared: Input, coordinates: np.ndarray) -> np.ndarray:
+    """What coordinates on an axis stand for, as a table would hold it."""
     if declared.type == "number":
-        return places
-    whole = np.round(places).astype(np.int64)
+        return coordinates
+    whole = np.round(coordinates).astype(np.int64)
     if declared.type == "date":
         return whole.astype("datetime64[D]")
     return np.array(_levels(declared), object)[whole]
@@ -148,23 +152,25 @@ def _held(others: list[Input], at: Mapping[str, Any], frame: pd.DataFrame) -> di
 
 
 def _typical(declared: Input, frame: pd.DataFrame) -> Any:
-    places = pd.Series(_places(declared, frame)).dropna()
-    if places.empty:
+    coordinates = pd.Series(_coordinates(declared, frame)).dropna()
+    if coordinates.empty:
         return None
     is_unordered = _levels(declared) and not declared.ordered
-    place = places.mode()[0] if is_unordered else places.quantile(interpolation="lower")
-    return _values(declared, np.array([place])).tolist()[0]
+    coordinate = (
+        coordinates.mode()[0] if is_unordered else coordinates.quantile(interpolation="lower")
+    )
+    return _values(declared, np.array([coordinate])).tolist()[0]
 
 
-def _ask(
-    source: RuleSet | Model, across: _Side, up: _Side, held: Mapping[str, Any]
+def _predict_grid(
+    source: RuleSet | Model, across: _GridAxis, up: _GridAxis, held: Mapping[str, Any]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The class of each cell of the grid, and its rule or leaf. An ensemble has only classes."""
-    places = np.meshgrid(across.centres, up.centres)
+    coordinates = np.meshgrid(across.centres, up.centres)
     grid = pd.DataFrame(
         {
-            side.input.name: _values(side.input, each.ravel())
-            for side, each in zip((across, up), places, strict=True)
+            axis.input.name: _values(axis.input, each.ravel())
+            for axis, each in zip((across, up), coordinates, strict=True)
         }
         | dict(held)
     )
@@ -177,11 +183,11 @@ def _ask(
         # Given proportions of its own, each leaf can be known by them.
         marks = np.column_stack([np.arange(source.n_nodes), np.ones(source.n_nodes)])
         regions = leaf_means(source.nodes, source.encoding.codes(grid), marks)[:, 0]
-    return classes.reshape(places[0].shape), regions.reshape(places[0].shape)
+    return classes.reshape(coordinates[0].shape), regions.reshape(coordinates[0].shape)
 
 
 def _draw_regions(
-    axes: Axes, across: _Side, up: _Side, classes: np.ndarray, regions: np.ndarray
+    axes: Axes, across: _GridAxis, up: _GridAxis, classes: np.ndarray, regions: np.ndarray
 ) -> None:
     tints = np.array([*(class_colour(at, 0.2) for at in range(classes.max() + 1)), (1, 1, 1)])
     x, y = across.edges, up.edges
@@ -201,9 +207,9 @@ def _borders(regions: np.ndarray) -> np.ndarray:
 
 
 def _name_regions(
-    axes: Axes, across: _Side, up: _Side, regions: np.ndarray, ids: Sequence[str]
+    axes: Axes, across: _GridAxis, up: _GridAxis, regions: np.ndarray, ids: Sequence[str]
 ) -> None:
-    """Write the ids of the rules with most room, each where it is furthest from a border."""
+    """Write the ids of the rules with the largest regions, each far from its borders."""
     for region in pd.Series(regions.ravel()).value_counts().index[:MOST_NAMED]:
         depth = distance_transform_edt(np.pad(regions == region, 1))[1:-1, 1:-1]
         deepest = np.argwhere(depth == depth.max())
@@ -214,7 +220,9 @@ def _name_regions(
         axes.text(x, y, words, ha="center", va="center", color=INK, bbox=frame, zorder=4)
 
 
-def _draw_points(axes: Axes, across: _Side, up: _Side, actual: np.ndarray, target: Target) -> None:
+def _draw_points(
+    axes: Axes, across: _GridAxis, up: _GridAxis, actual: np.ndarray, target: Target
+) -> None:
     rows = np.flatnonzero((actual != NO_CLASS) & np.isfinite(across.points + up.points))
     drawn = random_stream(0).permutation(rows)[:MOST_POINTS]
     size = np.clip(12_000 / max(len(drawn), 1), 6, 30)
@@ -223,9 +231,9 @@ def _draw_points(axes: Axes, across: _Side, up: _Side, actual: np.ndarray, targe
         own = drawn[actual[drawn] == at]
         # Markers can be seen through, so that a later class does not hide an earlier one.
         colour, marker = class_colour(at), MARKERS[at % len(MARKERS)]
-        look: dict[str, Any] = {"facecolor": (*colour, 0.35), "edgecolor": colour}
-        look |= {"marker": marker, "linewidth": size / 30, "zorder": 3}
-        handles.append(axes.scatter(across.points[own], up.points[own], size, **look))
+        style: dict[str, Any] = {"facecolor": (*colour, 0.35), "edgecolor": colour}
+        style |= {"marker": marker, "linewidth": size / 30, "zorder": 3}
+        handles.append(axes.scatter(across.points[own], up.points[own], size, **style))
     title = shortened(value_words(target.name), 24)
     title += f"\n{len(drawn):,} of {len(actual):,} rows" if len(drawn) < len(actual) else ""
     names = [shortened(value_words(label), 24) for label in target.classes[:MOST_NAMED]]

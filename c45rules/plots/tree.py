@@ -83,18 +83,18 @@ def plot_tree(
 
 
 def _boxes(tree: Tree, max_leaves: int) -> _Box:
-    """The tests are opened heaviest first, until there is no room for more lines."""
+    """The tests are opened heaviest first, until `max_leaves` lines are used."""
     weights, n_leaves = tree.nodes.class_weights.sum(axis=1), _leaves_under(tree)
-    root, room = _closed_box(tree, 0, n_leaves[0]), max_leaves - 1
+    root, lines_left = _closed_box(tree, 0, n_leaves[0]), max_leaves - 1
     waiting = [(0.0, 0, 0, root)]
-    while waiting and room:
+    while waiting and lines_left:
         _, node, depth, box = heapq.heappop(waiting)
         if tree.nodes.column[node] == LEAF or depth == MOST_DEPTH:
             continue
         _open(box, tree, node)
         children, declared = tree.children(node), tree.columns[tree.nodes.column[node]].input
-        # One test with a great many branches must leave room for the tests below it.
-        n_lines = len(children) if len(children) <= room + 1 else max(room // 2, 2)
+        # One test with a great many branches must leave lines for the tests below it.
+        n_lines = len(children) if len(children) <= lines_left + 1 else max(lines_left // 2, 2)
         n_hidden = len(children) - n_lines + 1 if n_lines < len(children) else 0
         shown = np.sort(np.argsort(-weights[children], kind="stable")[: len(children) - n_hidden])
         conditions = tree.conditions(node)
@@ -105,7 +105,7 @@ def _boxes(tree: Tree, max_leaves: int) -> _Box:
             heapq.heappush(waiting, (-weights[child], child, depth + 1, box.children[-1]))
         if n_hidden:
             box.children.append(_Box(f"{n_hidden:,} more branches", style={"linestyle": "--"}))
-        room -= n_lines - 1
+        lines_left -= n_lines - 1
     return root
 
 
@@ -142,7 +142,7 @@ def _leaves_under(tree: Tree) -> list[int]:
 
 
 def _place(box: _Box, left: float, top: float) -> float:
-    """Lay out a box and all that hangs from it, and give the height at which they end."""
+    """Lay out a box and its descendants, and give the height at which they end."""
     box.left = left
     if not box.children:
         box.middle = top + LINE_HEIGHT * 0.6

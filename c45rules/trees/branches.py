@@ -15,12 +15,13 @@ class Test(NamedTuple):
     """One node's test."""
 
     cut: int
-    levels: np.ndarray
-    branches: np.ndarray
+    levels: np.ndarray  # (n_routes,), rising
+    branches: np.ndarray  # (n_routes,)
 
 
 @step
 def test_at(nodes: Nodes, node: int) -> Test:
+    """Views of one node's test."""
     start, stop = nodes.route_start[node], nodes.route_stop[node]
     return Test(nodes.cut[node], nodes.route_level[start:stop], nodes.route_branch[start:stop])
 
@@ -45,6 +46,7 @@ def branch_of(test: Test, code: int) -> int:
 
 @lean_kernel
 def heaviest_branch(nodes: Nodes, node: int) -> int:
+    """The first of a node's branches with most weight."""
     best, most = 0, 0.0
     for branch in range(nodes.n_children[node]):
         weight = total_of(nodes.class_weights[nodes.first_child[node] + branch])
@@ -54,16 +56,17 @@ def heaviest_branch(nodes: Nodes, node: int) -> int:
 
 
 @step
-def heaviest(class_weights: np.ndarray, favourite: int) -> int:
-    """The class with most weight. A tie goes to `favourite`, and then to the first."""
+def heaviest(class_weights: np.ndarray, preferred: int) -> int:
+    """The argmax of `class_weights` (n_classes,). Ties go to `preferred`, then to the first."""
     for each in range(len(class_weights)):
-        if class_weights[each] > class_weights[favourite] * (1 + 1e-10):
-            favourite = each
-    return favourite
+        if class_weights[each] > class_weights[preferred] * (1 + 1e-10):
+            preferred = each
+    return preferred
 
 
 @step
 def total_of(weights: np.ndarray) -> float:
+    """The sum of `weights` (n,), added in order."""
     total = 0.0
     for at in range(len(weights)):
         total += weights[at]

@@ -28,7 +28,7 @@ def labelled(nodes: Nodes, costs: np.ndarray) -> Nodes:
 def cost_weighted[Settings: GrowingSettings](
     sample: Sample, settings: Settings
 ) -> tuple[Sample, Settings, np.ndarray]:
-    """The sample with dear classes made heavier, settings to suit, and each class's factor.
+    """The sample with costly classes made heavier, settings to suit, and each class's factor.
 
     A factor is the class's mean cost of a mistake, scaled so that the total weight is kept.
     """

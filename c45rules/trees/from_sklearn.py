@@ -19,7 +19,7 @@ from c45rules.settings.costs import cost_matrix
 from c45rules.trees.encoding import encode
 from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.learners.forest import Forest
-from c45rules.trees.node_arrays import TEST_FIELDS, tidied
+from c45rules.trees.node_arrays import TEST_FIELDS, compacted
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 from c45rules.trees.tree import Tree
 
@@ -67,7 +67,7 @@ def bypassed(nodes: Nodes, only_branch: np.ndarray) -> Nodes:
     while not np.array_equal(further := stand_in[stand_in], stand_in):
         stand_in = further
     fields = (*TEST_FIELDS, "label", "class_weights")
-    return tidied(nodes._replace(**{name: getattr(nodes, name)[stand_in] for name in fields}))
+    return compacted(nodes._replace(**{name: getattr(nodes, name)[stand_in] for name in fields}))
 
 
 def float64_thresholds(thresholds: np.ndarray) -> np.ndarray:
@@ -125,5 +125,5 @@ def _nodes(tree: Any, cut: np.ndarray) -> Nodes:
         route_level=np.arange(2, dtype=CODE),
         route_branch=np.arange(2, dtype=CODE),
     )
-    # An infinite threshold parts the missing values from all the others, which go left.
+    # An infinite threshold separates the missing values from all the others, which go left.
     return bypassed(nodes, np.where(np.isinf(tree.threshold[order]), 0, -1))

@@ -12,7 +12,7 @@ TEST_FIELDS = ("column", "cut", "first_child", "n_children", "route_start", "rou
 
 
 def blank_nodes(size: int, n_classes: int) -> Nodes:
-    """Room for `size` nodes, all leaves, and as many routes."""
+    """Arrays for `size` nodes, all leaves, and as many routes."""
     column, cut, first_child, n_children, start, stop, label, level, branch = np.zeros(
         (9, size), np.int32
     )
@@ -41,7 +41,7 @@ def grafted(parts: Sequence[Nodes], stubs: Sequence[tuple[int, int]]) -> Nodes:
     return nodes
 
 
-def tidied(nodes: Nodes, is_cut: np.ndarray | None = None) -> Nodes:
+def compacted(nodes: Nodes, is_cut: np.ndarray | None = None) -> Nodes:
     """The nodes that can be reached, level by level, once those in `is_cut` are made leaves."""
     n_children = nodes.n_children if is_cut is None else nodes.n_children * ~is_cut
     kept = level_order(nodes.first_child, n_children)
@@ -91,6 +91,7 @@ def parents(nodes: Nodes) -> np.ndarray:
 
 @lean_kernel
 def _list_by_level(first_child: np.ndarray, n_children: np.ndarray, kept: np.ndarray) -> int:
+    """Overwrite `kept` with the nodes in level order, and count them. Arrays are (n_nodes,)."""
     kept[0], at, n_kept = 0, 0, 1
     while at < n_kept:
         for branch in range(n_children[kept[at]]):
@@ -108,6 +109,10 @@ def _find_useless(
     errors: np.ndarray,
     is_useless: np.ndarray,
 ) -> None:
+    """Overwrite `is_useless`, and `errors` with each subtree's training errors once collapsed.
+
+    `class_weights` is (n_nodes, n_classes), and the other arrays are (n_nodes,).
+    """
     for node in range(len(errors) - 1, -1, -1):
         most = 0.0
         for each in range(class_weights.shape[1]):

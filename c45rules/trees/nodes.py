@@ -14,6 +14,7 @@ class Nodes(NamedTuple):
     A test on an ordered column has two children: codes up to `cut` go to the first. Otherwise
     `cut` is BY_LEVELS, and the slice `route_start:route_stop` of `route_level` (rising) and
     `route_branch` says which child each level goes to. A level that is not listed has no branch.
+    Those two arrays are (n_routes,), and the others have a row for each node.
     """
 
     column: np.ndarray  # int32; LEAF at a leaf

@@ -8,9 +8,9 @@ import numpy as np
 from llvmlite import binding
 from numba import types
 from numba.extending import get_cython_function_address
-from scipy.special import cython_special
+from scipy.special import betaincinv, cython_special
 
-from c45rules.jit import kernel
+from c45rules.jit import IS_COMPILED, kernel
 
 # Release 8 interpolates its normal deviate in this table, so that 0.25 gives 0.6925, not 0.6745.
 R8_CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1)
@@ -36,14 +36,19 @@ def _link_beta_quantile() -> types.ExternalFunction:
     return types.ExternalFunction("c45rules_betaincinv", real(real, real, real, types.intc))
 
 
-_beta_quantile: Any = _link_beta_quantile()
+# The last argument is Cython's dispatch flag. Only compiled code can call the linked function.
+_beta_quantile: Any = (
+    _link_beta_quantile() if IS_COMPILED else lambda a, b, level, _: betaincinv(a, b, level)
+)
 
 
 class Bound(NamedTuple):
     exact: bool
     confidence: float
     deviate: float
-    memo: np.ndarray  # exact rates by [cases, errors]; 0 until needed. Threads write equal values.
+    memo: (
+        np.ndarray
+    )  # MEMO_SHAPE: exact rates by cases and errors, or 0. Threads write equal values.
 
 
 @lru_cache(maxsize=8)
@@ -55,7 +60,7 @@ def make_bound(name: str, confidence: float) -> Bound:
 
 @kernel
 def pessimistic_rate(bound: Bound, cases: float, errors: float) -> float:
-    """The error rate to expect of `cases` (above 0) of which `errors` are wrong."""
+    """The upper limit on the error rate of `cases` (above 0) with `errors`. Fills `bound.memo`."""
     errors = max(errors, 0.0)
     if not bound.exact:
         return (errors + _r8_extra_errors(bound, cases, errors)) / cases
@@ -76,7 +81,7 @@ def pessimistic_rate(bound: Bound, cases: float, errors: float) -> float:
 
 @kernel
 def least_rate(bound: Bound, cases: float, errors: float) -> float:
-    """A rate that `pessimistic_rate` is sure to reach, for a hundredth of the time."""
+    """A lower bound on `pessimistic_rate`, in a hundredth of the time."""
     observed = errors / cases
     if not bound.exact or bound.confidence > 0.25:
         return observed if bound.confidence <= 0.5 else 0.0
@@ -87,6 +92,7 @@ def least_rate(bound: Bound, cases: float, errors: float) -> float:
 
 @kernel
 def _r8_extra_errors(bound: Bound, cases: float, errors: float) -> float:
+    """The errors that Release 8's AddErrs adds to those observed."""
     for_none = cases * (1 - bound.confidence ** (1 / cases))
     if errors < 1e-6:
         return for_none
@@ -97,6 +103,7 @@ def _r8_extra_errors(bound: Bound, cases: float, errors: float) -> float:
 
 @kernel
 def _wilson_extra_errors(z: float, cases: float, errors: float) -> float:
+    """The errors added by Wilson's upper limit, with a correction for continuity."""
     corrected = errors + 0.5
     if corrected >= cases:
         return 0.67 * (cases - errors)

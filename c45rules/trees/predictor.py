@@ -39,10 +39,10 @@ def leaf_sums(nodes: Nodes, codes: np.ndarray, by_row: np.ndarray) -> np.ndarray
 def _follow_all(
     nodes: Nodes, codes: np.ndarray, by_node: np.ndarray, by_row: np.ndarray, to_rows: bool
 ) -> None:
-    forks = np.empty(len(by_node), np.int64), np.empty(len(by_node))
+    stack = np.empty(len(by_node), np.int64), np.empty(len(by_node))
     for start in range(0, len(by_row), BLOCK):
         rows = start, min(start + BLOCK, len(by_row))
-        _follow(nodes, codes, rows, by_node, by_row, to_rows, forks)
+        _follow(nodes, codes, rows, by_node, by_row, to_rows, stack)
 
 
 @lean_kernel
@@ -53,21 +53,26 @@ def _follow(
     by_node: np.ndarray,
     by_row: np.ndarray,
     to_rows: bool,
-    forks: tuple[np.ndarray, np.ndarray],
+    stack: tuple[np.ndarray, np.ndarray],
 ) -> None:
-    fork_node, fork_part = forks
+    """Send the range `rows` of `codes` (n_columns, n_rows) to the leaves.
+
+    If `to_rows`, adds the leaves' proportions in `by_node` (n_nodes, k) to `by_row` (n_rows, k).
+    Otherwise adds `by_row` to the leaves in `by_node`. Overwrites `stack`, two of (n_nodes,).
+    """
+    stack_node, stack_fraction = stack
     for row in range(rows[0], rows[1]):
-        fork_node[0], fork_part[0], n_forks = 0, 1.0, 1
-        while n_forks:
-            n_forks -= 1
-            part = fork_part[n_forks]
-            above, node = _go_down(nodes, fork_node[n_forks], codes, row)
+        stack_node[0], stack_fraction[0], n_waiting = 0, 1.0, 1
+        while n_waiting:
+            n_waiting -= 1
+            part = stack_fraction[n_waiting]
+            above, node = _go_down(nodes, stack_node[n_waiting], codes, row)
             if nodes.column[node] != LEAF:
                 first, total = nodes.first_child[node], total_of(nodes.class_weights[node])
                 for child in range(first, first + nodes.n_children[node]):
                     share = total_of(nodes.class_weights[child]) / total
-                    fork_node[n_forks], fork_part[n_forks] = child, part * share
-                    n_forks += share > 0
+                    stack_node[n_waiting], stack_fraction[n_waiting] = child, part * share
+                    n_waiting += share > 0
             elif to_rows:
                 weights = by_node[node if total_of(nodes.class_weights[node]) > 0 else above]
                 total = total_of(weights)

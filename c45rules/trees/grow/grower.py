@@ -14,20 +14,20 @@ from c45rules.data.table import Table
 from c45rules.progress import report
 from c45rules.threads import count_threads, in_threads
 from c45rules.trees.grow.node_data import (
+    BY_HISTOGRAM,
     HALF,
     KEY,
-    MOST_TALLY_CELLS,
+    MOST_HISTOGRAM_CELLS,
     POSITION,
     SLACK,
-    TALLIED,
     Inputs,
 )
-from c45rules.trees.grow.partition import Descent, Store
-from c45rules.trees.grow.subtree import TURN, Plan, Subtree, blank_store
-from c45rules.trees.node_arrays import grafted, level_order, tidied, useless_tests
+from c45rules.trees.grow.partition import CaseStack, GrowerParams
+from c45rules.trees.grow.subtree import TIME_SLICE, Plan, Subtree, make_case_stack
+from c45rules.trees.node_arrays import compacted, grafted, level_order, useless_tests
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.split.criterion import Criterion, Sizes
-from c45rules.trees.split.greedy import MEASURES, Rules, make_greedy
+from c45rules.trees.split.greedy import MEASURES, SplitParams, make_greedy
 
 STAGE = "Growing a tree"
 
@@ -37,15 +37,15 @@ class Growth:
     """How to grow a tree by impurity. The defaults are C4.5's."""
 
     measure: str = "gain_ratio"  # or "gain", or "gini", which needs `binary`
-    binary: bool = False  # part a category's levels in two, rather than give each a branch
-    penalise: bool = True  # Release 8's charge for choosing a cut, and its least weight each side
+    binary: bool = False  # split a category's levels in two, rather than give each a branch
+    penalise: bool = True  # Release 8's penalty for choosing a cut, and its least weight each side
     min_cases: float = 2
     min_split: float = 0  # a lighter node is a leaf
     max_depth: int | None = None
     column_share: float = 1.0  # of the columns, drawn afresh at each node
     collapse: bool = True  # undo the splits that save no training errors
     shares_unknown: bool = True  # or send each case down one branch at random, which is quicker
-    gap: float = 0.0  # numbers closer than this are not parted
+    gap: float = 0.0  # numbers closer than this are not separated
 
 
 class Sample(NamedTuple):
@@ -94,21 +94,21 @@ def grow_sample(
     growth: Growth,
     seed: int = 0,
     n_jobs: int | None = 1,
-    make_criterion: Callable[[Rules, Sizes], Criterion] = make_greedy,
+    make_criterion: Callable[[SplitParams, Sizes], Criterion] = make_greedy,
 ) -> Nodes:
-    criterion = partial(make_criterion, _rules_of(sample, growth))
+    criterion = partial(make_criterion, _params_of(sample, growth))
     min_weight = max(2 * growth.min_cases, growth.min_split)
-    descent = make_descent(min_weight, growth.max_depth, growth.shares_unknown)
-    nodes, _ = grow_by(criterion, sample, descent, seed, n_jobs)
-    return tidied(nodes, useless_tests(nodes) if growth.collapse else None)
+    grower_params = make_grower_params(min_weight, growth.max_depth, growth.shares_unknown)
+    nodes, _ = grow_by(criterion, sample, grower_params, seed, n_jobs)
+    return compacted(nodes, useless_tests(nodes) if growth.collapse else None)
 
 
-def _rules_of(sample: Sample, growth: Growth) -> Rules:
+def _params_of(sample: Sample, growth: Growth) -> SplitParams:
     n_codes, is_ordered, *_ = _describe(sample.table)
     many_levels = 0.3 * sample.weights.sum()
     if growth.binary or not (is_ordered | (n_codes < many_levels)).any():
         many_levels = np.inf
-    return Rules(
+    return SplitParams(
         MEASURES.index(growth.measure),
         # A side of no weight is never allowed, however little is asked for.
         max(float(growth.min_cases), 2 * SLACK),
@@ -120,35 +120,35 @@ def _rules_of(sample: Sample, growth: Growth) -> Rules:
     )
 
 
-def make_descent(
-    min_weight: float, max_depth: int | None, shares_unknown: bool = True, n_readings: int = 1
-) -> Descent:
+def make_grower_params(
+    min_weight: float, max_depth: int | None, shares_unknown: bool = True, n_passes: int = 1
+) -> GrowerParams:
     depth_limit = POSITION if max_depth is None else int(min(max_depth, POSITION))
-    return Descent(float(min_weight), depth_limit, bool(shares_unknown), int(n_readings))
+    return GrowerParams(float(min_weight), depth_limit, bool(shares_unknown), int(n_passes))
 
 
 def grow_by(
     make_criterion: Callable[[Sizes], Criterion],
     sample: Sample,
-    descent: Descent,
+    grower_params: GrowerParams,
     seed: int,
     n_jobs: int | None,
 ) -> tuple[Nodes, np.ndarray]:
-    """A tree that is yet to be `tidied`, and the p-values of its tests in their tidy order."""
+    """A tree that is yet to be `compacted`, and the p-values of its tests in level order."""
     n_cases, n_classes = len(sample.y), sample.table.n_classes
     inputs = _inputs_of(sample)
     most_levels = int(inputs.n_codes.max(initial=2, where=~inputs.is_ordered))
     sizes = Sizes(n_cases, len(inputs.n_codes), n_classes, most_levels)
-    n_threads = count_threads(n_jobs) if sample.codes.size > TURN / 8 else 1
+    n_threads = count_threads(n_jobs) if sample.codes.size > TIME_SLICE / 8 else 1
 
     class_weights = np.bincount(sample.y, sample.weights, n_classes)
-    store = _sorted_store(sample, inputs.order_of, n_threads)
-    plan = Plan(inputs, descent, sizes, make_criterion)
-    root = Subtree(plan, store, n_cases, class_weights, 0, int(seed) & POSITION)
-    del store
+    stack = _root_stack(sample, inputs.order_of, n_threads)
+    plan = Plan(inputs, grower_params, sizes, make_criterion)
+    root = Subtree(plan, stack, n_cases, class_weights, 0, int(seed) & POSITION)
+    del stack
     total = class_weights.sum()
     is_pure = np.count_nonzero(class_weights) < 2
-    if is_pure or descent.max_depth == 0 or total < descent.min_weight - SLACK:
+    if is_pure or grower_params.max_depth == 0 or total < grower_params.min_weight - SLACK:
         return root.grown()
     if n_threads > 1:
         nodes, p_values = _grow_in_threads(root, total, n_threads)
@@ -160,24 +160,26 @@ def grow_by(
 
 
 def _grow_in_threads(root: Subtree, total: float, n_threads: int) -> tuple[Nodes, np.ndarray]:
-    """Whenever a thread is idle, the next part to end a turn gives it one of its waiting nodes."""
+    """Work stealing: an idle thread takes a node from the next subtree to end a time slice."""
     parts, stubs, weight_waiting = [root], [], {0: total}
     with ThreadPoolExecutor(n_threads) as pool:
-        turns = {pool.submit(root.advance): 0}
-        while turns:
-            turn = next(iter(wait(turns, return_when=FIRST_COMPLETED).done))
-            at = turns.pop(turn)
-            if not turn.result():
+        running = {pool.submit(root.advance): 0}
+        while running:
+            future = next(iter(wait(running, return_when=FIRST_COMPLETED).done))
+            at = running.pop(future)
+            if not future.result():
                 del weight_waiting[at]
                 continue
-            going_on = [at]
-            while len(turns) + len(going_on) < n_threads and (gift := parts[at].give_away()):
-                going_on.append(len(parts))
-                stubs.append((at, gift[0]))
-                parts.append(gift[1])
-            for each in going_on:
+            to_submit = [at]
+            while len(running) + len(to_submit) < n_threads and (
+                stolen := parts[at].steal_subtree()
+            ):
+                to_submit.append(len(parts))
+                stubs.append((at, stolen[0]))
+                parts.append(stolen[1])
+            for each in to_submit:
                 weight_waiting[each] = parts[each].weight_waiting()
-                turns[pool.submit(parts[each].advance)] = each
+                running[pool.submit(parts[each].advance)] = each
             _report(sum(weight_waiting.values()), total)
 
     all_nodes, all_p_values = zip(*(part.grown() for part in parts), strict=True)
@@ -209,28 +211,28 @@ def _describe(table: Table) -> tuple[np.ndarray, ...]:
 
 def _inputs_of(sample: Sample) -> Inputs:
     n_codes, is_ordered, values, first_value = _describe(sample.table)
-    # A tally costs its every cell at every node, however few cases are left.
-    most_cells = min(MOST_TALLY_CELLS - 1, 16 + len(sample.y) // 16)
+    # A histogram is scanned in full at every node, however few cases are left.
+    most_cells = min(MOST_HISTOGRAM_CELLS - 1, 16 + len(sample.y) // 16)
     is_sorted = (n_codes + 1) * sample.table.n_classes > most_cells
-    order_of = np.where(is_sorted, is_sorted.cumsum() - 1, TALLIED)
+    order_of = np.where(is_sorted, is_sorted.cumsum() - 1, BY_HISTOGRAM)
     return Inputs(sample.codes, n_codes, is_ordered, order_of, values, first_value)
 
 
-def _sorted_store(sample: Sample, order_of: np.ndarray, n_threads: int) -> Store:
-    n_cases, columns = len(sample.y), np.flatnonzero(order_of != TALLIED)
-    store = blank_store(n_cases, len(columns))
+def _root_stack(sample: Sample, order_of: np.ndarray, n_threads: int) -> CaseStack:
+    n_cases, columns = len(sample.y), np.flatnonzero(order_of != BY_HISTOGRAM)
+    stack = make_case_stack(n_cases, len(columns))
     positions = np.arange(n_cases, dtype=KEY)
-    store.row[:n_cases], store.label[:n_cases] = positions, sample.y
-    store.weight[:n_cases] = sample.weights
+    stack.row[:n_cases], stack.label[:n_cases] = positions, sample.y
+    stack.weight[:n_cases] = sample.weights
     positions += 1 << HALF
     block = max(1, 100_000 // max(n_cases, 1))
 
     def sort_block(first: int) -> None:
-        keys = store.orders[first : first + block, :n_cases]
+        keys = stack.orders[first : first + block, :n_cases]
         keys[:] = sample.codes[columns[first : first + block]]
         keys <<= HALF
         keys += positions
         keys.sort()
 
     in_threads(sort_block, range(0, len(columns), block), n_threads)
-    return store
+    return stack

@@ -1,7 +1,7 @@
 """The cases at a node, and how a split criterion reads one column of them.
 
-A column with few codes is tallied afresh at each node. Any other is sorted once, at the root, and
-its order is handed down. Either way a criterion sees the same thing: `Entries`, in order of code.
+A column with few codes gets a histogram at each node. Any other is sorted once, at the root, and
+partitioning keeps its order. Either way a criterion sees `Entries`, in order of code.
 """
 
 from typing import NamedTuple
@@ -15,34 +15,40 @@ from c45rules.jit import step
 KEY = np.int64
 HALF = 32
 POSITION = (1 << HALF) - 1
-# Unsigned, which spares each look-up the check for a negative index.
+# Unsigned, which scratch each look-up the check for a negative index.
 INDEX = np.uint32
-TALLIED = -1
-MOST_TALLY_CELLS = 512
+BY_HISTOGRAM = -1
+MOST_HISTOGRAM_CELLS = 512
 # Sums of fractional weights that differ by less than this are equal.
 SLACK = 1e-9
+
+
+def record_dtype(integers: tuple[str, ...], reals: tuple[str, ...] = ()) -> np.dtype:
+    """A structured dtype whose fields are attributes in plain Python, as they are in numba."""
+    fields = [(name, "i8") for name in integers] + [(name, "f8") for name in reals]
+    return np.dtype((np.record, fields))
 
 
 class Inputs(NamedTuple):
     """The columns, which are the same at every node."""
 
-    codes: np.ndarray  # column by row
-    n_codes: np.ndarray
-    is_ordered: np.ndarray
-    order_of: np.ndarray  # the column's place in `Cases.orders`, or TALLIED
-    values: np.ndarray  # what the codes stand for, column after column
-    first_value: np.ndarray  # where each column's begin
+    codes: np.ndarray  # (n_columns, n_rows)
+    n_codes: np.ndarray  # (n_columns,)
+    is_ordered: np.ndarray  # (n_columns,)
+    order_of: np.ndarray  # (n_columns,): the row of `Cases.orders`, or BY_HISTOGRAM
+    values: np.ndarray  # (sum of n_codes,): what the codes stand for, column after column
+    first_value: np.ndarray  # (n_columns,): where each column's values begin
 
 
 class Cases(NamedTuple):
     """The rows, and fractions of rows, at one node."""
 
-    row: np.ndarray
-    label: np.ndarray
-    weight: np.ndarray
-    orders: np.ndarray  # sorted keys by column; this node's begin at `start`
+    row: np.ndarray  # (n_cases,)
+    label: np.ndarray  # (n_cases,)
+    weight: np.ndarray  # (n_cases,)
+    orders: np.ndarray  # (n_sorted_columns, capacity): sorted keys; this node's begin at `start`
     start: int
-    class_weights: np.ndarray
+    class_weights: np.ndarray  # (n_classes,)
     total: float
     is_whole: bool  # no weight is a fraction
     depth: int
@@ -52,26 +58,26 @@ class Cases(NamedTuple):
 class Entries(NamedTuple):
     """A column's known values at a node. Each key's position indexes `label` and `weight`."""
 
-    keys: np.ndarray
-    label: np.ndarray
-    weight: np.ndarray
-    class_weights: np.ndarray
+    keys: np.ndarray  # (n_entries,), rising
+    label: np.ndarray  # (n_positions,)
+    weight: np.ndarray  # (n_positions,)
+    class_weights: np.ndarray  # (n_classes,)
     total: float
 
 
-class Tally(NamedTuple):
-    """Room for `read_column`. Each reading overwrites the last."""
+class Histogram(NamedTuple):
+    """Scratch for `read_column`. Each call overwrites the last one's entries."""
 
-    cells: np.ndarray  # zero between readings
-    keys: np.ndarray
-    label: np.ndarray
-    weight: np.ndarray
-    known: np.ndarray
+    cells: np.ndarray  # (MOST_HISTOGRAM_CELLS,): weight by code and class; zero between calls
+    keys: np.ndarray  # (MOST_HISTOGRAM_CELLS,)
+    label: np.ndarray  # (MOST_HISTOGRAM_CELLS,)
+    weight: np.ndarray  # (MOST_HISTOGRAM_CELLS,)
+    known: np.ndarray  # (n_classes,): the weight of the known values
 
 
-def make_tally(n_classes: int) -> Tally:
-    size = MOST_TALLY_CELLS
-    return Tally(
+def make_histogram(n_classes: int) -> Histogram:
+    size = MOST_HISTOGRAM_CELLS
+    return Histogram(
         np.zeros(size),
         np.empty(size, KEY),
         np.empty(size, INDEX),
@@ -82,20 +88,22 @@ def make_tally(n_classes: int) -> Tally:
 
 @step
 def code_of(key: int) -> int:
+    """The code in a key's high half."""
     return (key >> HALF) - 1
 
 
 @step
-def read_column(inputs: Inputs, cases: Cases, column: int, tally: Tally) -> Entries:
+def read_column(inputs: Inputs, cases: Cases, column: int, histogram: Histogram) -> Entries:
+    """The column's known values at the node. Overwrites `histogram`, of which they are views."""
     order = inputs.order_of[column]
-    if order == TALLIED:
-        n_cells = _tally(inputs.codes[column], inputs.n_codes[column], cases, tally)
-        keys, label, weight = tally.keys[:n_cells], tally.label, tally.weight
+    if order == BY_HISTOGRAM:
+        n_cells = _fill_histogram(inputs.codes[column], inputs.n_codes[column], cases, histogram)
+        keys, label, weight = histogram.keys[:n_cells], histogram.label, histogram.weight
     else:
         keys = cases.orders[order][cases.start : cases.start + len(cases.row)]
         label, weight = cases.label, cases.weight
 
-    known = tally.known
+    known = histogram.known
     for each in range(len(known)):
         known[each] = cases.class_weights[each]
     total, n_missing = cases.total, 0
@@ -107,9 +115,12 @@ def read_column(inputs: Inputs, cases: Cases, column: int, tally: Tally) -> Entr
 
 
 @step
-def _tally(codes: np.ndarray, n_codes: int, cases: Cases, tally: Tally) -> int:
-    """Make one entry of all the cases that share a code and a class, and count the entries."""
-    cells, n_classes = tally.cells, len(tally.known)
+def _fill_histogram(codes: np.ndarray, n_codes: int, cases: Cases, histogram: Histogram) -> int:
+    """Write an entry to `histogram` for each code and class that has weight, and count them.
+
+    `codes` is (n_rows,).
+    """
+    cells, n_classes = histogram.cells, len(histogram.known)
     for at in range(len(cases.row)):
         cells[INDEX((codes[cases.row[at]] + 1) * n_classes + cases.label[at])] += cases.weight[at]
     n_cells = 0
@@ -117,9 +128,9 @@ def _tally(codes: np.ndarray, n_codes: int, cases: Cases, tally: Tally) -> int:
         for label in range(n_classes):
             weight = cells[high_half * n_classes + label]
             cells[high_half * n_classes + label] = 0
-            tally.keys[n_cells] = high_half << HALF | n_cells
-            tally.label[n_cells] = label
-            tally.weight[n_cells] = weight
+            histogram.keys[n_cells] = high_half << HALF | n_cells
+            histogram.label[n_cells] = label
+            histogram.weight[n_cells] = weight
             n_cells += weight > 0
     return n_cells
 

@@ -1,7 +1,8 @@
-"""The grower's kernel: split a node, hand its cases down to its children, and go on to the next.
+"""The grower's kernel: split a node, partition its cases among its children, and repeat.
 
-The nodes that wait to be split form a stack, and so do their cases. The node in hand is on top, so
-its children's cases can overwrite its own, and run on past them if unknown values are shared out.
+The nodes that wait to be split form a stack, and so do their cases. The current node is on top, so
+its children's cases can overwrite its own, and extend past them if unknown values are copied to
+every branch. A slot is the range of the stack that one child's cases fill.
 """
 
 from typing import Any, NamedTuple
@@ -10,73 +11,83 @@ import numpy as np
 
 from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.trees.branches import EVERY_BRANCH, branch_of, heaviest, test_at, total_of
-from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Inputs, next_seed
+from c45rules.trees.grow.node_data import (
+    HALF,
+    POSITION,
+    SLACK,
+    Cases,
+    Inputs,
+    next_seed,
+    record_dtype,
+)
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.split.criterion import Criterion, Routes, choose
 
-WAITING = np.dtype(
-    [(name, np.int64) for name in ("node", "start", "stop", "depth", "seed", "next_branch")]
-)
+WAITING = record_dtype(("node", "start", "stop", "depth", "seed", "next_branch"))
 UNSPLIT = -1  # the `next_branch` of a node whose test is still to be chosen
-USED = np.dtype([(name, np.int64) for name in ("nodes", "routes", "waiting", "cases_needed")])
+USED = record_dtype(("nodes", "routes", "waiting", "cases_needed"))
 
 
-class Descent(NamedTuple):
+class GrowerParams(NamedTuple):
     """When to stop, and what becomes of a case whose value is unknown."""
 
     min_weight: float  # a lighter node is a leaf
     max_depth: int
     shares_unknown: bool  # among the branches; otherwise it takes one, drawn by their weights
-    n_readings: int  # of each cell at each node, roughly, so that turns stay short
+    n_passes: int  # of each cell at each node, roughly, to keep time slices short
 
 
-class Store(NamedTuple):
+class CaseStack(NamedTuple):
     """The cases of the waiting nodes. A key's position counts from the start of its own node."""
 
-    row: np.ndarray
-    label: np.ndarray
-    weight: np.ndarray
-    orders: np.ndarray
+    row: np.ndarray  # (capacity,)
+    label: np.ndarray  # (capacity,)
+    weight: np.ndarray  # (capacity,)
+    orders: np.ndarray  # (n_sorted_columns, capacity)
 
 
-class Moves(NamedTuple):
-    """Room for handing cases down."""
+class PartitionScratch(NamedTuple):
+    """Scratch for partitioning one node's cases among its children."""
 
-    branch: np.ndarray  # by case; then where the case goes, as a slot and a position
-    spare_keys: np.ndarray
-    spare_weight: np.ndarray
-    unknown: np.ndarray  # weight by class
-    n_known: np.ndarray  # by branch
-    share: np.ndarray
-    slot: np.ndarray
-    slot_branch: np.ndarray  # by slot: the children that are getting cases, in the order stored
-    slot_start: np.ndarray
-    cursor: np.ndarray
+    branch: np.ndarray  # (n_cases,): each case's branch; later its slot and position
+    scratch_keys: np.ndarray  # (n_cases,)
+    scratch_weight: np.ndarray  # (n_cases,)
+    unknown: np.ndarray  # (n_classes,): the weight of the unknown values
+    n_known: np.ndarray  # (most_levels + 1,): cases by branch
+    share: np.ndarray  # (most_levels,): of the known weight, by branch
+    slot: np.ndarray  # (most_levels + 1,): by branch
+    slot_branch: np.ndarray  # (most_levels + 1,): by slot
+    slot_start: np.ndarray  # (most_levels + 1,): by slot
+    cursor: np.ndarray  # (most_levels + 1,): by slot
 
 
 @lean_kernel
-def descend(
+def grow_nodes(
     criterion: Criterion,
     inputs: Inputs,
-    descent: Descent,
+    grower_params: GrowerParams,
     nodes: Nodes,
     p_values: np.ndarray,
-    store: Store,
+    stack: CaseStack,
     waiting: np.ndarray,
-    moves: Moves,
+    scratch: PartitionScratch,
     counters: np.ndarray,
     work: int,
 ) -> None:
-    """Grow until no node waits, about `work` cells have been read, or some array may be full."""
+    """Grow until no node waits, about `work` cells have been read, or some array may be full.
+
+    `p_values` and `waiting` (WAITING) are (node capacity,), and `counters` (USED) is (1,).
+    Overwrites these, `nodes`, `stack`, `scratch` and the criterion's scratch.
+    """
     used = counters[0]
     while used.waiting and work > 0:
         top = waiting[used.waiting - 1]
         node, start, stop, depth, seed = top.node, top.start, top.stop, top.depth, top.seed
-        most_used = max(used.nodes, used.routes) + len(moves.share)
+        most_used = max(used.nodes, used.routes) + len(scratch.share)
         if most_used > len(waiting):
             return
-        work -= (stop - start + 8) * len(inputs.n_codes) * descent.n_readings
-        cases = _cases_of(top, store, nodes.class_weights[node])
+        work -= (stop - start + 8) * len(inputs.n_codes) * grower_params.n_passes
+        cases = _cases_of(top, stack, nodes.class_weights[node])
         if top.next_branch == UNSPLIT:
             routes = Routes(nodes.route_level[used.routes :], nodes.route_branch[used.routes :])
             split = choose(criterion, inputs, cases, routes)
@@ -92,45 +103,46 @@ def descend(
             used.routes += split.n_routes
             top.next_branch = 0
 
-        n_unknown = _weigh_branches(nodes, node, inputs.codes[nodes.column[node]], cases, moves)
-        if n_unknown and not descent.shares_unknown:
-            _draw_branches(nodes, node, cases, moves)
+        n_unknown = _weigh_branches(nodes, node, inputs.codes[nodes.column[node]], cases, scratch)
+        if n_unknown and not grower_params.shares_unknown:
+            _draw_branches(nodes, node, cases, scratch)
             n_unknown = ZERO
-        _finish_children(nodes, node, moves)
-        first_branch = top.next_branch if depth + 1 < descent.max_depth else POSITION
+        _finish_children(nodes, node, scratch)
+        first_branch = top.next_branch if depth + 1 < grower_params.max_depth else POSITION
         n_slots, next_branch = _fill_slots(
-            nodes, node, first_branch, stop - start, n_unknown, descent.min_weight, moves
+            nodes, node, first_branch, stop - start, n_unknown, grower_params.min_weight, scratch
         )
         is_last = next_branch >= nodes.n_children[node]
         base = start if is_last else stop
-        used.cases_needed = _place_slots(base, n_slots, stop - start, n_unknown, moves)
-        if used.cases_needed > len(store.row):
+        used.cases_needed = _place_slots(base, n_slots, stop - start, n_unknown, scratch)
+        if used.cases_needed > len(stack.row):
             return
         top.next_branch = next_branch
         used.waiting -= is_last
         if n_slots:
-            _hand_down(store, start, stop, n_slots, n_unknown, moves)
+            _move_cases(stack, start, stop, n_slots, n_unknown, scratch)
         for slot in range(n_slots):
-            child, branch = waiting[used.waiting], moves.slot_branch[slot]
+            child, branch = waiting[used.waiting], scratch.slot_branch[slot]
             child.node, child.next_branch = nodes.first_child[node] + branch, UNSPLIT
-            child.start, child.stop = moves.slot_start[slot], moves.slot_start[slot + 1]
+            child.start, child.stop = scratch.slot_start[slot], scratch.slot_start[slot + 1]
             child.depth, child.seed = depth + 1, next_seed(seed, branch)
             used.waiting += 1
 
 
 @step
-def _cases_of(node: Any, store: Store, class_weights: np.ndarray) -> Cases:
+def _cases_of(node: Any, stack: CaseStack, class_weights: np.ndarray) -> Cases:
+    """Views of the cases of a WAITING record. `class_weights` is (n_classes,)."""
     start, stop = node.start, node.stop
-    weight = store.weight[start:stop]
+    weight = stack.weight[start:stop]
     is_whole = True
     for at in range(len(weight)):
         is_whole &= weight[at] == np.floor(weight[at])
-    row, label, total = store.row[start:stop], store.label[start:stop], total_of(class_weights)
+    row, label, total = stack.row[start:stop], stack.label[start:stop], total_of(class_weights)
     return Cases(
         row,
         label,
         weight,
-        store.orders,
+        stack.orders,
         start,
         class_weights,
         total,
@@ -141,58 +153,67 @@ def _cases_of(node: Any, store: Store, class_weights: np.ndarray) -> Cases:
 
 
 @step
-def _weigh_branches(nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, moves: Moves) -> int:
-    """Find each case's branch and each child's known weights. Count the cases of unknown value."""
+def _weigh_branches(
+    nodes: Nodes, node: int, codes: np.ndarray, cases: Cases, scratch: PartitionScratch
+) -> int:
+    """Find each case's branch, and count the cases of unknown value. `codes` is (n_rows,).
+
+    Overwrites the children's class weights with their known weights, and `branch`, `unknown`,
+    `n_known` and `share` in `scratch`.
+    """
     first, n_children = nodes.first_child[node], nodes.n_children[node]
-    weights, unknown = nodes.class_weights[first : first + n_children], moves.unknown
+    weights, unknown = nodes.class_weights[first : first + n_children], scratch.unknown
     for each in range(len(unknown)):
         unknown[each] = 0.0
     for branch in range(n_children):
-        moves.n_known[branch] = 0
+        scratch.n_known[branch] = 0
         for each in range(len(unknown)):
             weights[branch, each] = 0.0
 
     test, n_unknown = test_at(nodes, node), 0
     for at in range(len(cases.row)):
-        branch = moves.branch[at] = branch_of(test, codes[cases.row[at]])
+        branch = scratch.branch[at] = branch_of(test, codes[cases.row[at]])
         if branch == EVERY_BRANCH:
             unknown[cases.label[at]] += cases.weight[at]
             n_unknown += 1
         else:
             weights[branch, cases.label[at]] += cases.weight[at]
-            moves.n_known[branch] += 1
+            scratch.n_known[branch] += 1
 
     known = cases.total - total_of(unknown)
     for branch in range(n_children):
-        moves.share[branch] = total_of(weights[branch]) / known
+        scratch.share[branch] = total_of(weights[branch]) / known
     return n_unknown
 
 
 @step
-def _draw_branches(nodes: Nodes, node: int, cases: Cases, moves: Moves) -> None:
+def _draw_branches(nodes: Nodes, node: int, cases: Cases, scratch: PartitionScratch) -> None:
+    """Give each case of unknown value one branch, drawn in proportion to the known weights.
+
+    Updates the children's class weights, and `branch`, `n_known` and `unknown` in `scratch`.
+    """
     for at in range(len(cases.row)):
-        if moves.branch[at] == EVERY_BRANCH:
+        if scratch.branch[at] == EVERY_BRANCH:
             left, branch = next_seed(cases.seed ^ POSITION, at) / POSITION, 0
-            while branch + 1 < nodes.n_children[node] and left >= moves.share[branch]:
-                left -= moves.share[branch]
+            while branch + 1 < nodes.n_children[node] and left >= scratch.share[branch]:
+                left -= scratch.share[branch]
                 branch += 1
-            moves.branch[at] = branch
-            moves.n_known[branch] += 1
-            nodes.class_weights[nodes.first_child[node] + branch, cases.label[at]] += cases.weight[
-                at
-            ]
-    for each in range(len(moves.unknown)):
-        moves.unknown[each] = 0.0
+            scratch.branch[at] = branch
+            scratch.n_known[branch] += 1
+            child = nodes.first_child[node] + branch
+            nodes.class_weights[child, cases.label[at]] += cases.weight[at]
+    for each in range(len(scratch.unknown)):
+        scratch.unknown[each] = 0.0
 
 
 @step
-def _finish_children(nodes: Nodes, node: int, moves: Moves) -> None:
-    """Give each child its share of the unknown weight, and its class."""
+def _finish_children(nodes: Nodes, node: int, scratch: PartitionScratch) -> None:
+    """Add to each child in `nodes` its share of the unknown weight, and set its label."""
     for branch in range(nodes.n_children[node]):
-        child, share = nodes.first_child[node] + branch, moves.share[branch]
+        child, share = nodes.first_child[node] + branch, scratch.share[branch]
         class_weights = nodes.class_weights[child]
         for each in range(len(class_weights)):
-            class_weights[each] += share * moves.unknown[each]
+            class_weights[each] += share * scratch.unknown[each]
         nodes.label[child] = heaviest(class_weights, ZERO) if share else nodes.label[node]
 
 
@@ -204,12 +225,13 @@ def _fill_slots(
     n_cases: int,
     n_unknown: int,
     min_weight: float,
-    moves: Moves,
+    scratch: PartitionScratch,
 ) -> tuple[int, int]:
-    """Give a slot to each child from `branch` on that may be split. Say how many, and who is next.
+    """Give a slot to each child from `branch` on that may be split.
 
-    Every child needs a copy of the unknown cases, so if those are many the children take turns.
-    The largest gets the lowest slot and is grown last, which keeps the stack short.
+    Returns the number of slots and the next branch, and overwrites `slot` and `slot_branch` in
+    `scratch`. Every child needs a copy of the unknown cases, so if those are many the children go
+    in batches. The largest gets the lowest slot and is grown last, which keeps the stack short.
     """
     n_slots = n_placed = 0
     while branch < nodes.n_children[node]:
@@ -218,78 +240,100 @@ def _fill_slots(
         for each in range(len(class_weights)):
             n_classes += class_weights[each] > 0
         if n_classes > 1 and total_of(class_weights) >= min_weight - SLACK:
-            n_placed += moves.n_known[branch] + n_unknown
+            n_placed += scratch.n_known[branch] + n_unknown
             if n_placed > 2 * n_cases:
                 break
-            moves.slot_branch[n_slots] = branch
-            if moves.n_known[branch] > moves.n_known[moves.slot_branch[0]]:
-                moves.slot_branch[n_slots], moves.slot_branch[0] = moves.slot_branch[0], branch
+            scratch.slot_branch[n_slots] = branch
+            if scratch.n_known[branch] > scratch.n_known[scratch.slot_branch[0]]:
+                scratch.slot_branch[n_slots], scratch.slot_branch[0] = (
+                    scratch.slot_branch[0],
+                    branch,
+                )
             n_slots += 1
         branch += 1
     for other in range(nodes.n_children[node]):
-        moves.slot[other] = n_slots
+        scratch.slot[other] = n_slots
     return n_slots, branch
 
 
 @step
-def _place_slots(base: int, n_slots: int, n_cases: int, n_unknown: int, moves: Moves) -> int:
-    """Lay out the slots, and one more for the cases that go no further. Say where that one ends."""
+def _place_slots(
+    base: int, n_slots: int, n_cases: int, n_unknown: int, scratch: PartitionScratch
+) -> int:
+    """Lay out the slots from `base`, and one more for the other cases. Return where it ends.
+
+    Overwrites `slot` and `slot_start` in `scratch`.
+    """
     n_left = n_cases - n_unknown
     for slot in range(n_slots):
-        branch = moves.slot_branch[slot]
-        moves.slot[branch], moves.slot_start[slot] = slot, base
-        base += moves.n_known[branch] + n_unknown
-        n_left -= moves.n_known[branch]
-    moves.slot_start[n_slots] = base
+        branch = scratch.slot_branch[slot]
+        scratch.slot[branch], scratch.slot_start[slot] = slot, base
+        base += scratch.n_known[branch] + n_unknown
+        n_left -= scratch.n_known[branch]
+    scratch.slot_start[n_slots] = base
     return base + n_left
 
 
 @step
-def _hand_down(
-    store: Store, start: int, stop: int, n_slots: int, n_unknown: int, moves: Moves
+def _move_cases(
+    stack: CaseStack, start: int, stop: int, n_slots: int, n_unknown: int, scratch: PartitionScratch
 ) -> None:
-    """Move cases to their slots. Unknown ones come first, and so have one position in them all."""
-    n_cases, spare, cursor, move = stop - start, moves.spare_keys, moves.cursor, moves.branch
-    row, label, weight = store.row[start:stop], store.label[start:stop], store.weight[start:stop]
+    """Move the cases in `start:stop` to their slots, overwriting `stack` and `scratch`.
+
+    Unknown cases come first, and so have the same position in every slot.
+    """
+    n_cases, saved, cursor, move = (
+        stop - start,
+        scratch.scratch_keys,
+        scratch.cursor,
+        scratch.branch,
+    )
+    row, label, weight = stack.row[start:stop], stack.label[start:stop], stack.weight[start:stop]
     for at in range(n_cases):
-        spare[at] = np.int64(label[at]) << HALF | row[at]
-        moves.spare_weight[at] = weight[at]
+        saved[at] = np.int64(label[at]) << HALF | row[at]
+        scratch.scratch_weight[at] = weight[at]
     for slot in range(n_slots + 1):
         cursor[slot] = n_unknown if slot < n_slots else 0
     n_shared = 0
     for at in range(n_cases):
         if move[at] == EVERY_BRANCH:
             for slot in range(n_slots):
-                to = moves.slot_start[slot] + n_shared
-                store.row[to], store.label[to] = spare[at] & POSITION, spare[at] >> HALF
-                store.weight[to] = moves.spare_weight[at] * moves.share[moves.slot_branch[slot]]
+                to = scratch.slot_start[slot] + n_shared
+                stack.row[to], stack.label[to] = saved[at] & POSITION, saved[at] >> HALF
+                stack.weight[to] = (
+                    scratch.scratch_weight[at] * scratch.share[scratch.slot_branch[slot]]
+                )
             move[at] = EVERY_BRANCH << HALF | n_shared
             n_shared += 1
         else:
-            slot = moves.slot[move[at]]
-            to = moves.slot_start[slot] + cursor[slot]
-            store.row[to], store.label[to] = spare[at] & POSITION, spare[at] >> HALF
-            store.weight[to] = moves.spare_weight[at]
+            slot = scratch.slot[move[at]]
+            to = scratch.slot_start[slot] + cursor[slot]
+            stack.row[to], stack.label[to] = saved[at] & POSITION, saved[at] >> HALF
+            stack.weight[to] = scratch.scratch_weight[at]
             move[at] = slot << HALF | cursor[slot]
             cursor[slot] += 1
 
-    for column in range(len(store.orders)):
+    for column in range(len(stack.orders)):
         for slot in range(n_slots + 1):
-            cursor[slot] = moves.slot_start[slot]
-        _deal_keys(store.orders[column], start, stop, move, cursor[: n_slots + 1], spare)
+            cursor[slot] = scratch.slot_start[slot]
+        _partition_keys(stack.orders[column], start, stop, move, cursor[: n_slots + 1], saved)
 
 
 @step
-def _deal_keys(
-    keys: np.ndarray, start: int, stop: int, move: np.ndarray, cursor: np.ndarray, spare: np.ndarray
+def _partition_keys(
+    keys: np.ndarray, start: int, stop: int, move: np.ndarray, cursor: np.ndarray, saved: np.ndarray
 ) -> None:
-    """Deal one column's keys to the slots in turn, which leaves each slot's keys sorted."""
+    """Stably partition `keys[start:stop]` among the slots, in place, so each stays sorted.
+
+    `keys` is (capacity,), and `move` (n_cases,) holds each case's slot and new position. Overwrites
+    `saved` (n_cases,), and advances `cursor` (n_slots + 1,).
+    """
     own = keys[start:stop]
     for at in range(len(own)):
-        spare[at] = own[at]
+        saved[at] = own[at]
     for at in range(len(own)):
-        target = move[spare[at] & POSITION]
-        key = spare[at] & ~POSITION | target & POSITION
+        target = move[saved[at] & POSITION]
+        key = saved[at] & ~POSITION | target & POSITION
         if target >= 0:
             to = cursor[target >> HALF]
             keys[np.uint64(to)] = key

@@ -6,28 +6,36 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.trees.grow.node_data import INDEX, KEY, Inputs
-from c45rules.trees.grow.partition import UNSPLIT, USED, WAITING, Descent, Moves, Store, descend
+from c45rules.trees.grow.partition import (
+    UNSPLIT,
+    USED,
+    WAITING,
+    CaseStack,
+    GrowerParams,
+    PartitionScratch,
+    grow_nodes,
+)
 from c45rules.trees.node_arrays import blank_nodes, head
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.split.criterion import Criterion, Sizes
 
 # Cells read between returns to Python: a few milliseconds, so that an idle thread soon gets work.
-TURN = 800_000
+TIME_SLICE = 800_000
 
 
 class Plan(NamedTuple):
     """What all the parts of one tree share."""
 
     inputs: Inputs
-    descent: Descent
+    grower_params: GrowerParams
     sizes: Sizes
     make_criterion: Callable[[Sizes], Criterion]
 
 
-def blank_store(n_cases: int, n_orders: int) -> Store:
-    """Room for cases, and for some to be shared out. Memory that is not touched costs nothing."""
+def make_case_stack(n_cases: int, n_orders: int) -> CaseStack:
+    """Space for the cases and their fractional copies. Untouched memory costs nothing."""
     size = 2 * n_cases
-    return Store(
+    return CaseStack(
         np.empty(size, INDEX),
         np.empty(size, INDEX),
         np.empty(size),
@@ -39,7 +47,7 @@ class Subtree:
     def __init__(
         self,
         plan: Plan,
-        store: Store,
+        stack: CaseStack,
         n_cases: int,
         class_weights: np.ndarray,
         depth: int,
@@ -55,57 +63,60 @@ class Subtree:
         self.waiting[0] = (0, 0, n_cases, depth, seed, UNSPLIT)
         self.counters = np.array([(1, 0, 1, 0)], USED)
         self.used = self.counters[0]
-        self.store = store
+        self.stack = stack
         self.criterion = plan.make_criterion(plan.sizes._replace(n_cases=n_cases))
-        self.moves = _blank_moves(n_cases, plan.sizes.most_levels, len(class_weights))
+        self.scratch = _make_scratch(n_cases, plan.sizes.most_levels, len(class_weights))
 
     def advance(self) -> bool:
-        """Grow for one turn, and say whether there is more to do."""
-        self._make_room()
-        descend(
+        """Grow for one time slice, and say whether there is more to do."""
+        self._enlarge_arrays()
+        grow_nodes(
             self.criterion,
             self.plan.inputs,
-            self.plan.descent,
+            self.plan.grower_params,
             self.nodes,
             self.p_values,
-            self.store,
+            self.stack,
             self.waiting,
-            self.moves,
+            self.scratch,
             self.counters,
-            TURN,
+            TIME_SLICE,
         )
         if self.used["waiting"]:
             return True
-        del self.store, self.criterion, self.moves
+        del self.stack, self.criterion, self.scratch
         return False
 
     def weight_waiting(self) -> float:
         waiting = self.waiting[: self.used["waiting"]]
         return self.nodes.class_weights[waiting["node"][waiting["next_branch"] == UNSPLIT]].sum()
 
-    def give_away(self) -> tuple[int, Subtree] | None:
-        """The largest waiting node and a part to grow it, if both parts would have enough to do."""
+    def steal_subtree(self) -> tuple[int, Subtree] | None:
+        """Remove the largest waiting node and return it with a subtree for another thread.
+
+        Returns None if either thread would have too little to do.
+        """
         waiting = self.waiting[: self.used["waiting"]]
         cells = (waiting["stop"] - waiting["start"]) * self.plan.sizes.n_columns
         free_cells = cells * (waiting["next_branch"] == UNSPLIT)
         at = free_cells.argmax()
-        if min(free_cells[at], cells.sum() - cells[at]) < TURN / 100:
+        if min(free_cells[at], cells.sum() - cells[at]) < TIME_SLICE / 100:
             return None
         node, start, stop, depth, seed, _ = waiting[at].item()
         waiting[at:-1] = waiting[at + 1 :]
         self.used["waiting"] -= 1
-        store = _copied(self.store, start, stop, stop - start)
+        stack = _copied(self.stack, start, stop, stop - start)
         class_weights = self.nodes.class_weights[node]
-        return node, Subtree(self.plan, store, stop - start, class_weights, depth, seed)
+        return node, Subtree(self.plan, stack, stop - start, class_weights, depth, seed)
 
     def grown(self) -> tuple[Nodes, np.ndarray]:
         n_nodes = self.used["nodes"]
         return head(self.nodes, n_nodes, self.used["routes"]), self.p_values[:n_nodes]
 
-    def _make_room(self) -> None:
+    def _enlarge_arrays(self) -> None:
         n_nodes, n_routes, n_waiting, cases_needed = self.used.item()
-        if cases_needed > len(self.store.row):
-            self.store = _copied(self.store, 0, self.waiting["stop"][n_waiting - 1], cases_needed)
+        if cases_needed > len(self.stack.row):
+            self.stack = _copied(self.stack, 0, self.waiting["stop"][n_waiting - 1], cases_needed)
         if max(n_nodes, n_routes) + self.plan.sizes.most_levels > len(self.waiting):
             size = 2 * len(self.waiting)
             larger = blank_nodes(size, self.plan.sizes.n_classes)
@@ -116,19 +127,19 @@ class Subtree:
             self.waiting = np.resize(self.waiting, size)
 
 
-def _copied(store: Store, start: int, stop: int, n_cases: int) -> Store:
-    copy = blank_store(n_cases, len(store.orders))
-    for old, new in zip(store, copy, strict=True):
+def _copied(stack: CaseStack, start: int, stop: int, n_cases: int) -> CaseStack:
+    copy = make_case_stack(n_cases, len(stack.orders))
+    for old, new in zip(stack, copy, strict=True):
         new[..., : stop - start] = old[..., start:stop]
     return copy
 
 
-def _blank_moves(n_cases: int, most_branches: int, n_classes: int) -> Moves:
+def _make_scratch(n_cases: int, most_branches: int, n_classes: int) -> PartitionScratch:
     n_known, slot, slot_branch, slot_start, cursor = np.empty((5, most_branches + 1), np.int64)
-    return Moves(
+    return PartitionScratch(
         branch=np.empty(n_cases, KEY),
-        spare_keys=np.empty(n_cases, KEY),
-        spare_weight=np.empty(n_cases),
+        scratch_keys=np.empty(n_cases, KEY),
+        scratch_weight=np.empty(n_cases),
         unknown=np.empty(n_classes),
         n_known=n_known,
         share=np.empty(most_branches),

@@ -11,13 +11,13 @@ from c45rules.settings.trees import BoostSettings
 from c45rules.trees.costs import cost_weighted
 from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.grow.grower import Sample, sample_of
-from c45rules.trees.learners.c50 import grow_c50, prune_c50, style_of, winnowed
+from c45rules.trees.learners.c50 import grow_c50, prune_c50, subset_params_of, winnowed
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.tree import make_trees
 
 LEAST_WEIGHT = 0.001
-TOO_WRONG = 0.49
+MOST_ERROR_RATE = 0.49
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,41 +52,43 @@ def fit_boosted(table: Table, settings: BoostSettings) -> Boosted:
 
 
 def _boost(sample: Sample, settings: BoostSettings) -> list[Nodes]:
-    n_trials, style = settings.n_estimators, style_of(sample, settings)
+    n_trials, subset_params = settings.n_estimators, subset_params_of(sample, settings)
     grown: list[Nodes] = []
-    emphasis = np.ones(len(sample.y))  # what each row's own weight is multiplied by
+    multipliers = np.ones(len(sample.y))  # what each row's own weight is multiplied by
     votes = np.zeros((len(sample.y), sample.table.n_classes))
     for trial in range(n_trials):
         report("Boosting", trial, n_trials)
-        weighted = sample._replace(weights=sample.weights * emphasis)
+        weighted = sample._replace(weights=sample.weights * multipliers)
         with listening(None):
-            nodes = prune_c50(grow_c50(weighted, settings, style), weighted, settings)
+            nodes = prune_c50(grow_c50(weighted, settings, subset_params), weighted, settings)
         if not grown:
             n_leaves = np.count_nonzero(nodes.class_weights[nodes.column == LEAF].any(axis=1))
-            style = style._replace(leaves_per_case=1.1 * n_leaves / sample.weights.sum())
+            subset_params = subset_params._replace(
+                leaves_per_case=1.1 * n_leaves / sample.weights.sum()
+            )
 
         probabilities = leaf_means(nodes, sample.codes)
         rows, predicted = np.arange(len(sample.y)), probabilities.argmax(axis=1)
         votes[rows, predicted] += probabilities[rows, predicted]
         is_wrong = predicted != sample.y
         wrong = weighted.weights[is_wrong].sum()
-        is_useless = len(nodes.column) == 1 or wrong >= TOO_WRONG * weighted.weights.sum()
+        is_useless = len(nodes.column) == 1 or wrong >= MOST_ERROR_RATE * weighted.weights.sum()
         if not (is_useless and grown):
             grown.append(nodes)
         if is_useless or wrong < 0.1:
             break
-        emphasis = _shifted(emphasis, sample.weights, is_wrong)
+        multipliers = _reweighted(multipliers, sample.weights, is_wrong)
         # A case that the remaining trials could not put right is given up.
         is_open = votes.max(axis=1) - votes[rows, sample.y] <= n_trials - trial - 1
         if not is_open.all():
-            sample, emphasis, votes = sample.where(is_open), emphasis[is_open], votes[is_open]
-        emphasis *= sample.weights.sum() / (sample.weights @ emphasis)
+            sample, multipliers, votes = sample.where(is_open), multipliers[is_open], votes[is_open]
+        multipliers *= sample.weights.sum() / (sample.weights @ multipliers)
     return grown
 
 
-def _shifted(emphasis: np.ndarray, weights: np.ndarray, is_wrong: np.ndarray) -> np.ndarray:
+def _reweighted(multipliers: np.ndarray, weights: np.ndarray, is_wrong: np.ndarray) -> np.ndarray:
     """Move a quarter of the lead of the right cases over the wrong, in equal parts to the wrong."""
-    right, wrong = np.bincount(is_wrong, weights * emphasis, 2)
+    right, wrong = np.bincount(is_wrong, weights * multipliers, 2)
     moved = (right - wrong) / 4
-    lighter = np.maximum(emphasis * (right - moved) / right, LEAST_WEIGHT)
-    return np.where(is_wrong, emphasis + moved / weights[is_wrong].sum(), lighter)
+    lighter = np.maximum(multipliers * (right - moved) / right, LEAST_WEIGHT)
+    return np.where(is_wrong, multipliers + moved / weights[is_wrong].sum(), lighter)

@@ -8,7 +8,7 @@ from c45rules.trees.nodes import Nodes
 from c45rules.trees.pessimistic_error import make_bound
 from c45rules.trees.prune.pessimistic import Pruning, pruned
 from c45rules.trees.split.greedy import make_greedy
-from c45rules.trees.split.subsets import Style, make_subsetting
+from c45rules.trees.split.subsets import SubsetParams, make_subset_criterion
 
 R8_GAP = 1e-5
 
@@ -20,7 +20,7 @@ def learn_c45(sample: Sample, settings: TreeSettings) -> Nodes:
         max_depth=settings.max_depth,
         gap=R8_GAP if settings.bound == "r8" else 0.0,
     )
-    with_subsets = partial(make_subsetting, Style(subsets=True, as_c50=False))
+    with_subsets = partial(make_subset_criterion, SubsetParams(subsets=True, as_c50=False))
     criterion = with_subsets if settings.subsets else make_greedy
     nodes = grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
     if not settings.prune:

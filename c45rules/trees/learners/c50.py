@@ -9,33 +9,33 @@ from c45rules.data.ranks import MISSING
 from c45rules.progress import report
 from c45rules.settings.trees import QuinlanSettings, TreeSettings
 from c45rules.trees.grow.grower import Growth, Sample, grow_sample
-from c45rules.trees.node_arrays import tidied
+from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.pessimistic_error import make_bound
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.prune.cost_complexity import link_strengths
 from c45rules.trees.prune.pessimistic import Pruning, pruned
-from c45rules.trees.split.subsets import Style, make_subsetting
+from c45rules.trees.split.subsets import SubsetParams, make_subset_criterion
 
 
 def learn_c50(sample: Sample, settings: TreeSettings) -> Nodes:
     if settings.winnow:
         sample = winnowed(sample, settings)
-    nodes = grow_c50(sample, settings, style_of(sample, settings))
+    nodes = grow_c50(sample, settings, subset_params_of(sample, settings))
     return prune_c50(nodes, sample, settings) if settings.prune else nodes
 
 
-def style_of(sample: Sample, settings: QuinlanSettings) -> Style:
-    """With many cases to a class, a test need only pay for itself, not have the average gain."""
+def subset_params_of(sample: Sample, settings: QuinlanSettings) -> SubsetParams:
+    """With many cases to a class, a test needs only its MDL cost in gain, not the average."""
     cases_per_class = sample.weights.sum() / sample.table.n_classes
     of_average = float(np.interp(cases_per_class, (500, 1000), (1, 0)))
     subsets = settings.subsets is None or bool(settings.subsets)
-    return Style(subsets, True, of_average, 0.9 * (1 - of_average))
+    return SubsetParams(subsets, True, of_average, 0.9 * (1 - of_average))
 
 
-def grow_c50(sample: Sample, settings: QuinlanSettings, style: Style) -> Nodes:
+def grow_c50(sample: Sample, settings: QuinlanSettings, subset_params: SubsetParams) -> Nodes:
     growth = Growth(min_cases=settings.min_cases, max_depth=settings.max_depth)
-    criterion = partial(make_subsetting, style)
+    criterion = partial(make_subset_criterion, subset_params)
     return grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
 
 
@@ -47,18 +47,18 @@ def prune_c50(nodes: Nodes, sample: Sample, settings: QuinlanSettings) -> Nodes:
     leaves = nodes.class_weights[nodes.column == LEAF]
     errors = max(leaves.sum() - leaves.max(axis=1).sum(), 0)
     standard_error = np.sqrt(errors * (1 - errors / leaves.sum()))
-    return tidied(nodes, link_strengths(nodes, standard_error) < np.inf)
+    return compacted(nodes, link_strengths(nodes, standard_error) < np.inf)
 
 
 def winnowed(sample: Sample, settings: QuinlanSettings) -> Sample:
-    """The sample with every value missing in the columns that a trial on half of it finds idle."""
+    """The sample with every value missing in the columns that do not help on a held-out half."""
     in_training = np.zeros(len(sample.y), bool)
     in_training[sample.y.argsort(kind="stable")[::2]] = True
     training, testing = sample.where(in_training), sample.where(~in_training)
     settings = replace(settings, min_cases=max(settings.min_cases / 2, 2), global_pruning=False)
-    style = style_of(training, settings)._replace(of_average=0.0, of_naming=0.0)
+    subset_params = subset_params_of(training, settings)._replace(of_average=0.0, of_naming=0.0)
 
-    unpruned = grow_c50(training, settings, style)
+    unpruned = grow_c50(training, settings, subset_params)
     nodes = prune_c50(unpruned, training, settings)
     errors = _errors(nodes, testing)
     is_unused = ~np.isin(np.arange(len(sample.codes)), unpruned.column)
@@ -73,7 +73,7 @@ def winnowed(sample: Sample, settings: QuinlanSettings) -> Sample:
 
     if (is_dropped != is_unused).any():
         training = _without(training, is_dropped)
-        regrown = prune_c50(grow_c50(training, settings, style), training, settings)
+        regrown = prune_c50(grow_c50(training, settings, subset_params), training, settings)
         if _errors(regrown, testing) > errors:
             is_dropped = is_unused
     return _without(sample, is_dropped)

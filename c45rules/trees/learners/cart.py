@@ -9,7 +9,7 @@ from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
 from c45rules.trees.grow.grower import Growth, Sample, grow_sample
-from c45rules.trees.node_arrays import parents, tidied
+from c45rules.trees.node_arrays import compacted, parents
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.predictor import leaf_sums
 from c45rules.trees.prune.cost_complexity import link_strengths, sum_upwards
@@ -33,27 +33,27 @@ def learn_cart(sample: Sample, settings: TreeSettings) -> Nodes:
     growth = cart_growth(settings)
     if not settings.prune:
         return grow_sample(sample, growth, n_jobs=settings.n_jobs)
-    price = _price_of_a_leaf(sample, growth, settings)
-    # A node whose errors cannot pay for one more leaf would only be pruned, so it is not split.
-    nodes = grow_sample(sample, replace(growth, min_split=price), n_jobs=settings.n_jobs)
-    return tidied(nodes, link_strengths(nodes) <= price)
+    alpha = _choose_alpha(sample, growth, settings)
+    # A node lighter than alpha would only be pruned, so it is not split.
+    nodes = grow_sample(sample, replace(growth, min_split=alpha), n_jobs=settings.n_jobs)
+    return compacted(nodes, link_strengths(nodes) <= alpha)
 
 
-def _price_of_a_leaf(sample: Sample, growth: Growth, settings: TreeSettings) -> float:
-    """The highest price, in errors, whose trees are within one standard error of the best."""
+def _choose_alpha(sample: Sample, growth: Growth, settings: TreeSettings) -> float:
+    """The highest complexity parameter whose trees are within one standard error of the best."""
     total = sample.weights.sum()
-    prices, changes, held_out = [], [], 0.0
+    alphas, changes, held_out = [], [], 0.0
     for fold, is_held_out in enumerate(_folds(sample, settings)):
         report("Cross-validating the pruning", fold, settings.pruning_folds)
         training, testing = sample.where(~is_held_out), sample.where(is_held_out)
         with listening(None):
             nodes = grow_sample(training, growth, n_jobs=settings.n_jobs)
-        prices.append(link_strengths(nodes) * total / training.weights.sum())
+        alphas.append(link_strengths(nodes) * total / training.weights.sum())
         changes.append(_error_changes(nodes, testing))
         held_out += testing.weights.sum()
-    if not prices:
+    if not alphas:
         return 0.0
-    steps, step_of = np.unique(np.concatenate(prices), return_inverse=True)
+    steps, step_of = np.unique(np.concatenate(alphas), return_inverse=True)
     error = np.bincount(step_of, np.concatenate(changes)).cumsum() / held_out
     least = error.min().clip(0, 1)
     chosen = np.flatnonzero(error <= least + np.sqrt(least * (1 - least) / total) + 1e-9)[-1]
@@ -71,7 +71,7 @@ def _error_changes(nodes: Nodes, testing: Sample) -> np.ndarray:
 
 
 def _folds(sample: Sample, settings: TreeSettings) -> Iterator[np.ndarray]:
-    """The rows to hold out in each turn."""
+    """The rows to hold out in each fold."""
     random, n_folds = random_stream(settings.random_state), settings.pruning_folds
     fold_of = assign_folds(sample.y, sample.table.groups, min(n_folds, len(sample.y)), random)
     n_held_out = 0

@@ -9,7 +9,7 @@ import numpy as np
 from c45rules.errors import C45RulesError
 from c45rules.jit import step
 from c45rules.settings.trees import TreeSettings
-from c45rules.trees.grow.grower import Sample, grow_by, make_descent
+from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
 from c45rules.trees.grow.node_data import (
     HALF,
     INDEX,
@@ -18,14 +18,14 @@ from c45rules.trees.grow.node_data import (
     SLACK,
     Cases,
     Entries,
+    Histogram,
     Inputs,
-    Tally,
     code_of,
-    make_tally,
+    make_histogram,
     next_seed,
     read_column,
 )
-from c45rules.trees.node_arrays import tidied
+from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.split.greedy import list_levels
@@ -38,7 +38,7 @@ from c45rules.trees.split.independence_tests import (
 )
 from c45rules.trees.split.level_order import Ranking, make_ranking, rank_levels, route_by_rank
 
-COLUMNS_TRIED = 2  # if the most significant has no allowed split, the next gets a turn
+COLUMNS_TRIED = 2  # if the most significant has no allowed split, the next is tried
 LEAST_SHARE = 0.01  # of a node's weight, in each branch
 MOST_LEVELS_SEARCHED = 16  # every division of so many is tried; more are put in order and cut
 LEAST_P = 1.5e-154  # partykit takes smaller p-values to be tied
@@ -49,26 +49,28 @@ class Inference(NamedTuple):
     alpha: float
     n_shuffles: int
     min_bucket: float
-    p_values: np.ndarray  # by column
-    statistics: np.ndarray
-    by_class: np.ndarray
-    by_level: np.ndarray  # and class
-    tally: Tally
+    p_values: np.ndarray  # (n_columns,)
+    statistics: np.ndarray  # (n_columns,)
+    by_class: np.ndarray  # (n_classes,)
+    by_level: np.ndarray  # (MOST_LEVELS_SEARCHED, n_classes)
+    histogram: Histogram
     ranking: Ranking
     shuffle: Shuffle
 
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
+        """The best split of the most significant column. Overwrites `routes` and the scratch."""
         n_tested = _test_columns(self, inputs, cases)
         least = max(self.min_bucket, np.ceil(LEAST_SHARE * cases.total - SLACK)) - SLACK
         p_value = 1.0  # the node's, which is that of its most significant column
         for _ in range(min(COLUMNS_TRIED, n_tested)):
             column = _most_significant(self.p_values, self.statistics, LEAST_P / n_tested)
-            adjusted = -math.expm1(n_tested * math.log1p(-self.p_values[column]))
+            raw = self.p_values[column]
+            adjusted = -math.expm1(n_tested * math.log1p(-raw)) if raw < 1 else 1.0
             if adjusted >= self.alpha:
                 break
             p_value = min(p_value, adjusted)
             self.p_values[column] = np.inf
-            entries = read_column(inputs, cases, column, self.tally)
+            entries = read_column(inputs, cases, column, self.histogram)
             if inputs.is_ordered[column]:
                 last_low = _best_cut(entries, least, self.by_class)
                 if last_low != LEAF:
@@ -92,11 +94,13 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarr
     criterion = partial(
         _make_inference, float(settings.alpha), int(n_shuffles), min_bucket, n_units
     )
-    descent = make_descent(
-        max(settings.min_split, 2 * min_bucket), settings.max_depth, n_readings=1 + n_shuffles
+    grower_params = make_grower_params(
+        max(settings.min_split, 2 * min_bucket), settings.max_depth, n_passes=1 + n_shuffles
     )
-    nodes, p_values = grow_by(criterion, sample, descent, settings.random_state, settings.n_jobs)
-    return tidied(nodes), p_values
+    nodes, p_values = grow_by(
+        criterion, sample, grower_params, settings.random_state, settings.n_jobs
+    )
+    return compacted(nodes), p_values
 
 
 def _make_inference(
@@ -115,7 +119,7 @@ def _make_inference(
         statistics,
         by_class,
         np.empty((MOST_LEVELS_SEARCHED, sizes.n_classes)),
-        make_tally(sizes.n_classes),
+        make_histogram(sizes.n_classes),
         make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
         shuffle,
     )
@@ -123,10 +127,10 @@ def _make_inference(
 
 @step
 def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
-    """Find each column's p-value, and count the columns that could be tested."""
+    """Overwrite `p_values` and `statistics`, and count the columns that could be tested."""
     n_tested, by_class = 0, self.by_class
     for column in range(len(self.p_values)):
-        entries = read_column(inputs, cases, column, self.tally)
+        entries = read_column(inputs, cases, column, self.histogram)
         is_ordered, values = inputs.is_ordered[column], inputs.values[inputs.first_value[column] :]
         statistic, freedom = statistic_of(entries, is_ordered, values, by_class)
         p_value = np.inf
@@ -151,7 +155,10 @@ def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
 
 @step
 def _most_significant(p_values: np.ndarray, statistics: np.ndarray, floor: float) -> int:
-    """A tie goes to the larger statistic, and then to the later column, as in partykit."""
+    """The column of least p-value, where all below `floor` tie. Arrays are (n_columns,).
+
+    A tie goes to the larger statistic, and then to the later column, as in partykit.
+    """
     best = 0
     for column in range(len(p_values)):
         p_value, to_beat = max(p_values[column], floor), max(p_values[best], floor)
@@ -169,7 +176,7 @@ def _separation(low_squares: float, low: float, total: float) -> float:
 
 @step
 def _best_cut(entries: Entries, least: float, low_by_class: np.ndarray) -> int:
-    """The last entry on the low side of the best cut, or LEAF."""
+    """The last entry below the best cut, or LEAF. Overwrites `low_by_class` (n_classes,)."""
     keys, label, weight, known, total = entries
     for each in range(len(known)):
         low_by_class[each] = 0.0
@@ -190,7 +197,7 @@ def _best_cut(entries: Entries, least: float, low_by_class: np.ndarray) -> int:
 def _divide_levels(
     self: Inference, entries: Entries, n_levels: int, least: float, branches: np.ndarray
 ) -> bool:
-    """Write the branches of the best division of the found levels, if any is allowed."""
+    """Whether the levels can be divided. The best way overwrites `branches` (n_levels or more,)."""
     ranking, by_class = self.ranking, self.by_class
     if n_levels > MOST_LEVELS_SEARCHED:
         last_low = _best_cut(rank_levels(entries, n_levels, ranking), least, by_class)
@@ -210,7 +217,10 @@ def _try_divisions(
     by_level: np.ndarray,
     branches: np.ndarray,
 ) -> bool:
-    """Try every division in the order of a Gray code, so that each step moves one level."""
+    """`_divide_levels` by trying every division, in Gray code order: each step moves one level.
+
+    Overwrites `moved` (n_classes,), `by_level` (MOST_LEVELS_SEARCHED, n_classes) and `branches`.
+    """
     keys, label, weight, known, total = entries
     for each in range(len(known)):
         moved[each] = 0.0
@@ -221,9 +231,9 @@ def _try_divisions(
             by_level[level, label[keys[at] & POSITION]] += weight[keys[at] & POSITION]
 
     best, to_beat, division, second = 0, -1.0, 0, 0.0
-    for turn in range(1, 1 << (n_levels - 1)):
+    for index in range(1, 1 << (n_levels - 1)):
         level = 1
-        while not turn >> (level - 1) & 1:
+        while not index >> (level - 1) & 1:
             level += 1
         division ^= 1 << level
         sign, squares = 2.0 * (division >> level & 1) - 1, 0.0

@@ -21,7 +21,7 @@ from c45rules.trees.learners.id3 import learn_id3
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.tree import Tree, make_trees
 
-# These meet costs as weights. ctree's tests need real frequencies, and CLS prices errors itself.
+# These take costs as weights. ctree's tests need real frequencies, and CLS uses the costs directly.
 BY_IMPURITY = {"c45": learn_c45, "id3": learn_id3, "cart": learn_cart, "c50": learn_c50}
 TAKEN_ONLY_BY = {
     ("c45",): ("criterion",),
@@ -49,7 +49,7 @@ def rule_source(table: Table, settings: TreeSettings) -> Nodes:
 
 def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
     """Nodes over the table's codes, and the p-values of their tests if they have any."""
-    _warn_of_idle(settings)
+    _warn_of_unused(settings)
     sample = sample_of(table)
     if settings.algorithm == "ctree":
         return learn_ctree(sample, settings)
@@ -60,7 +60,7 @@ def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | No
     return nodes._replace(class_weights=nodes.class_weights / factors), None
 
 
-def _warn_of_idle(settings: TreeSettings) -> None:
+def _warn_of_unused(settings: TreeSettings) -> None:
     for algorithms, names in TAKEN_ONLY_BY.items():
         for name in names:
             is_given = getattr(settings, name) != getattr(TreeSettings, name)

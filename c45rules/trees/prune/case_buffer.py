@@ -1,7 +1,8 @@
 """Sending training cases down a finished tree, a node at a time.
 
-A node's cases lie side by side in the deck, and dealing sorts them by branch, unknown values first.
-Without unknown values a child's cases are a stretch of its parent's. With them, they are a copy.
+A node's cases are contiguous in the buffer, and partitioning sorts them by branch, unknown values
+first. Without unknown values a child's cases are a slice of its parent's. With them, they are a
+copy.
 """
 
 from typing import NamedTuple
@@ -18,121 +19,135 @@ from c45rules.trees.branches import (
     total_of,
 )
 from c45rules.trees.grow.grower import Sample
-from c45rules.trees.grow.node_data import INDEX
+from c45rules.trees.grow.node_data import INDEX, record_dtype
 from c45rules.trees.nodes import Nodes
 
-NO_ROOM = -1.0
-PLACE = np.dtype(
-    [
-        ("start", np.int64),  # of the node's cases
-        ("stop", np.int64),
-        ("first_known", np.int64),  # once they are dealt
-        ("free", np.int64),  # where the part of the deck that no ancestor uses begins
-        ("dealt_start", np.int64),  # of the known cases that the parent dealt to the node
-        ("dealt_stop", np.int64),
-        ("share", np.float64),  # of the parent's known weight
-    ]
+BUFFER_FULL = -1.0
+SPAN = record_dtype(
+    (
+        "start",  # of the node's cases
+        "stop",
+        "first_known",  # once they are partitioned
+        "free",  # where the part of the buffer that no ancestor uses begins
+        "known_start",  # of the parent's cases whose known value leads to this node
+        "known_stop",
+    ),
+    ("share",),  # of the parent's known weight
 )
 
 
-class Deck(NamedTuple):
-    codes: np.ndarray
-    y: np.ndarray
-    row: np.ndarray
-    weight: np.ndarray
-    places: np.ndarray  # by node
-    spare_row: np.ndarray
-    spare_weight: np.ndarray
-    pile: np.ndarray  # by case: its branch plus 1, so that unknown values are pile 0
-    pile_stop: np.ndarray
-    pile_weight: np.ndarray
+class CaseBuffer(NamedTuple):
+    """The cases of the nodes on the current path, and scratch for partitioning them."""
+
+    codes: np.ndarray  # (n_columns, n_rows)
+    y: np.ndarray  # (n_rows,)
+    row: np.ndarray  # (capacity,)
+    weight: np.ndarray  # (capacity,)
+    spans: np.ndarray  # (n_nodes,) of SPAN
+    scratch_row: np.ndarray  # (n_rows,)
+    scratch_weight: np.ndarray  # (n_rows,)
+    bucket: np.ndarray  # (n_rows,): each case's branch plus 1, so that unknown values are 0
+    bucket_stop: np.ndarray  # (most branches + 1,)
+    bucket_weight: np.ndarray  # (most branches + 1,)
 
 
-def blank_deck(sample: Sample, nodes: Nodes) -> Deck:
-    n_cases, n_piles = len(sample.y), nodes.n_children.max() + 1
+def make_case_buffer(sample: Sample, nodes: Nodes) -> CaseBuffer:
+    n_cases, n_buckets = len(sample.y), nodes.n_children.max() + 1
     row, weight = np.empty(4 * n_cases, INDEX), np.empty(4 * n_cases)
     row[:n_cases], weight[:n_cases] = np.arange(n_cases), sample.weights
-    places = np.zeros(len(nodes.column), PLACE)
-    places["stop"][0] = places["free"][0] = n_cases
-    spares = np.empty(n_cases, INDEX), np.empty(n_cases), np.empty(n_cases, INDEX)
-    piles = np.empty(n_piles, np.uint64), np.empty(n_piles)
-    return Deck(sample.codes, sample.y, row, weight, places, *spares, *piles)
+    spans = np.zeros(len(nodes.column), SPAN)
+    spans["stop"][0] = spans["free"][0] = n_cases
+    scratch = np.empty(n_cases, INDEX), np.empty(n_cases), np.empty(n_cases, INDEX)
+    buckets = np.empty(n_buckets, np.uint64), np.empty(n_buckets)
+    return CaseBuffer(sample.codes, sample.y, row, weight, spans, *scratch, *buckets)
 
 
-def enlarged(deck: Deck) -> Deck:
-    return deck._replace(row=np.tile(deck.row, 2), weight=np.tile(deck.weight, 2))
+def enlarged(buffer: CaseBuffer) -> CaseBuffer:
+    return buffer._replace(row=np.tile(buffer.row, 2), weight=np.tile(buffer.weight, 2))
 
 
 @step
-def deal(nodes: Nodes, node: int, deck: Deck, adds: bool) -> bool:
-    """Sort a node's cases by branch, and say whether any branch has weight.
+def partition_cases(nodes: Nodes, node: int, buffer: CaseBuffer, is_additive: bool) -> bool:
+    """Sort a node's cases by branch in `buffer`, and return whether any branch has weight.
 
-    If the cases are `adds` to those that the tree has, the shares are those of both together.
+    Overwrites the scratch, and the spans of the node and its children. If `is_additive`, the
+    branches' shares also count the weights that the tree already has.
     """
-    place, first, n_children = deck.places[node], nodes.first_child[node], nodes.n_children[node]
-    row, weight = deck.row[place.start : place.stop], deck.weight[place.start : place.stop]
-    pile_stop, pile_weight = deck.pile_stop, deck.pile_weight
-    pile_stop[0], pile_weight[0], otherwise = 0, 0.0, heaviest_branch(nodes, node)
+    span, first, n_children = buffer.spans[node], nodes.first_child[node], nodes.n_children[node]
+    row, weight = buffer.row[span.start : span.stop], buffer.weight[span.start : span.stop]
+    bucket_stop, bucket_weight = buffer.bucket_stop, buffer.bucket_weight
+    bucket_stop[0], bucket_weight[0], otherwise = 0, 0.0, heaviest_branch(nodes, node)
     for branch in range(n_children):
-        pile_stop[branch + 1] = 0
-        pile_weight[branch + 1] = total_of(nodes.class_weights[first + branch]) if adds else 0.0
+        bucket_stop[branch + 1] = 0
+        bucket_weight[branch + 1] = (
+            total_of(nodes.class_weights[first + branch]) if is_additive else 0.0
+        )
 
-    test, codes = test_at(nodes, node), deck.codes[nodes.column[node]]
+    test, codes = test_at(nodes, node), buffer.codes[nodes.column[node]]
     for at in range(len(row)):
         branch = branch_of(test, codes[row[at]])
-        pile = deck.pile[at] = INDEX((otherwise if branch == UNLISTED else branch) - EVERY_BRANCH)
-        pile_stop[pile] += 1
-        pile_weight[pile] += weight[at]
-        deck.spare_row[at], deck.spare_weight[at] = row[at], weight[at]
-    known = total_of(pile_weight[1 : n_children + 1])
-    position = place.first_known = place.start + np.int64(pile_stop[0])
-    pile_stop[0] = 0
+        bucket = buffer.bucket[at] = INDEX(
+            (otherwise if branch == UNLISTED else branch) - EVERY_BRANCH
+        )
+        bucket_stop[bucket] += 1
+        bucket_weight[bucket] += weight[at]
+        buffer.scratch_row[at], buffer.scratch_weight[at] = row[at], weight[at]
+    known = total_of(bucket_weight[1 : n_children + 1])
+    position = span.first_known = span.start + np.int64(bucket_stop[0])
+    bucket_stop[0] = 0
     for branch in range(n_children):
-        child = deck.places[first + branch]
-        child.dealt_start, child.share = position, pile_weight[branch + 1] / known
-        position = child.dealt_stop = position + np.int64(pile_stop[branch + 1])
-        pile_stop[branch + 1] = child.dealt_start - place.start
+        child = buffer.spans[first + branch]
+        child.known_start, child.share = position, bucket_weight[branch + 1] / known
+        position = child.known_stop = position + np.int64(bucket_stop[branch + 1])
+        bucket_stop[branch + 1] = child.known_start - span.start
     for at in range(len(row)):
-        to = pile_stop[deck.pile[at]]
-        row[to], weight[to] = deck.spare_row[at], deck.spare_weight[at]
-        pile_stop[deck.pile[at]] = to + np.uint64(1)
+        to = bucket_stop[buffer.bucket[at]]
+        row[to], weight[to] = buffer.scratch_row[at], buffer.scratch_weight[at]
+        bucket_stop[buffer.bucket[at]] = to + np.uint64(1)
     return known > 0
 
 
 @step
-def enter(deck: Deck, node: int, child: int) -> bool:
-    """Give a child its cases from a node that has been dealt. Say whether there was room."""
-    above, place = deck.places[node], deck.places[child]
-    if above.first_known == above.start or place.share == 0:
-        place.start, place.stop, place.free = place.dealt_start, place.dealt_stop, above.free
+def assign_cases(buffer: CaseBuffer, node: int, child: int) -> bool:
+    """Set a child's span from its partitioned parent. Return False if the buffer is full.
+
+    If the parent has unknown values, the child's cases are copied to the buffer's free part.
+    """
+    above, span = buffer.spans[node], buffer.spans[child]
+    if above.first_known == above.start or span.share == 0:
+        span.start, span.stop, span.free = span.known_start, span.known_stop, above.free
         return True
-    if above.free + above.stop - above.start > len(deck.row):
+    if above.free + above.stop - above.start > len(buffer.row):
         return False
-    position = _copy(deck, above.start, above.first_known, above.free, place.share)
-    place.start = above.free
-    place.stop = place.free = _copy(deck, place.dealt_start, place.dealt_stop, position, 1.0)
+    position = _copy(buffer, above.start, above.first_known, above.free, span.share)
+    span.start = above.free
+    span.stop = span.free = _copy(buffer, span.known_start, span.known_stop, position, 1.0)
     return True
 
 
 @step
-def copy_cases(deck: Deck, node: int, child: int, only_others: bool) -> bool:
-    """Give a child a copy of all of a dealt node's cases, or of those that it did not have."""
-    above, place = deck.places[node], deck.places[child]
-    if above.free + above.stop - above.start > len(deck.row):
+def copy_cases(buffer: CaseBuffer, node: int, child: int, only_others: bool) -> bool:
+    """Give a child a copy of all its partitioned parent's cases, or of those that it lacked.
+
+    Overwrites its span and the buffer's free part. Returns False if the buffer is full.
+    """
+    above, span = buffer.spans[node], buffer.spans[child]
+    if above.free + above.stop - above.start > len(buffer.row):
         return False
-    not_had = 1 - place.share if only_others else 1.0
-    resume = place.dealt_stop if only_others else place.dealt_start
-    position = _copy(deck, above.start, above.first_known, above.free, not_had)
-    position = _copy(deck, above.first_known, place.dealt_start, position, 1.0)
-    place.start = above.free
-    place.stop = place.free = _copy(deck, resume, above.stop, position, 1.0)
+    not_had = 1 - span.share if only_others else 1.0
+    resume = span.known_stop if only_others else span.known_start
+    position = _copy(buffer, above.start, above.first_known, above.free, not_had)
+    position = _copy(buffer, above.first_known, span.known_start, position, 1.0)
+    span.start = above.free
+    span.stop = span.free = _copy(buffer, resume, above.stop, position, 1.0)
     return True
 
 
 @step
-def _copy(deck: Deck, start: int, stop: int, to: int, share: float) -> int:
-    row, weight = deck.row[start:stop], deck.weight[start:stop]
-    new_row, new_weight = deck.row[to:], deck.weight[to:]
+def _copy(buffer: CaseBuffer, start: int, stop: int, to: int, share: float) -> int:
+    """Copy the cases in `start:stop` to `to`, with weights times `share`. Return the end."""
+    row, weight = buffer.row[start:stop], buffer.weight[start:stop]
+    new_row, new_weight = buffer.row[to:], buffer.weight[to:]
     for at in range(len(row)):
         new_row[at], new_weight[at] = row[at], weight[at] * share
     return to + len(row)

@@ -11,23 +11,23 @@ from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.progress import report
 from c45rules.trees.branches import heaviest, total_of
 from c45rules.trees.grow.grower import Sample
-from c45rules.trees.node_arrays import tidied
+from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 from c45rules.trees.pessimistic_error import Bound, pessimistic_rate
 from c45rules.trees.prune.case_buffer import (
-    NO_ROOM,
-    Deck,
-    blank_deck,
+    BUFFER_FULL,
+    CaseBuffer,
+    assign_cases,
     copy_cases,
-    deal,
     enlarged,
-    enter,
+    make_case_buffer,
+    partition_cases,
 )
 
 # The simpler tree is preferred even if it is this many errors worse.
 MARGIN = 0.1
-TURN = 5_000_000  # cases dealt between returns to Python
-UNDEALT = -1
+TIME_SLICE = 5_000_000  # cases partitioned between returns to Python
+UNPARTITIONED = -1
 
 
 class Pruning(NamedTuple):
@@ -36,123 +36,141 @@ class Pruning(NamedTuple):
     min_cases: float
 
 
-class Walk(NamedTuple):
+class Traversal(NamedTuple):
     """Where pruning has got to, and what it has found at each node."""
 
-    path: np.ndarray  # from the root to the node in hand
-    next_branch: np.ndarray
-    estimate: np.ndarray  # of the errors of the node's pruned subtree
-    shares_cases: np.ndarray  # whether any test in that subtree met an unknown value
-    trial_stack: np.ndarray
-    trial_weights: np.ndarray  # by class
+    path: np.ndarray  # (n_nodes,): from the root to the current node
+    next_branch: np.ndarray  # (n_nodes,)
+    estimate: np.ndarray  # (n_nodes,): of the errors of the node's pruned subtree
+    shares_cases: np.ndarray  # (n_nodes,): whether a test in that subtree met an unknown value
+    trial_stack: np.ndarray  # (n_nodes, 2): parent and child
+    trial_weights: np.ndarray  # (n_classes,)
 
 
 def pruned(nodes: Nodes, sample: Sample, pruning: Pruning) -> Nodes:
     nodes = Nodes._make(array.copy() for array in nodes)
     n_nodes, n_classes = nodes.class_weights.shape
-    walk = Walk(
+    traversal = Traversal(
         path=np.zeros(n_nodes, np.int64),
-        next_branch=np.full(n_nodes, UNDEALT),
+        next_branch=np.full(n_nodes, UNPARTITIONED),
         estimate=np.zeros(n_nodes),
         shares_cases=np.zeros(n_nodes, bool),
         trial_stack=np.empty((n_nodes, 2), np.int64),
         trial_weights=np.empty(n_classes),
     )
-    deck, depth = blank_deck(sample, nodes), 0
+    buffer, depth = make_case_buffer(sample, nodes), 0
     while depth >= 0:
         report("Pruning the tree")
-        depth, is_full = _prune(nodes, deck, walk, pruning, depth, TURN)
+        depth, is_full = _prune(nodes, buffer, traversal, pruning, depth, TIME_SLICE)
         if is_full:
-            deck = enlarged(deck)
-    return tidied(nodes)
+            buffer = enlarged(buffer)
+    return compacted(nodes)
 
 
 @lean_kernel
 def _prune(
-    nodes: Nodes, deck: Deck, walk: Walk, pruning: Pruning, depth: int, work: int
+    nodes: Nodes, buffer: CaseBuffer, traversal: Traversal, pruning: Pruning, depth: int, work: int
 ) -> tuple[int, bool]:
-    """Go on from `depth` for a turn. Give the depth reached, and whether the deck is full."""
+    """Prune from `depth` for about `work` cases. Return the new depth, and if `buffer` is full.
+
+    Overwrites `nodes`, `buffer` and `traversal`.
+    """
     while depth >= 0 and work > 0:
-        node = walk.path[depth]
-        branch = walk.next_branch[node]
-        if branch == UNDEALT:
-            work -= deck.places[node].stop - deck.places[node].start
-            if nodes.column[node] == LEAF or not deal(nodes, node, deck, False):
-                _make_leaf(nodes, node, deck, walk, pruning.bound)
+        node = traversal.path[depth]
+        branch = traversal.next_branch[node]
+        if branch == UNPARTITIONED:
+            work -= buffer.spans[node].stop - buffer.spans[node].start
+            if nodes.column[node] == LEAF or not partition_cases(nodes, node, buffer, False):
+                _make_leaf(nodes, node, buffer, traversal, pruning.bound)
                 depth -= 1
             else:
-                walk.next_branch[node] = 0
+                traversal.next_branch[node] = 0
         elif branch < nodes.n_children[node]:
             child = nodes.first_child[node] + branch
-            if not enter(deck, node, child):
+            if not assign_cases(buffer, node, child):
                 return depth, True
-            walk.next_branch[node], walk.next_branch[child] = branch + 1, UNDEALT
+            traversal.next_branch[node], traversal.next_branch[child] = branch + 1, UNPARTITIONED
             depth += 1
-            walk.path[depth] = child
+            traversal.path[depth] = child
         else:
-            as_subtree = _sum_children(nodes, node, deck, walk, pruning)
-            largest = _child_to_raise(nodes, node, deck, pruning.as_c50)
+            as_subtree = _sum_children(nodes, node, buffer, traversal, pruning)
+            largest = _child_to_raise(nodes, node, buffer, pruning.as_c50)
             as_leaf = as_raised = _leaf_estimate(nodes.class_weights[node], pruning.bound)
             if largest != LEAF and nodes.column[largest] != LEAF:
                 limit = as_subtree + MARGIN
-                as_raised = _try_raising(nodes, node, largest, deck, walk, pruning.bound, limit)
-                if as_raised == NO_ROOM:
+                as_raised = _try_raising(
+                    nodes, node, largest, buffer, traversal, pruning.bound, limit
+                )
+                if as_raised == BUFFER_FULL:
                     return depth, True
             if as_leaf <= min(as_subtree, as_raised) + MARGIN:
-                _make_leaf(nodes, node, deck, walk, pruning.bound)
+                _make_leaf(nodes, node, buffer, traversal, pruning.bound)
                 depth -= 1
             elif as_raised <= as_subtree + MARGIN:
                 _raise(nodes, node, largest)
-                walk.next_branch[node] = UNDEALT
+                traversal.next_branch[node] = UNPARTITIONED
             else:
-                walk.estimate[node] = as_subtree
+                traversal.estimate[node] = as_subtree
                 depth -= 1
     return depth, False
 
 
 @step
 def _leaf_estimate(class_weights: np.ndarray, bound: Bound) -> float:
+    """The pessimistic errors of a leaf with `class_weights` (n_classes,)."""
     cases = total_of(class_weights)
     errors = cases - class_weights[heaviest(class_weights, ZERO)]
     return cases * pessimistic_rate(bound, cases, errors) if cases > 0 else 0.0
 
 
 @step
-def _add_cases(class_weights: np.ndarray, deck: Deck, node: int) -> None:
-    for at in range(deck.places[node].start, deck.places[node].stop):
-        class_weights[deck.y[deck.row[at]]] += deck.weight[at]
+def _add_cases(class_weights: np.ndarray, buffer: CaseBuffer, node: int) -> None:
+    """Add the weights of the node's cases to `class_weights` (n_classes,)."""
+    for at in range(buffer.spans[node].start, buffer.spans[node].stop):
+        class_weights[buffer.y[buffer.row[at]]] += buffer.weight[at]
 
 
 @step
-def _make_leaf(nodes: Nodes, node: int, deck: Deck, walk: Walk, bound: Bound) -> None:
+def _make_leaf(
+    nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal, bound: Bound
+) -> None:
+    """Overwrite the node, in `nodes` and `traversal`, with a leaf for its cases."""
     class_weights = nodes.class_weights[node]
     for each in range(len(class_weights)):
         class_weights[each] = 0.0
-    _add_cases(class_weights, deck, node)
+    _add_cases(class_weights, buffer, node)
     nodes.column[node], nodes.n_children[node] = LEAF, 0
     nodes.label[node] = heaviest(class_weights, int(nodes.label[node]))
-    walk.estimate[node], walk.shares_cases[node] = _leaf_estimate(class_weights, bound), False
+    traversal.estimate[node], traversal.shares_cases[node] = (
+        _leaf_estimate(class_weights, bound),
+        False,
+    )
 
 
 @step
-def _sum_children(nodes: Nodes, node: int, deck: Deck, walk: Walk, pruning: Pruning) -> float:
-    """Bring the node up to date with its pruned children, and give their estimated errors."""
+def _sum_children(
+    nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal, pruning: Pruning
+) -> float:
+    """The estimated errors of the node's pruned children.
+
+    Overwrites the node's class weights, label and `shares_cases` from theirs.
+    """
     class_weights, first = nodes.class_weights[node], nodes.first_child[node]
     for each in range(len(class_weights)):
         class_weights[each] = 0.0
-    walk.shares_cases[node] = deck.places[node].first_known > deck.places[node].start
+    traversal.shares_cases[node] = buffer.spans[node].first_known > buffer.spans[node].start
     estimate = light_cases = light_errors = 0.0
     for child in range(first, first + nodes.n_children[node]):
         for each in range(len(class_weights)):
             class_weights[each] += nodes.class_weights[child, each]
-        walk.shares_cases[node] |= walk.shares_cases[child]
+        traversal.shares_cases[node] |= traversal.shares_cases[child]
         cases = total_of(nodes.class_weights[child])
         # C5.0 counts the lightest branches together, as one leaf.
         if pruning.as_c50 and cases < pruning.min_cases:
             light_cases += cases
             light_errors += cases - nodes.class_weights[child, nodes.label[child]]
         else:
-            estimate += walk.estimate[child]
+            estimate += traversal.estimate[child]
     if light_cases > 0:
         estimate += light_cases * pessimistic_rate(pruning.bound, light_cases, light_errors)
     nodes.label[node] = heaviest(class_weights, int(nodes.label[node]))
@@ -160,54 +178,64 @@ def _sum_children(nodes: Nodes, node: int, deck: Deck, walk: Walk, pruning: Prun
 
 
 @step
-def _child_to_raise(nodes: Nodes, node: int, deck: Deck, as_c50: bool) -> int:
+def _child_to_raise(nodes: Nodes, node: int, buffer: CaseBuffer, as_c50: bool) -> int:
     """The last of the largest children. C5.0 passes over some, which may leave none."""
     largest, to_match = LEAF, 0.1 if as_c50 else 0.0
     for child in range(nodes.first_child[node], nodes.first_child[node] + nodes.n_children[node]):
         cuts_again = nodes.column[child] == nodes.column[node] and nodes.cut[node] != BY_LEVELS
         if as_c50 and (nodes.column[child] == LEAF or cuts_again):
             continue
-        if deck.places[child].share >= to_match - 1e-10:
-            largest, to_match = child, deck.places[child].share
+        if buffer.spans[child].share >= to_match - 1e-10:
+            largest, to_match = child, buffer.spans[child].share
     return largest
 
 
 @step
 def _try_raising(
-    nodes: Nodes, node: int, largest: int, deck: Deck, walk: Walk, bound: Bound, limit: float
+    nodes: Nodes,
+    node: int,
+    largest: int,
+    buffer: CaseBuffer,
+    traversal: Traversal,
+    bound: Bound,
+    limit: float,
 ) -> float:
     """The estimated errors of a child if it had all the node's cases, or any figure over `limit`.
 
-    Unless the child's subtree shared cases out, its own would go where they went before, so only
-    the others need be sent down. That is what keeps very deep trees quick.
+    Unless the child's subtree met unknown values, its own cases would go where they went before, so
+    only the others need be sent down. That keeps very deep trees quick. Overwrites the subtree's
+    spans, the buffer's free part and the trial arrays. May return BUFFER_FULL.
     """
-    adds = not walk.shares_cases[largest]
-    if not copy_cases(deck, node, largest, adds):
-        return NO_ROOM
-    estimate = walk.estimate[largest] if adds else 0.0
-    stack, class_weights = walk.trial_stack, walk.trial_weights
+    is_additive = not traversal.shares_cases[largest]
+    if not copy_cases(buffer, node, largest, is_additive):
+        return BUFFER_FULL
+    estimate = traversal.estimate[largest] if is_additive else 0.0
+    stack, class_weights = traversal.trial_stack, traversal.trial_weights
     stack[0, 0], stack[0, 1], n_waiting = node, largest, 1
-    while n_waiting and (adds or estimate <= limit):
+    while n_waiting and (is_additive or estimate <= limit):
         n_waiting -= 1
         parent, child = stack[n_waiting, 0], stack[n_waiting, 1]
-        if child != largest and not enter(deck, parent, child):
-            return NO_ROOM
-        if deck.places[child].start == deck.places[child].stop:
+        if child != largest and not assign_cases(buffer, parent, child):
+            return BUFFER_FULL
+        if buffer.spans[child].start == buffer.spans[child].stop:
             continue
-        if nodes.column[child] != LEAF and deal(nodes, child, deck, adds):
+        if nodes.column[child] != LEAF and partition_cases(nodes, child, buffer, is_additive):
             for branch in range(nodes.n_children[child]):
                 stack[n_waiting, 0], stack[n_waiting, 1] = child, nodes.first_child[child] + branch
                 n_waiting += 1
             continue
         for each in range(len(class_weights)):
-            class_weights[each] = nodes.class_weights[child, each] if adds else 0.0
-        _add_cases(class_weights, deck, child)
-        estimate += _leaf_estimate(class_weights, bound) - (walk.estimate[child] if adds else 0.0)
+            class_weights[each] = nodes.class_weights[child, each] if is_additive else 0.0
+        _add_cases(class_weights, buffer, child)
+        estimate += _leaf_estimate(class_weights, bound) - (
+            traversal.estimate[child] if is_additive else 0.0
+        )
     return estimate
 
 
 @step
 def _raise(nodes: Nodes, node: int, child: int) -> None:
+    """Overwrite the node's test, children and label with its child's."""
     nodes.column[node], nodes.cut[node] = nodes.column[child], nodes.cut[child]
     nodes.first_child[node] = nodes.first_child[child]
     nodes.n_children[node] = nodes.n_children[child]

@@ -1,6 +1,6 @@
 """What the grower asks of a split criterion.
 
-A criterion is a NamedTuple of its settings and working room, with a method `choose` that numba can
+A criterion is a NamedTuple of its settings and scratch, with a method `choose` that numba can
 compile. The grower is compiled for each kind that is used, so no kind pays to compile another.
 """
 
@@ -26,8 +26,8 @@ class Split(NamedTuple):
 class Routes(NamedTuple):
     """Where a criterion writes the levels of its split, in rising order, and their branches."""
 
-    level: np.ndarray
-    branch: np.ndarray
+    level: np.ndarray  # (most_levels or more,)
+    branch: np.ndarray  # (most_levels or more,)
 
 
 class Criterion(Protocol):
@@ -35,7 +35,7 @@ class Criterion(Protocol):
 
 
 class Sizes(NamedTuple):
-    """What a criterion needs to know to make its working room."""
+    """What a criterion needs to know to make its scratch arrays."""
 
     n_cases: int
     n_columns: int
@@ -55,12 +55,16 @@ def _choose_by_type(self: Any, inputs: Any, cases: Any, routes: Any) -> Callable
 
 @step
 def no_split() -> Split:
+    """The result that leaves a node a leaf."""
     return Split(LEAF, BY_LEVELS, 0, 0, np.nan)
 
 
 @step
 def middle_code(values: np.ndarray, low: int, high: int) -> int:
-    """The last code in the whole table whose value is at most midway between those of two codes."""
+    """The last code whose value is at most midway between those of `low` and `high`.
+
+    `values` (n_codes or more,) are the column's in the whole table.
+    """
     middle = values[low] / 2 + values[high] / 2
     while high - low > 1:
         probe = (low + high) // 2

@@ -8,10 +8,10 @@ from c45rules.jit import step
 from c45rules.trees.grow.node_data import (
     Cases,
     Entries,
+    Histogram,
     Inputs,
-    Tally,
     code_of,
-    make_tally,
+    make_histogram,
     next_seed,
     read_column,
 )
@@ -20,7 +20,7 @@ from c45rules.trees.split.criterion import Routes, Sizes, Split, middle_code, no
 from c45rules.trees.split.impurity import (
     NO_GAIN,
     TIE,
-    Scan,
+    ScanScratch,
     best_entropy_cut,
     best_gini_cut,
     gain_by_level,
@@ -39,10 +39,12 @@ MEASURES = ("gain_ratio", "gain", "gini")
 GAIN_RATIO, GAIN, GINI = range(3)
 # Past this many levels, those with no cases at a node get no branch, lest they fill the memory.
 MOST_EMPTY_BRANCHES = 100
-FREE = -1.0
+NO_PENALTY = -1.0
 
 
-class Rules(NamedTuple):
+class SplitParams(NamedTuple):
+    """What limits the candidate splits, and how they are scored."""
+
     measure: int
     min_cases: float
     binary: bool
@@ -59,67 +61,68 @@ class Score(NamedTuple):
     information: float
     low: int  # the codes on either side of a cut, or the last entry on the low side if ranked
     high: int
-    bits: float  # to say which cut or set of levels was chosen, or FREE
+    bits: float  # to say which cut or set of levels was chosen, or NO_PENALTY
 
 
 class Scores(NamedTuple):
     """The candidates at a node."""
 
-    column: np.ndarray
-    gain: np.ndarray
-    information: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
+    column: np.ndarray  # (n_columns,)
+    gain: np.ndarray  # (n_columns,)
+    information: np.ndarray  # (n_columns,)
+    low: np.ndarray  # (n_columns,)
+    high: np.ndarray  # (n_columns,)
 
 
 class Greedy(NamedTuple):
-    rules: Rules
+    params: SplitParams
     scores: Scores
-    tally: Tally
-    scan: Scan
+    histogram: Histogram
+    scan: ScanScratch
     ranking: Ranking
 
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
-        rules, scores = self.rules, self.scores
+        """The best split. Overwrites `routes` and the criterion's scratch."""
+        params, scores = self.params, self.scores
         n_columns = len(scores.column)
         for at in range(n_columns):
             scores.column[at] = at
         n_tried, any_gain = 0, False
         # If no drawn column can be split, more are drawn.
-        while n_tried < n_columns and (n_tried < rules.n_drawn or not any_gain):
-            if rules.n_drawn < n_columns:
+        while n_tried < n_columns and (n_tried < params.n_drawn or not any_gain):
+            if params.n_drawn < n_columns:
                 drawn = n_tried + next_seed(cases.seed, -2 - n_tried) % (n_columns - n_tried)
                 column = scores.column[drawn]
                 scores.column[drawn] = scores.column[n_tried]
                 scores.column[n_tried] = column
             column = scores.column[n_tried]
-            entries = read_column(inputs, cases, column, self.tally)
-            score = score_column(rules, inputs, cases, column, entries, self.scan, self.ranking)
-            note_score(scores, n_tried, score, cases.total)
+            entries = read_column(inputs, cases, column, self.histogram)
+            score = score_column(params, inputs, cases, column, entries, self.scan, self.ranking)
+            record_score(scores, n_tried, score, cases.total)
             any_gain |= scores.gain[n_tried] > NO_GAIN
             n_tried += 1
 
-        best = best_candidate(rules, inputs, scores, n_tried)
+        best = best_candidate(params, inputs, scores, n_tried)
         if best == LEAF:
             return no_split()
         column = scores.column[best]
         if inputs.is_ordered[column]:
             return split_at_middle(inputs, column, scores.low[best], scores.high[best])
-        entries = read_column(inputs, cases, column, self.tally)
+        entries = read_column(inputs, cases, column, self.histogram)
         n_levels = list_levels(entries, self.ranking, routes)
-        if not rules.binary:
+        if not params.binary:
             return split_by_level(column, inputs.n_codes[column], n_levels, routes)
         rank_levels(entries, n_levels, self.ranking)
         route_by_rank(n_levels, scores.low[best], self.ranking, routes.branch)
         return Split(column, BY_LEVELS, 2, n_levels, np.nan)
 
 
-def make_greedy(rules: Rules, sizes: Sizes) -> Greedy:
+def make_greedy(params: SplitParams, sizes: Sizes) -> Greedy:
     whole, real = np.empty((3, sizes.n_columns), np.int64), np.empty((2, sizes.n_columns))
     return Greedy(
-        rules,
+        params,
         Scores(whole[0], real[0], real[1], whole[1], whole[2]),
-        make_tally(sizes.n_classes),
+        make_histogram(sizes.n_classes),
         make_scan(sizes.n_classes),
         make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
     )
@@ -127,49 +130,52 @@ def make_greedy(rules: Rules, sizes: Sizes) -> Greedy:
 
 @step
 def score_column(
-    rules: Rules,
+    params: SplitParams,
     inputs: Inputs,
     cases: Cases,
     column: int,
     entries: Entries,
-    scan: Scan,
+    scan: ScanScratch,
     ranking: Ranking,
 ) -> Score:
+    """The score of the column's best split. Overwrites `scan` and `ranking`."""
     keys, is_ordered = entries.keys, inputs.is_ordered[column]
     if len(keys) < 2 or code_of(keys[0]) == code_of(keys[-1]):
-        return Score(NO_GAIN, 0.0, 0, 0, FREE)
-    if not is_ordered and not rules.binary:
-        gain, branch_terms = gain_by_level(entries, rules.min_cases, scan)
+        return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
+    if not is_ordered and not params.binary:
+        gain, branch_terms = gain_by_level(entries, params.min_cases, scan)
         information = split_information(cases.total, entries.total, branch_terms)
-        return Score(gain / cases.total, information, 0, 0, FREE)
+        return Score(gain / cases.total, information, 0, 0, NO_PENALTY)
 
-    least, gap, n_levels = rules.min_cases, 0.0, 0
+    least, gap, n_levels = params.min_cases, 0.0, 0
     if is_ordered:
-        gap = rules.gap
-        if rules.penalise:
+        gap = params.gap
+        if params.penalise:
             least = max(least, min(0.1 * entries.total / len(entries.class_weights), 25.0))
     else:
         n_levels = find_levels(entries, ranking)
         entries = rank_levels(entries, n_levels, ranking)
-    if rules.measure == GINI:
+    if params.measure == GINI:
         cut = best_gini_cut(entries, least, scan)
     else:
         values = inputs.values[inputs.first_value[column] :]
         cut = best_entropy_cut(entries, least, cases.is_whole, values, gap, scan)
     if cut.n_allowed == 0:
-        return Score(NO_GAIN, 0.0, 0, 0, FREE)
+        return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
 
     bits = np.log2(cut.n_allowed if is_ordered else 1.0)
     if not is_ordered:
         bits = n_levels - 1 + np.log2(1 - 0.5 ** (n_levels - 1.0))
     information = 1.0
-    if rules.measure == GAIN_RATIO:
+    if params.measure == GAIN_RATIO:
         branch_terms = n_lg_n(cut.low_weight) + n_lg_n(entries.total - cut.low_weight)
         information = split_information(cases.total, entries.total, branch_terms)
     low = code_of(keys[cut.last_low]) if is_ordered else cut.last_low
     high = code_of(keys[cut.last_low + 1])
-    is_charged = rules.penalise and rules.measure != GINI
-    return Score(cut.gain / cases.total, information, low, high, bits if is_charged else FREE)
+    is_penalised = params.penalise and params.measure != GINI
+    return Score(
+        cut.gain / cases.total, information, low, high, bits if is_penalised else NO_PENALTY
+    )
 
 
 @step
@@ -179,10 +185,10 @@ def split_information(total: float, known: float, branch_terms: float) -> float:
 
 
 @step
-def note_score(scores: Scores, at: int, score: Score, total: float) -> None:
-    """A split that is charged for its bits is a candidate only if some gain is left."""
+def record_score(scores: Scores, at: int, score: Score, total: float) -> None:
+    """Write a score at `at` in `scores`, less its penalty. If no gain is left, write NO_GAIN."""
     gain = score.gain
-    if score.bits != FREE:
+    if score.bits != NO_PENALTY:
         gain -= score.bits / total
         gain = gain if gain > TIE else NO_GAIN
     scores.gain[at], scores.information[at] = gain, score.information
@@ -190,12 +196,12 @@ def note_score(scores: Scores, at: int, score: Score, total: float) -> None:
 
 
 @step
-def best_candidate(rules: Rules, inputs: Inputs, scores: Scores, n_tried: int) -> int:
+def best_candidate(params: SplitParams, inputs: Inputs, scores: Scores, n_tried: int) -> int:
     """The first of the best candidates, or LEAF. A gain ratio needs at least the average gain."""
     sum_of_gains, n_gains = 0.0, 0
     for at in range(n_tried):
         column = scores.column[at]
-        is_usual = inputs.is_ordered[column] or inputs.n_codes[column] < rules.many_levels
+        is_usual = inputs.is_ordered[column] or inputs.n_codes[column] < params.many_levels
         if scores.gain[at] > NO_GAIN and is_usual:
             sum_of_gains += scores.gain[at]
             n_gains += 1
@@ -203,25 +209,26 @@ def best_candidate(rules: Rules, inputs: Inputs, scores: Scores, n_tried: int) -
 
     best, to_beat = LEAF, NO_GAIN
     for at in range(n_tried):
-        worth = scores.gain[at]
-        if rules.measure == GAIN_RATIO:
-            if worth < least_gain or scores.information[at] <= 0.001:
+        value = scores.gain[at]
+        if params.measure == GAIN_RATIO:
+            if value < least_gain or scores.information[at] <= 0.001:
                 continue
-            worth /= scores.information[at]
-        if worth > to_beat:
-            best, to_beat = at, worth + TIE
+            value /= scores.information[at]
+        if value > to_beat:
+            best, to_beat = at, value + TIE
     return best
 
 
 @step
 def split_at_middle(inputs: Inputs, column: int, low: int, high: int) -> Split:
+    """The split of an ordered column midway between the codes `low` and `high`."""
     cut = middle_code(inputs.values[inputs.first_value[column] :], low, high)
     return Split(column, cut, 2, 0, np.nan)
 
 
 @step
 def list_levels(entries: Entries, ranking: Ranking, routes: Routes) -> int:
-    """Write the levels that occur as routes, and count them."""
+    """Write the levels that occur to `routes.level` and `ranking`, and count them."""
     n_levels = find_levels(entries, ranking)
     for level in range(n_levels):
         routes.level[level] = code_of(entries.keys[ranking.first_entry[level]])
@@ -230,7 +237,7 @@ def list_levels(entries: Entries, ranking: Ranking, routes: Routes) -> int:
 
 @step
 def split_by_level(column: int, n_codes: int, n_listed: int, routes: Routes) -> Split:
-    """A branch for each level of the column, or for each listed one if there are very many."""
+    """A branch for each level, or for each listed one if there are many. Overwrites `routes`."""
     n_branches = n_listed if n_codes > MOST_EMPTY_BRANCHES else n_codes
     for branch in range(n_branches):
         routes.branch[branch] = branch

@@ -18,12 +18,12 @@ _WHOLE = np.arange(1 << 17)
 N_LG_N = _WHOLE * np.log2(np.maximum(_WHOLE, 1))
 
 
-class Scan(NamedTuple):
-    """Room for a pass over entries, by class, and n lg n for whole numbers."""
+class ScanScratch(NamedTuple):
+    """Scratch for a pass over entries, and a table of n lg n."""
 
-    low: np.ndarray
-    term: np.ndarray
-    n_lg_n: np.ndarray
+    low: np.ndarray  # (n_classes,): the weight on the low side
+    term: np.ndarray  # (n_classes,): n lg n, summed over both sides
+    n_lg_n: np.ndarray  # N_LG_N, for whole numbers; never written
 
 
 class Cut(NamedTuple):
@@ -33,17 +33,19 @@ class Cut(NamedTuple):
     n_allowed: int
 
 
-def make_scan(n_classes: int) -> Scan:
-    return Scan(np.empty(n_classes), np.empty(n_classes), N_LG_N)
+def make_scan(n_classes: int) -> ScanScratch:
+    return ScanScratch(np.empty(n_classes), np.empty(n_classes), N_LG_N)
 
 
 @step
 def n_lg_n(weight: float) -> float:
+    """`weight * log2(weight)`, which is 0 at 0."""
     return weight * np.log2(weight) if weight > 0 else 0.0
 
 
 @step
 def _both_sides(low: float, high: float, table: np.ndarray, is_tabled: bool) -> float:
+    """The sum of n lg n for two weights, from `table` if `is_tabled`."""
     if is_tabled:
         return table[np.uint32(low)] + table[np.uint32(high)]
     return n_lg_n(low) + n_lg_n(high)
@@ -51,11 +53,17 @@ def _both_sides(low: float, high: float, table: np.ndarray, is_tabled: bool) -> 
 
 @step
 def best_entropy_cut(
-    entries: Entries, least: float, is_whole: bool, values: np.ndarray, gap: float, scan: Scan
+    entries: Entries,
+    least: float,
+    is_whole: bool,
+    values: np.ndarray,
+    gap: float,
+    scan: ScanScratch,
 ) -> Cut:
-    """The first cut of highest gain that leaves `least` on each side.
+    """The first cut of highest information gain that leaves `least` on each side.
 
-    If `gap` is above 0, only `values` that differ by more than that may be parted.
+    If `gap` is above 0, only `values` (n_codes or more,) that differ by more than that may be
+    separated. Overwrites `scan.low` and `scan.term`.
     """
     keys, label, weight, known, total = entries
     low_by_class, term, table = scan
@@ -106,8 +114,8 @@ def best_entropy_cut(
 
 
 @step
-def best_gini_cut(entries: Entries, least: float, scan: Scan) -> Cut:
-    """The first cut of highest gain that leaves `least` on each side."""
+def best_gini_cut(entries: Entries, least: float, scan: ScanScratch) -> Cut:
+    """The first cut of highest Gini gain with `least` on each side. Overwrites `scan.low`."""
     keys, label, weight, known, total = entries
     low_by_class = scan.low
     low_squares = high_squares = 0.0
@@ -137,10 +145,10 @@ def best_gini_cut(entries: Entries, least: float, scan: Scan) -> Cut:
 
 
 @step
-def gain_by_level(entries: Entries, least: float, scan: Scan) -> tuple[float, float]:
+def gain_by_level(entries: Entries, least: float, scan: ScanScratch) -> tuple[float, float]:
     """The gain of a branch for each code, and the sum of n lg n over the branches' weights.
 
-    There is no gain unless two branches weigh `least`.
+    There is no gain unless two branches weigh `least`. Overwrites `scan.low`.
     """
     keys, label, weight, known, total = entries
     by_class = scan.low

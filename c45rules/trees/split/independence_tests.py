@@ -13,19 +13,22 @@ from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Entries, code_o
 
 
 class Shuffle(NamedTuple):
-    """Room for one entry for each unit of weight."""
+    """Scratch for the permutation test, with an entry for each unit of weight."""
 
-    keys: np.ndarray
-    label: np.ndarray
-    ones: np.ndarray
-    class_weights: np.ndarray
+    keys: np.ndarray  # (n_units,)
+    label: np.ndarray  # (n_units,)
+    ones: np.ndarray  # (n_units,)
+    class_weights: np.ndarray  # (n_classes,)
 
 
 @step
 def statistic_of(
     entries: Entries, is_ordered: bool, values: np.ndarray, by_class: np.ndarray
 ) -> tuple[float, int]:
-    """The statistic and its degrees of freedom, which are 0 if there is nothing to test."""
+    """The statistic and its degrees of freedom, which are 0 if there is nothing to test.
+
+    `values` (n_codes or more,) are the column's. Overwrites `by_class` (n_classes,).
+    """
     keys, n_classes = entries.keys, 0
     for each in range(len(by_class)):
         by_class[each] = 0.0
@@ -40,6 +43,7 @@ def statistic_of(
 
 @step
 def _variance_explained(entries: Entries, values: np.ndarray, by_class: np.ndarray) -> float:
+    """The share of the variance that is between classes. Adds to `by_class`, which must be 0."""
     keys, label, weight, known, total = entries
     # An infinite value counts as the last finite one, and the scale is one that cannot overflow.
     low, high = code_of(keys[0]), code_of(keys[-1])
@@ -65,7 +69,10 @@ def _variance_explained(entries: Entries, values: np.ndarray, by_class: np.ndarr
 
 @step
 def _association(entries: Entries, by_class: np.ndarray) -> tuple[float, int]:
-    """Pearson's chi-square for each case, and the number of levels."""
+    """Pearson's chi-square for each case, and the number of levels.
+
+    `by_class` (n_classes,) is scratch, and is 0 before and after.
+    """
     keys, label, weight, known, _ = entries
     association, level_weight, first, n_levels = -1.0, 0.0, 0, 0
     for at in range(len(keys)):
@@ -107,9 +114,10 @@ def shuffled_tail(
     alpha: float,
     seed: int,
 ) -> float:
-    """The share of shuffles of the classes whose statistic is as large as the real one.
+    """The share of permutations of the classes whose statistic is as large as the observed one.
 
-    Shuffling stops as soon as that share is sure to be above `alpha`.
+    It stops once that share is sure to be above `alpha`. `values` and `by_class` are as in
+    `statistic_of`. Overwrites `by_class` and `shuffle`.
     """
     units = _units_of(entries, shuffle)
     observed, _ = statistic_of(units, is_ordered, values, by_class)
@@ -127,7 +135,10 @@ def shuffled_tail(
 
 @step
 def _units_of(entries: Entries, shuffle: Shuffle) -> Entries:
-    """Entries of weight 1, as many of each as its weight. Fractions are rounded as they add up."""
+    """Entries of weight 1, as many of each as its weight. Fractions are rounded as they add up.
+
+    Overwrites `shuffle`, of which they are views.
+    """
     keys, label, weight, known, _ = entries
     for each in range(len(known)):
         shuffle.class_weights[each] = 0.0

@@ -1,4 +1,4 @@
-"""Letting a category's levels share branches, by merging the pair that loses least gain in turn."""
+"""Grouping a category's levels, by repeatedly merging the pair that loses least gain."""
 
 from functools import cache
 from typing import NamedTuple
@@ -12,22 +12,22 @@ from c45rules.trees.split.greedy import Score, split_information
 from c45rules.trees.split.impurity import NO_GAIN, n_lg_n
 from c45rules.trees.split.level_order import Ranking
 
-# Merging takes time in the cube of the levels at a node. With more, they are just parted in two.
+# Merging takes time in the cube of the levels at a node. With more, they are just split in two.
 MOST_MERGED = 128
 ALL_BRANCHES = 1 << 30
 
 
 class Groups(NamedTuple):
-    """Room for `group_levels`. A group is named after its first level."""
+    """Scratch for `group_levels`. A group has the number of its first level."""
 
-    weights: np.ndarray  # by group and class
-    total: np.ndarray
-    information: np.ndarray
-    loss: np.ndarray  # of gain, if a group is merged with a later one
-    alive: np.ndarray  # the groups, in rising order
-    group_of: np.ndarray  # by level
-    best_group_of: np.ndarray
-    bits: np.ndarray  # to say how so many levels were put in so many groups
+    weights: np.ndarray  # (size, n_classes), where size is the most levels that are merged
+    total: np.ndarray  # (size,)
+    information: np.ndarray  # (size,)
+    loss: np.ndarray  # (size, size): of gain, if a group is merged with a later one
+    alive: np.ndarray  # (size,): the groups, in rising order
+    group_of: np.ndarray  # (size,): by level
+    best_group_of: np.ndarray  # (size,): by level
+    bits: np.ndarray  # (MOST_MERGED + 1,) * 2: to describe a grouping, by levels and groups
 
 
 def make_groups(sizes: Sizes) -> Groups:
@@ -61,7 +61,8 @@ def group_levels(
 ) -> Score:
     """The grouping of the found levels with the best gain ratio, net of the bits that it takes.
 
-    Its number of groups is the score's `low`, and `groups.best_group_of` holds the rest.
+    Overwrites `groups`. The score's `low` is the number of groups, and `groups.best_group_of` holds
+    each level's group.
     """
     n_groups = _first_groups(entries, n_levels, ranking, groups)
     alive = groups.alive
@@ -74,14 +75,16 @@ def group_levels(
         branch_terms += n_lg_n(groups.total[alive[at]])
     best, best_ratio = Score(NO_GAIN, 0.0, 0, 0, 0.0), 0.0
     if n_levels <= most_branches:
-        best = _keep_apart(ranking.weight[:n_levels], gain, entries.total, total, min_cases, groups)
+        best = _ungrouped_score(
+            ranking.weight[:n_levels], gain, entries.total, total, min_cases, groups
+        )
         best_ratio = max(best.gain / best.information, 0.0)
     # Merging loses gain, and bits are fewest at the first or last stage, so most noise ends here.
     if gain <= min(groups.bits[n_levels, 2], groups.bits[n_levels, min(n_groups, n_levels - 1)]):
         n_groups = 0
     for at in range(n_groups):
         for other in range(at):
-            _price_merger(groups, alive[other], alive[at])
+            _set_merge_loss(groups, alive[other], alive[at])
 
     while n_groups >= 2:
         n_heavy = 0
@@ -94,7 +97,7 @@ def group_levels(
             best, best_ratio = Score(gain / total, information, n_groups, 0, bits), ratio
             for level in range(n_levels):
                 groups.best_group_of[level] = groups.group_of[level]
-        kept, merged = _cheapest_merger(groups, n_groups)
+        kept, merged = _best_merge(groups, n_groups)
         gain -= groups.loss[kept, merged]
         branch_terms -= n_lg_n(groups.total[kept]) + n_lg_n(groups.total[merged])
         _merge(groups, kept, merged, n_groups, n_levels)
@@ -105,6 +108,7 @@ def group_levels(
 
 @step
 def route_by_group(n_levels: int, groups: Groups, branches: np.ndarray) -> None:
+    """Overwrite `branches` (n_levels or more,) with each level's branch in the best grouping."""
     n_branches = 0
     for level in range(n_levels):
         group = groups.best_group_of[level]
@@ -113,10 +117,13 @@ def route_by_group(n_levels: int, groups: Groups, branches: np.ndarray) -> None:
 
 
 @step
-def _keep_apart(
+def _ungrouped_score(
     weights: np.ndarray, gain: float, known: float, total: float, min_cases: float, groups: Groups
 ) -> Score:
-    """The score of a branch for each level, which takes no bits to describe."""
+    """The score of a branch for each level, which takes no bits to describe.
+
+    `weights` is (n_levels,). Overwrites `groups.best_group_of`.
+    """
     branch_terms, n_heavy = 0.0, 0
     for level in range(len(weights)):
         branch_terms += n_lg_n(weights[level])
@@ -129,7 +136,7 @@ def _keep_apart(
 
 @step
 def _first_groups(entries: Entries, n_levels: int, ranking: Ranking, groups: Groups) -> int:
-    """Start with a group for each level, or for the levels that have the same class proportions."""
+    """Overwrite `groups` with one for each distinct set of class proportions, and count them."""
     weights, n_groups = groups.weights, 0
     for level in range(n_levels):
         for each in range(weights.shape[1]):
@@ -157,6 +164,7 @@ def _first_groups(entries: Entries, n_levels: int, ranking: Ranking, groups: Gro
 
 @step
 def _are_alike(groups: Groups, one: int, other: int) -> bool:
+    """Whether two groups have the same class proportions."""
     for each in range(groups.weights.shape[1]):
         share = groups.weights[one, each] / groups.total[one]
         if abs(share * groups.total[other] - groups.weights[other, each]) > SLACK:
@@ -166,13 +174,15 @@ def _are_alike(groups: Groups, one: int, other: int) -> bool:
 
 @step
 def _add_weights(groups: Groups, kept: int, merged: int) -> None:
+    """Add the weights of `merged` to those of `kept`, in `groups`."""
     groups.total[kept] += groups.total[merged]
     for each in range(groups.weights.shape[1]):
         groups.weights[kept, each] += groups.weights[merged, each]
 
 
 @step
-def _price_merger(groups: Groups, first: int, later: int) -> None:
+def _set_merge_loss(groups: Groups, first: int, later: int) -> None:
+    """Write to `groups.loss` the gain that merging two groups would lose."""
     information = n_lg_n(groups.total[first] + groups.total[later])
     for each in range(groups.weights.shape[1]):
         information -= n_lg_n(groups.weights[first, each] + groups.weights[later, each])
@@ -180,7 +190,8 @@ def _price_merger(groups: Groups, first: int, later: int) -> None:
 
 
 @step
-def _cheapest_merger(groups: Groups, n_groups: int) -> tuple[int, int]:
+def _best_merge(groups: Groups, n_groups: int) -> tuple[int, int]:
+    """The first pair of groups whose merge loses least gain."""
     alive, least = groups.alive, np.inf
     kept, merged = alive[0], alive[1]
     for at in range(n_groups):
@@ -193,6 +204,7 @@ def _cheapest_merger(groups: Groups, n_groups: int) -> tuple[int, int]:
 
 @step
 def _merge(groups: Groups, kept: int, merged: int, n_groups: int, n_levels: int) -> None:
+    """Merge `merged` into `kept` in `groups`, and update the losses of `kept`."""
     groups.information[kept] += groups.information[merged] + groups.loss[kept, merged]
     _add_weights(groups, kept, merged)
     for level in range(n_levels):
@@ -201,4 +213,4 @@ def _merge(groups: Groups, kept: int, merged: int, n_groups: int, n_levels: int)
     for at in range(n_groups - 1):
         group = groups.alive[at] = groups.alive[at + (groups.alive[at] >= merged)]
         if group != kept:
-            _price_merger(groups, min(group, kept), max(group, kept))
+            _set_merge_loss(groups, min(group, kept), max(group, kept))

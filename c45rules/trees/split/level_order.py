@@ -16,14 +16,14 @@ POWER_ITERATIONS = 4
 
 
 class Ranking(NamedTuple):
-    """Room for `rank_levels`. Levels are numbered as they occur at the node."""
+    """Scratch for `rank_levels`. Levels are numbered as they occur at the node."""
 
-    first_entry: np.ndarray
-    weight: np.ndarray
-    score: np.ndarray
-    level_at: np.ndarray  # by rank
-    axis: np.ndarray  # by class
-    keys: np.ndarray
+    first_entry: np.ndarray  # (most_levels + 1,): by level
+    weight: np.ndarray  # (most_levels + 1,): by level
+    score: np.ndarray  # (most_levels + 1,): by level
+    level_at: np.ndarray  # (most_levels + 1,): by rank
+    axis: np.ndarray  # (n_classes,)
+    keys: np.ndarray  # (n_cases,)
 
 
 def make_ranking(n_cases: int, most_levels: int, n_classes: int) -> Ranking:
@@ -40,7 +40,7 @@ def make_ranking(n_cases: int, most_levels: int, n_classes: int) -> Ranking:
 
 @step
 def find_levels(entries: Entries, ranking: Ranking) -> int:
-    """Note the first entry and the weight of each level that occurs, and count them."""
+    """Count the levels that occur. Overwrites `ranking.first_entry` and `ranking.weight`."""
     keys = entries.keys
     n_levels = 0
     for at in range(len(keys)):
@@ -55,7 +55,7 @@ def find_levels(entries: Entries, ranking: Ranking) -> int:
 
 @step
 def rank_levels(entries: Entries, n_levels: int, ranking: Ranking) -> Entries:
-    """The entries of the levels that were found, with each level's rank as its code."""
+    """The entries with each level's rank as its code. Overwrites `ranking` after `find_levels`."""
     _score_levels(entries, n_levels, ranking)
     _sort_by_score(ranking.level_at[:n_levels], ranking.score)
     n_keys = 0
@@ -71,7 +71,10 @@ def rank_levels(entries: Entries, n_levels: int, ranking: Ranking) -> Entries:
 
 @step
 def route_by_rank(n_levels: int, last_low: int, ranking: Ranking, branches: np.ndarray) -> None:
-    """Part the levels after a ranked entry. The first level always takes the first branch."""
+    """Overwrite `branches` (n_levels or more,) with the cut after the ranked entry `last_low`.
+
+    The first level always takes the first branch.
+    """
     last_rank = code_of(ranking.keys[last_low])
     for rank in range(n_levels):
         branches[ranking.level_at[rank]] = rank > last_rank
@@ -82,6 +85,7 @@ def route_by_rank(n_levels: int, last_low: int, ranking: Ranking, branches: np.n
 
 @step
 def _score_levels(entries: Entries, n_levels: int, ranking: Ranking) -> None:
+    """Project each level's class shares on an axis. Overwrites `ranking.score` and `.axis`."""
     keys, label, weight, known, total = entries
     axis, first_entry = ranking.axis, ranking.first_entry
     n_classes = 0
@@ -114,7 +118,10 @@ def _score_levels(entries: Entries, n_levels: int, ranking: Ranking) -> None:
 
 @step
 def _sort_by_score(order: np.ndarray, score: np.ndarray) -> None:
-    """Shell's sort, which needs no room and is quickest for the usual handful of levels."""
+    """Overwrite `order` (n_levels,) with the argsort of `score` (n_levels or more,).
+
+    Shell's sort allocates nothing, and is quickest for the usual handful of levels.
+    """
     stride = 1
     while stride < len(order) // 3:
         stride = 3 * stride + 1

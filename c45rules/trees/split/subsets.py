@@ -10,15 +10,15 @@ from c45rules.trees.grow.node_data import Cases, Entries, Inputs, code_of, read_
 from c45rules.trees.nodes import BY_LEVELS, LEAF
 from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.split.greedy import (
-    FREE,
+    NO_PENALTY,
     Greedy,
-    Rules,
     Score,
     Scores,
+    SplitParams,
     best_candidate,
     list_levels,
     make_greedy,
-    note_score,
+    record_score,
     score_column,
     split_at_middle,
     split_by_level,
@@ -38,45 +38,46 @@ LEAST_GAIN = 1e-4
 PURE_ENOUGH = 0.999
 
 
-class Style(NamedTuple):
+class SubsetParams(NamedTuple):
     subsets: bool
     as_c50: bool
-    # C5.0's least gain is so much of the average gain, and so much of the cost of naming a column.
+    # C5.0's least gain is a weighted sum of the average gain and the bits to name a column.
     of_average: float = 1.0
     of_naming: float = 0.0
     leaves_per_case: float = np.inf  # holds boosted trees near the size of the first
 
 
-class Subsetting(NamedTuple):
-    style: Style
+class SubsetCriterion(NamedTuple):
+    subset_params: SubsetParams
     greedy: Greedy
     groups: Groups
-    n_branches: np.ndarray  # by column
+    n_branches: np.ndarray  # (n_columns,)
 
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
-        style, (rules, scores, tally, _, ranking) = self.style, self.greedy
-        n_leaves = np.floor(style.leaves_per_case * cases.total + 0.5)
+        """The best split. Overwrites `routes` and the criterion's scratch."""
+        subset_params, (params, scores, histogram, _, ranking) = self.subset_params, self.greedy
+        n_leaves = np.floor(subset_params.leaves_per_case * cases.total + 0.5)
         most = cases.class_weights[heaviest(cases.class_weights, ZERO)]
-        if n_leaves < 2 or (style.as_c50 and most >= PURE_ENOUGH * cases.total):
+        if n_leaves < 2 or (subset_params.as_c50 and most >= PURE_ENOUGH * cases.total):
             return no_split()
         most_branches = int(min(n_leaves + 1, ALL_BRANCHES))
         for column in range(len(scores.column)):
-            entries = read_column(inputs, cases, column, tally)
+            entries = read_column(inputs, cases, column, histogram)
             scores.column[column] = column
             score = _score(self, inputs, cases, column, entries, most_branches)
-            note_score(scores, column, score, cases.total)
-        if style.as_c50:
-            column = _best_for_c50(style, scores, self.n_branches, cases.total)
+            record_score(scores, column, score, cases.total)
+        if subset_params.as_c50:
+            column = _best_for_c50(subset_params, scores, self.n_branches, cases.total)
         else:
-            column = best_candidate(rules, inputs, scores, len(scores.column))
+            column = best_candidate(params, inputs, scores, len(scores.column))
         if column == LEAF:
             return no_split()
         if inputs.is_ordered[column]:
             return split_at_middle(inputs, column, scores.low[column], scores.high[column])
 
-        entries = read_column(inputs, cases, column, tally)
+        entries = read_column(inputs, cases, column, histogram)
         n_levels = list_levels(entries, ranking, routes)
-        if not style.subsets or inputs.n_codes[column] <= 2:
+        if not subset_params.subsets or inputs.n_codes[column] <= 2:
             return split_by_level(column, inputs.n_codes[column], n_levels, routes)
         if n_levels > MOST_MERGED:
             rank_levels(entries, n_levels, ranking)
@@ -87,43 +88,53 @@ class Subsetting(NamedTuple):
         return Split(column, BY_LEVELS, self.n_branches[column], n_levels, np.nan)
 
 
-def make_subsetting(style: Style, rules: Rules, sizes: Sizes) -> Subsetting:
-    if style.subsets:
-        rules = rules._replace(many_levels=np.inf)
+def make_subset_criterion(
+    subset_params: SubsetParams, params: SplitParams, sizes: Sizes
+) -> SubsetCriterion:
+    if subset_params.subsets:
+        params = params._replace(many_levels=np.inf)
     n_branches = np.empty(sizes.n_columns, np.int64)
-    return Subsetting(style, make_greedy(rules, sizes), make_groups(sizes), n_branches)
+    return SubsetCriterion(
+        subset_params, make_greedy(params, sizes), make_groups(sizes), n_branches
+    )
 
 
 @step
 def _score(
-    self: Subsetting,
+    self: SubsetCriterion,
     inputs: Inputs,
     cases: Cases,
     column: int,
     entries: Entries,
     most_branches: int,
 ) -> Score:
-    """The column's best split. Its number of branches is noted."""
-    style, (rules, _, _, scan, ranking) = self.style, self.greedy
+    """The score of the column's best split. Overwrites its `n_branches`, and the scratch."""
+    subset_params, (params, _, _, scan, ranking) = self.subset_params, self.greedy
     is_ordered, n_codes = inputs.is_ordered[column], inputs.n_codes[column]
     n_levels = 2 if is_ordered else find_levels(entries, ranking)
     self.n_branches[column] = 2
-    if style.subsets and not is_ordered and n_codes > 2:
+    if subset_params.subsets and not is_ordered and n_codes > 2:
         if n_levels <= MOST_MERGED:
             score = group_levels(
-                entries, n_levels, ranking, cases.total, rules.min_cases, most_branches, self.groups
+                entries,
+                n_levels,
+                ranking,
+                cases.total,
+                params.min_cases,
+                most_branches,
+                self.groups,
             )
             self.n_branches[column] = score.low
             return score
-        measure, min_cases, _, penalise, gap, n_drawn, many_levels = rules
-        rules = Rules(measure, min_cases, True, penalise, gap, n_drawn, many_levels)
+        measure, min_cases, _, penalise, gap, n_drawn, many_levels = params
+        params = SplitParams(measure, min_cases, True, penalise, gap, n_drawn, many_levels)
     elif not is_ordered:
         self.n_branches[column] = n_levels
-        if style.as_c50 and (n_levels > most_branches or n_codes + 1 >= rules.many_levels):
-            return Score(NO_GAIN, 0.0, 0, 0, FREE)
+        if subset_params.as_c50 and (n_levels > most_branches or n_codes + 1 >= params.many_levels):
+            return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
 
-    score = score_column(rules, inputs, cases, column, entries, scan, ranking)
-    if not (style.as_c50 and is_ordered and score.gain > NO_GAIN):
+    score = score_column(params, inputs, cases, column, entries, scan, ranking)
+    if not (subset_params.as_c50 and is_ordered and score.gain > NO_GAIN):
         return score
     # A cut in a wide gap takes fewer bits to describe.
     values = inputs.values[inputs.first_value[column] :]
@@ -134,7 +145,13 @@ def _score(
 
 
 @step
-def _best_for_c50(style: Style, scores: Scores, n_branches: np.ndarray, total: float) -> int:
+def _best_for_c50(
+    subset_params: SubsetParams, scores: Scores, n_branches: np.ndarray, total: float
+) -> int:
+    """The column of best gain ratio among those with enough gain, or LEAF.
+
+    `n_branches` is (n_columns,).
+    """
     sum_of_gains, n_gains = 0.0, 0
     for column in range(len(n_branches)):
         if scores.gain[column] >= LEAST_GAIN:
@@ -142,12 +159,15 @@ def _best_for_c50(style: Style, scores: Scores, n_branches: np.ndarray, total: f
             n_gains += 1
     if n_gains == 0:
         return LEAF
-    guard = style.of_average * sum_of_gains / n_gains + style.of_naming * np.log2(n_gains) / total
+    threshold = (
+        subset_params.of_average * sum_of_gains / n_gains
+        + subset_params.of_naming * np.log2(n_gains) / total
+    )
 
     best, best_ratio = LEAF, 0.0
     for column in range(len(n_branches)):
         gain = scores.gain[column]
-        if gain < max(LEAST_GAIN, 0.999 * guard) or scores.information[column] <= 0:
+        if gain < max(LEAST_GAIN, 0.999 * threshold) or scores.information[column] <= 0:
             continue
         ratio = gain / scores.information[column]
         # Ratios that are nearly tied are settled by fewer branches, then by higher gain.

@@ -81,16 +81,16 @@ def test_agrees_with_the_naive_twin(seed):
     assert_as_twin(learn_c45(sample_of(table), TreeSettings(**given)), 0, twin)
 
 
-def test_pruning_gives_the_same_tree_when_it_runs_short_of_room(monkeypatch):
+def test_pruning_gives_the_same_tree_when_it_must_enlarge_its_buffer(monkeypatch):
     X, y = mixed(0, 400, missing=0.3)
-    roomy, blank_deck = fitted(X, y), pessimistic.blank_deck
+    expected, make_case_buffer = fitted(X, y), pessimistic.make_case_buffer
 
-    def full_deck(sample, nodes):
-        deck = blank_deck(sample, nodes)
-        return deck._replace(row=deck.row[:400], weight=deck.weight[:400])
+    def full_buffer(sample, nodes):
+        buffer = make_case_buffer(sample, nodes)
+        return buffer._replace(row=buffer.row[:400], weight=buffer.weight[:400])
 
-    monkeypatch.setattr(pessimistic, "blank_deck", full_deck)
-    assert_same_nodes(fitted(X, y).nodes, roomy.nodes)
+    monkeypatch.setattr(pessimistic, "make_case_buffer", full_buffer)
+    assert_same_nodes(fitted(X, y).nodes, expected.nodes)
 
 
 def test_only_release_8_ignores_gaps_below_its_epsilon():

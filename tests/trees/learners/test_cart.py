@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from c45rules.trees.node_arrays import tidied
+from c45rules.trees.node_arrays import compacted
 from c45rules.trees.prune.cost_complexity import link_strengths
 from tests.trees.samples import fitted, mixed
 
@@ -42,19 +42,19 @@ def test_unpruned_agrees_with_scikit_learn_apart_from_ties(seed):
     assert n_agreed > 40
 
 
-def least_cost(tree, node, price):
+def least_cost(tree, node, alpha):
     weights = tree.nodes.class_weights[node]
-    below = sum(least_cost(tree, child, price) for child in tree.children(node))
-    return min(weights.sum() - weights.max() + price, below or np.inf)
+    below = sum(least_cost(tree, child, alpha) for child in tree.children(node))
+    return min(weights.sum() - weights.max() + alpha, below or np.inf)
 
 
-@pytest.mark.parametrize("price", [0.1, 0.5, 1, 2.5, 7, 500])
-def test_cutting_the_weakest_links_gives_the_least_cost_at_each_price(price):
+@pytest.mark.parametrize("alpha", [0.1, 0.5, 1, 2.5, 7, 500])
+def test_cutting_the_weakest_links_gives_the_least_cost_at_each_alpha(alpha):
     tree = fitted(*mixed(0, 500), algorithm="cart", prune=False)
-    nodes = tidied(tree.nodes, link_strengths(tree.nodes) <= price)
+    nodes = compacted(tree.nodes, link_strengths(tree.nodes) <= alpha)
     leaves = nodes.class_weights[nodes.n_children == 0]
-    cost = leaves.sum() - leaves.max(axis=1).sum() + price * len(leaves)
-    assert cost == pytest.approx(least_cost(tree, 0, price))
+    cost = leaves.sum() - leaves.max(axis=1).sum() + alpha * len(leaves)
+    assert cost == pytest.approx(least_cost(tree, 0, alpha))
 
 
 @pytest.mark.parametrize("n_rows", [800, 30_000])
