@@ -1,27 +1,58 @@
-"""Put every kernel to work on small, awkward tables."""
+"""Run every tree kernel on small, awkward tables, and pickle the results to the given path."""
+
+import pickle
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from samples import ALGORITHMS, assert_well_formed, fitted, mixed
+from samples import fitted, mixed
 
 from c45rules.data.loader import table_from_xy
-from c45rules.settings.trees import ForestSettings
+from c45rules.jit import IS_COMPILED
+from c45rules.settings.trees import BoostSettings, ForestSettings
+from c45rules.trees.learners.boost import fit_boosted
 from c45rules.trees.learners.forest import fit_forest
 
+N_ROWS = 200
 VARIANTS = (
-    *({"algorithm": algorithm, "pruning_folds": 2} for algorithm in ALGORITHMS),
-    {"subsets": True, "bound": "r8"},
+    {"algorithm": "c45"},
+    {"algorithm": "c45", "subsets": True, "bound": "r8"},
+    {"algorithm": "id3"},
+    {"algorithm": "cart", "pruning_folds": 2},
+    {"algorithm": "c50"},
     {"algorithm": "c50", "winnow": True, "subsets": False},
-    {"algorithm": "ctree", "permutations": 20, "alpha": 1},
+    {"algorithm": "ctree", "alpha": 1},
+    {"algorithm": "ctree", "permutations": 10, "alpha": 1, "max_depth": 2},
+    {"algorithm": "cls", "max_depth": 2},
 )
 
-for seed, missing in enumerate((0, 0.5)):
-    X, y = mixed(seed, 300, missing=missing)
-    X["many"] = pd.Categorical((np.arange(300) * 7 % 140).astype(str))
+
+def tables():
+    """One complete table with a category of many levels, and one with gaps and weights."""
+    X, y = mixed(0, N_ROWS, missing=0)
+    level = np.arange(N_ROWS) * 3 % 140
+    X["many"] = pd.Categorical(level.astype(str))
+    yield "complete", X, np.where(np.arange(N_ROWS) % 2, y, level % 3), None
+    X, y = mixed(1, N_ROWS, missing=0.3)
     X["empty"], X["constant"] = np.nan, 1.0
-    y = np.where(np.arange(300) % 2, y, np.arange(300) * 7 % 140 % 3)
-    for variant in VARIANTS:
-        tree = fitted(X, y, **variant, max_depth=2 if variant.get("algorithm") == "cls" else 6)
-        assert_well_formed(tree.nodes)
-        np.testing.assert_allclose(tree.probabilities(X).sum(axis=1), 1)
-    fit_forest(table_from_xy(X, y), ForestSettings(n_estimators=2))
+    yield "weighted", X, y, np.random.default_rng(0).uniform(0.5, 2, N_ROWS)
+
+
+def results():
+    """Each model's trees, and its probabilities for the training rows, by a name."""
+    found = {}
+    for name, X, y, weights in tables():
+        for variant in VARIANTS:
+            tree = fitted(X, y, weights, **{"max_depth": 5} | variant)
+            found[f"{name} {variant}"] = [tree], tree.probabilities(X)
+        table = table_from_xy(X, y, weights)
+        boosted = fit_boosted(table, BoostSettings(n_estimators=3, max_depth=4))
+        forest = fit_forest(table, ForestSettings(n_estimators=2, max_depth=5))
+        for model in (boosted, forest):
+            found[f"{name} {type(model).__name__}"] = model.trees, model.probabilities(X)
+    return found
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_bytes(pickle.dumps((IS_COMPILED, results())))

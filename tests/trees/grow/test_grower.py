@@ -19,11 +19,11 @@ GINI = {"measure": "gini", "binary": True, "penalise": False, "collapse": False,
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_threads_and_turns_do_not_change_the_tree(algorithm, monkeypatch):
+def test_threads_and_time_slices_do_not_change_the_tree(algorithm, monkeypatch):
     X, y = mixed(0, 3000)
     alone = fitted(X, y, algorithm=algorithm, n_jobs=1)
     for module in (grower, subtree, pessimistic):
-        monkeypatch.setattr(module, "TURN", 5000)
+        monkeypatch.setattr(module, "TIME_SLICE", 5000)
     together = fitted(X, y, algorithm=algorithm, n_jobs=4)
     assert_well_formed(together.nodes)
     assert all(map(np.array_equal, alone.nodes, together.nodes, strict=False))
@@ -34,8 +34,8 @@ def test_drawn_columns_depend_on_the_seed_alone(monkeypatch):
     table, growth = table_from_xy(*mixed(1, 2000)), Growth(column_share=0.3, **GINI)
     first = grow(table, growth, seed=5)
     assert len({grow(table, growth, seed=seed).column[0] for seed in range(12)}) >= 3
-    monkeypatch.setattr(grower, "TURN", 5000)
-    monkeypatch.setattr(subtree, "TURN", 5000)
+    monkeypatch.setattr(grower, "TIME_SLICE", 5000)
+    monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
     assert_same_nodes(first, grow(table, growth, seed=5, n_jobs=3))
 
 
@@ -99,7 +99,7 @@ def test_a_tree_thousands_of_levels_deep():
 
 
 def test_a_long_fit_reports_its_progress(monkeypatch):
-    monkeypatch.setattr(subtree, "TURN", 5000)
+    monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
     table, heard = table_from_xy(*mixed(0, 2000)), []
     with listening(lambda stage, done, total: heard.append(done / total)):
         grow(table, Growth())
@@ -111,5 +111,5 @@ def test_a_long_fit_reports_its_progress(monkeypatch):
 def test_kernels_stay_within_their_arrays(tmp_path):
     # The cache does not tell checked code from unchecked, so this needs one of its own.
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
-    script = ROOT / "tests" / "trees" / "exercise.py"
-    subprocess.run([sys.executable, script], env=os.environ | checked, check=True)
+    command = [sys.executable, ROOT / "tests/trees/exercise.py", tmp_path / "results.pickle"]
+    subprocess.run(command, env=os.environ | checked, check=True)

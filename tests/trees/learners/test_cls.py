@@ -23,9 +23,9 @@ def patients():
     return pd.DataFrame({"lab": y == 1, "question": np.arange(100) >= 60}), y
 
 
-def test_a_dear_test_is_ordered_only_where_it_pays(patients):
-    def tested(price):
-        tree = fitted(*patients, algorithm="cls", input_cost={"lab": price})
+def test_a_costly_test_is_ordered_only_where_it_pays(patients):
+    def tested(cost):
+        tree = fitted(*patients, algorithm="cls", input_cost={"lab": cost})
         return [tree.columns[column].name for column in tree.nodes.column if column >= 0]
 
     assert tested(0) == ["lab"]
@@ -33,7 +33,7 @@ def test_a_dear_test_is_ordered_only_where_it_pays(patients):
     assert tested(0.3) == ["question"]
 
 
-def test_dearer_errors_pay_for_a_dearer_test(patients):
+def test_costlier_errors_justify_a_costlier_test(patients):
     tree = fitted(*patients, algorithm="cls", input_cost={"lab": 0.3}, miss_cost={0: 2, 1: 2})
     assert tree.n_leaves == 3
 
@@ -58,3 +58,30 @@ def test_an_input_is_paid_for_once_on_a_path(lookahead):
 def test_refusals(settings, message):
     with pytest.raises(C45RulesError, match=message):
         fitted(*mixed(0), algorithm="cls", **settings)
+
+
+def naive_least_cost(X, y, input_cost, depth):
+    """The least cost of any tree of that depth on categories, by trying them all."""
+    costs = [len(y) - np.bincount(y).max()]
+    for name in X if depth else ():
+        parts = [(X[name] == level).to_numpy() for level in X[name].unique()]
+        rest = X.drop(columns=name)
+        below = sum(naive_least_cost(rest[part], y[part], input_cost, depth - 1) for part in parts)
+        costs.append(input_cost[name] * len(y) + below)
+    return min(costs)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_looking_ahead_to_the_last_level_gives_the_cheapest_tree(seed, depth):
+    X, y = mixed(seed, missing=0)
+    X, input_cost = X[["colour", "flag", "site"]], {"colour": 0.02, "flag": 0.01, "site": 0.005}
+    settings = {"input_cost": input_cost, "lookahead": depth, "max_depth": depth, "min_cases": 1}
+    tree = fitted(X, y, algorithm="cls", **settings)
+    cost = sum(
+        weights.sum() - weights.max()
+        if column < 0
+        else weights.sum() * input_cost[tree.columns[column].name]
+        for column, weights in zip(tree.nodes.column, tree.nodes.class_weights, strict=True)
+    )
+    assert cost == pytest.approx(naive_least_cost(X, y, input_cost, depth))

@@ -1,3 +1,4 @@
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -94,3 +95,21 @@ def test_noise_with_many_values_attracts_id3_but_not_ctree():
     assert by_id3["20 levels"] > 135
     assert all(35 < by_ctree[name] < 65 for name in X)
     assert n_false_splits < 15
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("is_ordered", [False, True])
+def test_the_split_has_the_largest_chi_square_of_all(seed, is_ordered):
+    random = np.random.default_rng(seed)
+    level = random.integers(6, size=200)
+    y = np.where(random.random(200) < 0.4, level % 3, random.integers(3, size=200))
+    X = pd.DataFrame({"x": pd.Categorical.from_codes(level, list("abcdef"), ordered=is_ordered)})
+    counts = pd.crosstab(level, y).to_numpy()
+    divisions = [np.array((0, *rest)) for rest in itertools.product((0, 1), repeat=5) if any(rest)]
+    best = max(
+        stats.chi2_contingency([(1 - side) @ counts, side @ counts]).statistic
+        for side in divisions
+        if not is_ordered or (np.diff(side) >= 0).all()
+    )
+    children = fitted(X, y, algorithm="ctree", alpha=1, max_depth=1).nodes.class_weights[1:]
+    assert stats.chi2_contingency(children).statistic == pytest.approx(best)
