@@ -4,20 +4,20 @@ import os
 import subprocess
 import sys
 
-import c45rules
+import pytest
+
 from tests.induction.tables import mixed_table
-from tests.support import ROOT
 
 
-def learned():
-    frame = mixed_table(0, 70, n_classes=3, noise=0)
-    all_settings = [{"method": "c45"}, {"effort": 0.05, "miss_cost": {"c1": 2}}]
-    return "\n".join(str(c45rules.learn(frame, "outcome", **each)) for each in all_settings)
-
-
-def test_both_methods_give_the_same_rules_without_the_compiler():
-    command = [sys.executable, "-c", f"from {__name__} import learned; print(learned())"]
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
-    assert "R1" in printed
-    assert printed == learned() + "\n"
+@pytest.mark.parametrize("flags", ["--method c45", "--effort 0.05 --miss-cost c1=2"])
+def test_the_rules_are_the_same_without_the_compiler(flags, tmp_path):
+    mixed_table(0, 70, n_classes=3, noise=0).to_csv(tmp_path / "rows.csv", index=False)
+    command = [sys.executable, "-m", "c45rules", "learn", "rows.csv", "-t", "outcome"]
+    compiled, plain = (
+        subprocess.check_output(
+            command + flags.split(), cwd=tmp_path, env=os.environ | {"NUMBA_DISABLE_JIT": is_off}
+        )
+        for is_off in "01"
+    )
+    assert b"R1" in plain
+    assert plain == compiled
