@@ -46,3 +46,15 @@ def test_speed_reports_error_and_size_on_the_test_rows(folder):
     printed = benchmark("speed.py tables --learners tree-cart --cores 1 --repeats 1", folder)
     assert "| easy | 1 | sklearn-tree |" in printed
     assert "| 25.00 | 25.00 | 2 | 2 |" in printed
+
+
+def test_clinical_figures_on_a_table_that_one_cut_separates(folder):
+    printed = benchmark("clinical.py tables --seeds 0 1", folder)
+    for learner in ("compact", "logistic", "cart-10"):
+        assert f"| easy | {learner} | 1.000 | 0.00 |" in printed
+
+
+def test_a_screen_gives_sensitivity_and_specificity(folder):
+    printed = benchmark("clinical.py tables --screen 0.9", folder)
+    assert "| learner | sensitivity | specificity |" in printed
+    assert "| easy | compact | 1.000 | 1.000 | 1.0 | 1 |" in printed
