@@ -67,7 +67,7 @@ class Evaluation(Presented, Figures):
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
             "rules": Section(
-                "Each rule, in its position and alone", list(describe_rules(self.rules))
+                "Each rule, in its position and alone", list(describe_rules(self.rules, self))
             ),
             "calibration": Section("Calibration by rule", list(describe_calibration(self.rules))),
             "missing": Section("Inputs without a usable value", list(self._missing_grid())),

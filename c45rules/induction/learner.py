@@ -1,7 +1,7 @@
 """From a table to a counted rule set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.costs import default_positive, find_class
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings, RuleSettings
 from c45rules.trees.nodes import Nodes
@@ -46,6 +47,7 @@ def induce(
     trees: Sequence[Nodes] | None = None,
 ) -> RuleSet:
     """Rules for an encoded table. They come from `trees`, if given, and else from new ones."""
+    table = with_positive(table, settings)
     fit = fit_for_sensitivity if settings.min_sensitivity else fit_rules
     fitted = fit(table, settings, trees)
     rules = counted(fitted.rules, table.frame, learned_with=learned_with(settings))
@@ -54,12 +56,27 @@ def induce(
     return rules
 
 
+def with_positive(table: Table, settings: RuleSettings) -> Table:
+    """The table, with the class whose risk is meant in its target."""
+    target, class_counts = table.target, np.bincount(table.y, None, table.n_classes)
+    at = (
+        default_positive(target, learned_with(settings), class_counts)
+        if settings.positive is None
+        else find_class(target, settings.positive, "positive")
+    )
+    positive = None if at is None else target.classes[at]
+    return replace(table, target=replace(target, positive=positive))
+
+
 def learned_with(settings: RuleSettings) -> dict[str, Any]:
-    """The version, the method, and the other settings of the learner that are not as by default."""
+    """The version, the method, and the other settings of the learner that are not as by default.
+
+    `positive` is left to the target, so that the file names it once.
+    """
     changed = {
         each.name: _plain(getattr(settings, each.name))
         for each in fields(RuleSettings)
-        if each.name != "n_jobs" and getattr(settings, each.name) != each.default
+        if each.name not in ("n_jobs", "positive") and getattr(settings, each.name) != each.default
     }
     return {"version": VERSION, "method": settings.method, **changed}
 

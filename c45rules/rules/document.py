@@ -23,6 +23,7 @@ def to_document(rules: RuleSet) -> dict[str, Any]:
             "name": target.name,
             "type": target.type,
             "classes": list(target.classes),
+            **_present(positive=target.positive),
             **target.extras,
         },
         "inputs": {each.name: input_entry(each) for each in rules.inputs},

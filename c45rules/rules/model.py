@@ -37,12 +37,13 @@ def set_fields(part: object, **fields: Any) -> None:
 
 @dataclass(frozen=True)
 class Target:
-    """What a rule set predicts."""
+    """What a rule set predicts. `positive` is the class whose risk is meant, if any."""
 
     name: str
     type: TargetType
     classes: tuple[Label, ...]
     extras: Mapping[str, Any] = mapping_field()
+    positive: Label | None = None
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(TargetType), "The target's type")
@@ -55,6 +56,8 @@ class Target:
         values.distinct(classes, "The class")
         name = values.text(self.name, "The target's name")
         set_fields(self, name=name, classes=classes, extras=values.extras(self.extras))
+        if self.positive is not None:
+            set_fields(self, positive=self.label(self.positive))
 
     def label(self, value: Any) -> Label:
         """The class that equals `value`."""

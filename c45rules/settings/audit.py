@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from c45rules.settings.fields import FLAG, NAME, NAMES, setting, whole
-from c45rules.settings.rules import LearnSettings
+from c45rules.settings.fields import FLAG, NAMES, setting, whole
+from c45rules.settings.rules import LearnSettings, RiskSettings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MeasureSettings:
-    positive: str | int | None = setting(
-        None, NAME, "The class to lead with. By default the one favoured, or the rarer of two."
-    )
+class MeasureSettings(RiskSettings):
     by: Sequence[str] | None = setting(None, NAMES, "Columns to give figures by, such as the site.")
 
 

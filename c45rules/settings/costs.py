@@ -1,6 +1,7 @@
 """Settings that name classes, matched to the classes that a table has."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -35,6 +36,30 @@ def cost_matrix(target: Target, miss_cost: Mapping[Any, Any] | None) -> np.ndarr
             costs[actual] = _amount(name, cost)
     np.fill_diagonal(costs, 0)
     return costs
+
+
+def default_positive(
+    target: Target, settings: Mapping[str, Any], class_counts: np.ndarray
+) -> int | None:
+    """The class that the learner's settings favour, or else the rarer of two."""
+    if goals := sensitivity_goals(target, settings):
+        return max(goals, key=goals.__getitem__)
+    if isinstance(miss_cost := settings.get("miss_cost"), Mapping):
+        with suppress(C45RulesError):
+            costs = cost_matrix(target, miss_cost).max(axis=1)
+            if (costs == costs.max()).sum() == 1:
+                return int(costs.argmax())
+    return int(class_counts[1] <= class_counts[0]) if len(target.classes) == 2 else None
+
+
+def sensitivity_goals(target: Target, settings: Mapping[str, Any]) -> dict[int, float]:
+    """By class. Settings from a rule file may name a class that a person has since renamed."""
+    given, goals = settings.get("min_sensitivity"), {}
+    for name, goal in given.items() if isinstance(given, Mapping) else ():
+        with suppress(C45RulesError):
+            if isinstance(goal, int | float):
+                goals[find_class(target, name, "min_sensitivity")] = goal
+    return goals
 
 
 def _amount(name: Any, cost: Any) -> float:

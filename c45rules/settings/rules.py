@@ -10,7 +10,17 @@ from c45rules.settings.trees import TreeSettings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RuleSettings(TreeSettings):
+class RiskSettings:
+    positive: str | int | None = setting(
+        None,
+        NAME,
+        "The class whose risk is meant. By default the one in the rule file, the one that costs "
+        "or a sensitivity target favour, or the rarer of two.",
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleSettings(RiskSettings, TreeSettings):
     method: str = setting(
         "compact",
         one_of("compact", "c45"),

@@ -8,6 +8,7 @@ import numpy as np
 from c45rules.audit.blocks import Grid
 from c45rules.audit.figure_text import percent, share_text
 from c45rules.audit.metrics.estimates import Estimate, Share
+from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.rules.model import Label
@@ -64,23 +65,29 @@ def _share(cases: np.ndarray, at: int) -> Estimate:
     return Estimate() if at == NO_CLASS else Share(int(cases[at]), int(cases.sum())).estimate
 
 
-def describe_rules(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
-    def alone(rule: RuleFigures) -> tuple[str, str]:
-        if rule.cases_alone is None:
+def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Grid]:
+    """Between two classes a rule is judged by its risk, which it may raise and still say no."""
+    positive = found.positive if len(found.classes) == 2 else None
+
+    def cells(cases: list[int] | None, accuracy: Estimate) -> tuple[str, str]:
+        if cases is None:
             return "", ""
-        return f"{sum(rule.cases_alone):,}", share_text(rule.accuracy_alone)
+        if positive is None:
+            return f"{sum(cases):,}", share_text(accuracy)
+        risk = _share(np.array(cases), found.classes.index(positive))
+        return f"{sum(cases):,}", share_text(risk)
 
     rows = [
         (
             rule.id,
             "(no answer)" if rule.then is None else str(rule.then),
-            f"{sum(rule.cases):,}",
-            share_text(rule.accuracy),
-            *alone(rule),
+            *cells(rule.cases, rule.accuracy),
+            *cells(rule.cases_alone, rule.accuracy_alone),
         )
         for rule in rules
     ]
-    yield Grid(("Rule", "Answer", "Decides", "Right", "Alone covers", "Right"), rows, n_words=2)
+    share = "Right" if positive is None else f"Risk of {positive}"
+    yield Grid(("Rule", "Answer", "Decides", share, "Alone covers", share), rows, n_words=2)
 
 
 def describe_calibration(rules: Sequence[RuleFigures]) -> Iterable[Grid]:

@@ -1,7 +1,6 @@
 """The figures that `evaluate` and `validate` share, computed from the counts of outcomes."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -11,10 +10,9 @@ import numpy as np
 from c45rules.audit.metrics import risks
 from c45rules.audit.metrics.estimates import Estimate, ratio
 from c45rules.audit.metrics.outcomes import OutcomeCounts
-from c45rules.errors import C45RulesError
 from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import cost_matrix, find_class
+from c45rules.settings.costs import default_positive, find_class
 
 
 @dataclass(frozen=True)
@@ -140,38 +138,19 @@ def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:
 
 
 def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int | None:
-    """The class to lead with: the one named, the one that learning favoured, or the rarer of two.
+    """The class to lead with: the one named, the file's, or the one that learning would choose.
 
     Where neither is rare, a list typed in with rules for one class alone is taken for its alarms.
     """
     target, learned_with = rules.target, rules.evidence.learned_with
-    if named is not None:
+    if (named := target.positive if named is None else named) is not None:
         return find_class(target, named, "positive")
-    if goals := sensitivity_goals(rules):
-        return max(goals, key=goals.__getitem__)
-    if isinstance(miss_cost := learned_with.get("miss_cost"), Mapping):
-        with suppress(C45RulesError):
-            costs = cost_matrix(target, miss_cost).max(axis=1)
-            if (costs == costs.max()).sum() == 1:
-                return int(costs.argmax())
-    if len(target.classes) != 2:
-        return None
     if isinstance(in_file := rules.evidence.class_counts, Mapping):
         class_counts = np.array([in_file.get(label, 0) for label in target.classes])
     is_alarms = not learned_with and len({group.then for group in rules.groups}) == 1
-    if is_alarms and not 0 < 3 * class_counts.min() < class_counts.sum():
+    if is_alarms and len(class_counts) == 2 and not 0 < 3 * class_counts.min() < class_counts.sum():
         return target.classes.index(rules.groups[0].then)
-    return int(class_counts[1] <= class_counts[0])
-
-
-def sensitivity_goals(rules: RuleSet) -> dict[int, float]:
-    """By class, as the file records them. A person may have renamed the classes since."""
-    recorded, goals = rules.evidence.learned_with.get("min_sensitivity"), {}
-    for name, goal in recorded.items() if isinstance(recorded, Mapping) else ():
-        with suppress(C45RulesError):
-            if isinstance(goal, int | float):
-                goals[find_class(rules.target, name, "min_sensitivity")] = goal
-    return goals
+    return default_positive(target, learned_with, class_counts)
 
 
 def _class_figures(counts: OutcomeCounts, at: int, label: Label) -> ClassFigures:

@@ -49,7 +49,13 @@ def check(rules: RuleSet | StrPath) -> Review:
     """Look for contradictory, unreachable and redundant rules, unused inputs and stale counts."""
     rules = as_ruleset(rules)
     logic = _Logic(rules)
-    faults = (*logic.never_deciding(), *logic.redundant(), *_unused_inputs(rules))
+    # Where the file states risks, a rule that changes no label still gives its rows their own.
+    has_risks = rules.target.positive is not None or any(rules.counts)
+    faults = (
+        *logic.never_deciding(),
+        *(() if has_risks else logic.redundant()),
+        *_unused_inputs(rules),
+    )
     if rules.stale:
         return Review(False, (*faults, Finding("stale", None, STALE)), tuple(logic.remarks))
     return Review(not faults, faults, (*logic.remarks, *_odd_counts(rules)))
@@ -62,7 +68,6 @@ class _Logic:
         self._rule_boxes = RuleBoxes(rules.evaluator)
         self._steps = rules.evaluator.steps
         self._boxes = self._rule_boxes.boxes
-        self._is_counted = rules.evidence.logic_sha256 is not None and not rules.stale
         self._live: list[int] = []
         self.remarks: list[Finding] = []
 
@@ -107,9 +112,6 @@ class _Logic:
             elif not matters and self._matters(at, self._rule_boxes.any_row) is not False:
                 words = "changes an answer only where a value is missing."
                 self.remarks.append(self._finding("redundant", at, words))
-            elif not matters and self._marks_out_a_risk(at):
-                words = "changes no label. It only gives its rows their own probabilities."
-                self.remarks.append(self._finding("redundant", at, words))
             elif not matters:
                 self._live.remove(at)
                 then = value_words(self._steps[at].then)
@@ -126,12 +128,6 @@ class _Logic:
             if other != at
         ]
         return can_reach(rows | self._boxes[at], others, self._steps[-1].then != then)
-
-    def _marks_out_a_risk(self, at: int) -> bool:
-        """Whether the rule has been counted, and is more than a narrower copy of a later one."""
-        box = self._rule_boxes.any_row | self._boxes[at]
-        later = (self._boxes[other] for other in self._live if other > at)
-        return self._is_counted and not any(holds(other, box) for other in later)
 
     def _unsettled(self, at: int, question: str) -> None:
         words = f"overlaps too many rules to tell whether it {question}."

@@ -202,7 +202,12 @@ def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
     """An input that only one set declares shows in the rules that test it."""
     target = rules.target
     return {
-        "target": {"name": target.name, "type": target.type, "classes": list(target.classes)},
+        "target": {
+            "name": target.name,
+            "type": target.type,
+            "classes": list(target.classes),
+            "positive": "none" if target.positive is None else target.positive,
+        },
         **{f"input {value_words(each.name)}": input_entry(each) for each in rules.inputs},
         "about": dict(rules.about),
     }

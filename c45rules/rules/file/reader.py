@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import count
 from os import PathLike
 from typing import Any
@@ -20,7 +21,7 @@ from c45rules.rules.values import shown
 # The keys that each part must have, and those that it may have.
 KEYS = {
     "the file": (("format", "target", "inputs", "groups", "otherwise"), ("about", "evidence")),
-    "target": (("name", "classes"), ("type",)),
+    "target": (("name", "classes"), ("type", "positive")),
     "an input": (("type",), ("levels", "ordered", "unit", "valid", "missing_codes", "date_format")),
     "a group": (("then", "rules"), ()),
     "a rule": (("when",), ("id", "cases", "note")),
@@ -153,7 +154,16 @@ def _target(node: Node) -> Target:
     part = _Part(node, "target")
     kind: Any = part.text("type") or "text"
     classes = [_typed_label(each, kind) for each in _list(part["classes"], "classes")]
-    return _at(node, Target, _text(part["name"], "name"), kind, classes, part.extras)
+    target = _at(node, Target, _text(part["name"], "name"), kind, classes, part.extras)
+    if _names_no_class(part["positive"], node):
+        return target
+    return replace(target, positive=_label(part["positive"], target))
+
+
+def _names_no_class(node: Node, target_node: Node) -> bool:
+    """A null names none, unless a class was itself typed as a bare null."""
+    bare_classes = [each.value for each in target_node.value["classes"].value if each.bare]
+    return node.is_null and node.value not in bare_classes
 
 
 def _typed_label(node: Node, kind: str) -> Any:
@@ -280,9 +290,8 @@ def _condition(declared: Input, test: str, node: Node) -> Condition:
 def _otherwise(node: Node, target: Target, target_node: Node) -> Otherwise:
     part = _Part(node, "otherwise")
     then = part["then"]
-    # A class that was typed as a bare null is meant here too.
-    bare_classes = [each.value for each in target_node.value["classes"].value if each.bare]
-    no_answer = then.is_null and _text(then, "then") not in bare_classes
+    # A blank is more likely a slip than a wish for no answer, so it is left for _label to refuse.
+    no_answer = then.value and _names_no_class(then, target_node)
     return Otherwise(
         None if no_answer else _label(then, target),
         _cases(part["cases"], "cases", target),

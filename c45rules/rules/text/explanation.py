@@ -10,7 +10,7 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import condition_words, listed, printable, value_words
-from c45rules.rules.text.summary import STALE, percent
+from c45rules.rules.text.summary import STALE, items, percent, risk_words
 
 _TRUTH_WORDS = {True: "true", False: "false", None: "unknown"}
 
@@ -27,6 +27,7 @@ class RuleOutcome(NamedTuple):
     then: Label
     truth: bool | None
     tests: list[TestOutcome]
+    risk: float | None
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +75,7 @@ def explain(rules: RuleSet | StrPath, row: Mapping[str, Any]) -> Explanation:
     decision, row = rules.decide(row), dict(row)
     readings = rules.evaluator.read(row)
     tried = []
-    for rule, step in zip(rules.rules, rules.evaluator.steps[:-1], strict=True):
+    for rule, step, item in zip(rules.rules, rules.evaluator.steps, items(rules), strict=False):
         tests = [
             TestOutcome(
                 check.input,
@@ -86,7 +87,8 @@ def explain(rules: RuleSet | StrPath, row: Mapping[str, Any]) -> Explanation:
         ]
         truths = {test.truth for test in tests}
         truth = False if False in truths else None if None in truths else True
-        tried.append(RuleOutcome(rule.id, step.then, truth, tests))
+        risk = item.figures.risk if item.figures else None
+        tried.append(RuleOutcome(rule.id, step.then, truth, tests, risk))
         if truth:
             break
     return Explanation(decision, tried, rules.stale)
@@ -102,6 +104,7 @@ def _given(row: Mapping[str, Any], name: str, reading: Reading) -> str:
 
 
 def _rule_lines(rule: RuleOutcome) -> list[str]:
-    heading = f"{printable(rule.id)} (then {value_words(rule.then)}) is {_TRUTH_WORDS[rule.truth]}"
+    then = value_words(rule.then) + ("" if rule.risk is None else f", {risk_words(rule.risk)}")
+    heading = f"{printable(rule.id)} (then {then}) is {_TRUTH_WORDS[rule.truth]}"
     tests = (f"  {_TRUTH_WORDS[test.truth]:8} {test.test} ({test.value})" for test in rule.tests)
     return [heading, *tests]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.model import Cases, Label
+from c45rules.rules.model import Cases, Label, Target
 from c45rules.rules.text.phrases import (
     class_words,
     clauses,
@@ -19,13 +19,18 @@ STALE = "The rules have changed since their cases were counted. Run recount to s
 
 
 class Figures(NamedTuple):
-    """How a rule did on the rows that it decided. Lift is accuracy over the class's share."""
+    """How a rule did on the rows that it decided.
+
+    Lift is accuracy over the class's share. Risk is the share of the positive class.
+    """
 
     cases: int
     correct: int | None = None
     accuracy: float | None = None
     interval: tuple[float, float] | None = None
     lift: float | None = None
+    risk: float | None = None
+    risk_interval: tuple[float, float] | None = None
 
 
 class Item(NamedTuple):
@@ -55,12 +60,16 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None
     if rules.stale or not isinstance(cases, Mapping):
         return None
     total = sum(cases.values())
-    if then is None or not total:
-        return Figures(total)
-    accuracy = cases[then] / total
-    share = (rules.evaluator.shares or {}).get(then)
-    lift = accuracy / share if share else None
-    return Figures(total, cases[then], accuracy, exact_interval(cases[then], total), lift)
+    figures = Figures(total)
+    if total and then is not None:
+        accuracy = cases[then] / total
+        share = (rules.evaluator.shares or {}).get(then)
+        lift = accuracy / share if share else None
+        figures = Figures(total, cases[then], accuracy, exact_interval(cases[then], total), lift)
+    if total and (positive := rules.target.positive) is not None:
+        events = cases[positive]
+        return figures._replace(risk=events / total, risk_interval=exact_interval(events, total))
+    return figures
 
 
 def percent(share: float) -> str:
@@ -70,16 +79,34 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
-def figure_words(item: Item) -> str:
-    """Such as "159 cases, 94.3% right (95% CI 89.5% to 97.4%), lift 20.8"."""
+def risk_words(risk: float) -> str:
+    return f"risk {percent(risk)}"
+
+
+def figure_words(item: Item, target: Target) -> str:
+    """Such as "159 cases, risk 31.4% (95% CI 24.3% to 39.3%)".
+
+    Between two classes the risk says it all, and "69% right" would make a rule that finds a
+    raised risk look like a poor one.
+    """
     figures = item.figures
     if figures is None:
         return "cases withheld" if item.withheld else ""
-    words = counted_noun(figures.cases, "case")
-    if figures.accuracy is not None and figures.interval:
-        low, high = map(percent, figures.interval)
-        words += f", {percent(figures.accuracy)} right (95% CI {low} to {high})"
-    return words if figures.lift is None else f"{words}, lift {figures.lift:.1f}"
+    words = [counted_noun(figures.cases, "case")]
+    if figures.risk is not None and figures.risk_interval:
+        words.append(f"{risk_words(figures.risk)} {_interval_words(figures.risk_interval)}")
+    is_by_accuracy = figures.risk is None or (
+        len(target.classes) > 2 and item.then != target.positive
+    )
+    if is_by_accuracy and figures.accuracy is not None and figures.interval:
+        words.append(f"{percent(figures.accuracy)} right {_interval_words(figures.interval)}")
+    if figures.lift is not None and (is_by_accuracy or item.then == target.positive):
+        words.append(f"lift {figures.lift:.1f}")
+    return ", ".join(words)
+
+
+def _interval_words(interval: tuple[float, float]) -> str:
+    return f"(95% CI {percent(interval[0])} to {percent(interval[1])})"
 
 
 def _heading(rules: RuleSet) -> list[str]:
@@ -98,6 +125,8 @@ def footnotes(rules: RuleSet) -> list[str]:
     if rules.stale:
         return [STALE]
     lines = []
+    if (positive := rules.target.positive) is not None and any(rules.counts):
+        lines.append(f"Risk is the share of a rule's cases that are {class_words(positive)}.")
     undetermined, totals = rules.otherwise.undetermined, rules.evidence.class_counts
     if isinstance(undetermined, Mapping) and any(undetermined.values()):
         lines.append(
@@ -130,6 +159,7 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     )
     return {
         "target": rules.target.name,
+        "positive": rules.target.positive,
         "n_rules": rules.n_rules,
         "n_conditions": rules.n_conditions,
         "stale": rules.stale,
@@ -140,11 +170,12 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
 
 def as_plain_text(rules: RuleSet) -> str:
     width = min(max((len(rule.id) for rule in rules.rules), default=0), 10)
-    paragraphs = [_heading(rules), *(_item_lines(item, width) for item in items(rules))]
+    listed = (_item_lines(item, rules.target, width) for item in items(rules))
+    paragraphs = [_heading(rules), *listed]
     return "\n\n".join("\n".join(lines) for lines in [*paragraphs, footnotes(rules)] if lines)
 
 
-def _item_lines(item: Item, width: int) -> list[str]:
+def _item_lines(item: Item, target: Target, width: int) -> list[str]:
     margin = " " * (width + 2)
     if item.clauses:
         lines = [f"{printable(item.id):{width}}  if   {item.clauses[0]}"]
@@ -152,7 +183,7 @@ def _item_lines(item: Item, width: int) -> list[str]:
         lines.append(f"{margin}then {value_words(item.then)}")
     else:
         lines = [f"otherwise {value_words(item.then)}"]
-    notes = [figure_words(item), *(f"Note: {item.note}".splitlines() if item.note else ())]
+    notes = [figure_words(item, target), *(f"Note: {item.note}".splitlines() if item.note else ())]
     return lines + [f"{margin}     {printable(note)}" for note in notes if note]
 
 
@@ -173,7 +204,7 @@ def as_html(rules: RuleSet) -> str:
                 [item.id],
                 item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]],
                 [value_words(item.then)],
-                [line for line in (figure_words(item), item.note) if line],
+                [line for line in (figure_words(item, rules.target), item.note) if line],
             ],
         )
         for item in items(rules)

@@ -59,11 +59,33 @@ def test_a_rule_that_helps_only_when_a_value_is_missing_is_no_fault():
     assert [each.subject for each in review.remarks] == ["R1"]
 
 
-def test_a_counted_rule_that_only_refines_a_risk_is_no_fault():
-    rules = listed(X, ("a", "x: {above: 8}"), ("b", "x: {below: 2}"))
-    review = check(recount(rules, pd.DataFrame({"x": [1, 5, 9], "outcome": list("bba")})))
-    assert review.passed
-    assert [(each.kind, each.subject) for each in review.remarks] == [("redundant", "R2")]
+RISK_LISTS = {
+    "falling": [("a", "x: {above: 8}"), ("b", "x: {above: 6}"), ("b", "x: {above: 2}")],
+    "broader copy": [("a", "x: {above: 8}"), ("a", "x: {above: 6}")],
+    "rising": [("b", "x: {below: 2}"), ("b", "x: {below: 6}"), ("a", "x: {below: 8}")],
+    "one class": [("b", "x: {below: 2}"), ("b", "x: {below: 6}")],
+}
+TEN_ROWS = pd.DataFrame({"x": range(10), "outcome": list("bbbbabbaba")})
+
+
+@pytest.mark.parametrize("name", RISK_LISTS)
+def test_rules_that_only_separate_risks_are_not_mentioned(name):
+    typed = listed(X, *RISK_LISTS[name])
+    assert {kind for kind, _ in faults(typed)} == {"redundant"}
+    named = replace(typed, target=replace(typed.target, positive="a"))
+    for rules in (named, recount(typed, TEN_ROWS)):
+        review = check(rules)
+        assert (review.faults, review.remarks) == ((), ())
+
+
+def test_an_edit_does_not_make_rules_that_separate_risks_redundant():
+    rules = recount(listed(X, *RISK_LISTS["falling"]), TEN_ROWS)
+    assert faults(without(rules, {"R1"})) == [("stale", None)]
+
+
+def test_a_duplicate_is_a_fault_among_risks_too():
+    rules = listed(X, ("b", "x: {above: 6}"), ("b", "x: {above: 6}"))
+    assert faults(recount(rules, TEN_ROWS)) == [("unreachable", "R2")]
 
 
 def test_stale_counts_fail_and_odd_ones_are_remarked_on():
