@@ -1,5 +1,6 @@
 """A rule list while it is being learned: still in a table's codes, and not yet counted."""
 
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from c45rules.induction.generalisation import Generalised
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.induction.paths import Paths
+from c45rules.trees.nodes import Nodes
 
 
 class DraftRule(NamedTuple):
     conditions: np.ndarray
     label: int
     path: int  # the index of the path that it came from
+    is_locked: bool = False  # the search may not change it
 
 
 class Origins(NamedTuple):
@@ -31,3 +34,15 @@ class Draft(NamedTuple):
 def draft_rule(paths: Paths, generalised: Generalised, path: int) -> DraftRule:
     kept = generalised.kept[path]
     return DraftRule(paths.conditions[kept[kept != NONE]], int(paths.label[path]), int(path))
+
+
+class Source(NamedTuple):
+    """What `extract` hands to the learner, in place of the learner's own trees or guide."""
+
+    trees: Sequence[Nodes] = ()
+    # Its probabilities [row, class] for some rows of the table, in which the cells of the named
+    # inputs are taken from other rows.
+    model: Callable[[np.ndarray, Mapping[str, np.ndarray]], np.ndarray] | None = None
+
+
+NO_SOURCE = Source()

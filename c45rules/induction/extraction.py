@@ -14,11 +14,14 @@ from c45rules.data.ranks import CODE
 from c45rules.data.schema.declarations import named_columns
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
+from c45rules.induction.draft import Source
+from c45rules.induction.imitation import ImitatedModel, check_imitable, with_comparison
 from c45rules.induction.leaf_rules import transcribe
-from c45rules.induction.learner import induce
+from c45rules.induction.learner import induce, with_positive
 from c45rules.outputs import StrPath
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.costs import cost_matrix
 from c45rules.settings.data import ReadSettings
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
@@ -43,6 +46,7 @@ def extract(
     y: Any,
     *,
     generalise: bool = True,
+    imitate: bool = False,
     sample_weight: Any = None,
     trace: StrPath | None = None,
     **settings: Any,
@@ -51,7 +55,8 @@ def extract(
 
     The model's paths are generalised, chosen and counted on `X` and `y`, with the settings of
     `learn`. With `generalise=False`, a single tree gives a rule for each leaf, and these predict
-    exactly as the tree does on every complete row.
+    exactly as the tree does on every complete row. With `imitate=True`, the rules follow the
+    probabilities of any classifier with `predict_proba`.
     """
     chosen = checked(LearnSettings, settings)
     if trace is not None:
@@ -59,16 +64,43 @@ def extract(
     if np.ndim(y) != 1:
         raise C45RulesError("y must be one class for each row: a Series, a list or a flat array.")
     frame = frame_for(model, X)
+    if imitate:
+        if not generalise or chosen.method == "c45":
+            raise C45RulesError("imitate=True cannot go with generalise=False or method='c45'.")
+        return _imitation(model, X, frame, y, sample_weight, chosen, trace)
     source = as_model(model, frame)
     table = _table_for(source, frame, y, sample_weight, chosen)
     if not generalise:
         _refuse_learning_settings([*settings, "trace"] if trace else settings)
+        table = with_positive(table, chosen)
         return counted(transcribe(_single(source, "generalise=False"), table), table.frame)
     if chosen.method == "c45":
         _single(source, "method='c45'")
     if "miss_cost" not in settings:
         chosen = replace(chosen, miss_cost=_miss_cost(model, source, table))
-    return induce(table, chosen, trace=trace, trees=_over_codes_of(table, source))
+    rules = induce(table, chosen, trace=trace, source=Source(_over_codes_of(table, source)))
+    classes, risks = source.class_indices(table.frame), source.probabilities(table.frame)
+    return with_comparison(rules, table, type(model).__name__, classes, risks)
+
+
+def _imitation(
+    model: Any,
+    X: Any,
+    frame: pd.DataFrame,
+    y: Any,
+    sample_weight: Any,
+    settings: LearnSettings,
+    trace: StrPath | None,
+) -> RuleSet:
+    check_imitable(model)
+    table = table_from_xy(frame, y, sample_weight, settings)
+    weights = frame[settings.weight] if settings.weight is not None else sample_weight
+    rows = np.arange(len(frame)) if weights is None else np.flatnonzero(np.asarray(weights, float))
+    guide = ImitatedModel(model, X, frame.columns, rows, table)
+    rules = induce(table, settings, trace=trace, source=Source(model=guide))
+    risks = guide(np.arange(table.n_rows), {})
+    classes = (risks @ cost_matrix(table.target, settings.miss_cost)).argmin(axis=1)
+    return with_comparison(rules, table, type(model).__name__, classes, risks)
 
 
 def _table_for(
@@ -151,7 +183,7 @@ def _single(source: Tree | Ensemble, setting: str) -> Tree:
 
 
 def _refuse_learning_settings(given: Iterable[str]) -> None:
-    if unused := sorted(set(given) - {each.name for each in fields(ReadSettings)}):
+    if unused := sorted(set(given) - {"positive"} - {each.name for each in fields(ReadSettings)}):
         raise C45RulesError(
             f"generalise=False copies the tree as it is, so {unused[0]} would have no effect."
         )

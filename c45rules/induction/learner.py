@@ -1,6 +1,6 @@
 """From a table to a counted rule set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from c45rules.data.io.frames import is_dask
 from c45rules.data.loader import load_table
 from c45rules.data.table import Table
 from c45rules.induction.dispatch import fit_rules
+from c45rules.induction.draft import NO_SOURCE, Source
 from c45rules.induction.sensitivity import fit_for_sensitivity
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
@@ -19,7 +20,6 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.costs import default_positive, find_class
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings, RuleSettings
-from c45rules.trees.nodes import Nodes
 from c45rules.version import VERSION
 
 
@@ -44,12 +44,12 @@ def induce(
     settings: RuleSettings,
     *,
     trace: StrPath | None = None,
-    trees: Sequence[Nodes] | None = None,
+    source: Source = NO_SOURCE,
 ) -> RuleSet:
-    """Rules for an encoded table. They come from `trees`, if given, and else from new ones."""
+    """Rules for an encoded table. They come from new trees, unless `source` has some."""
     table = with_positive(table, settings)
     fit = fit_for_sensitivity if settings.min_sensitivity else fit_rules
-    fitted = fit(table, settings, trees)
+    fitted = fit(table, settings, source)
     rules = counted(fitted.rules, table.frame, learned_with=learned_with(settings))
     if trace is not None:
         write_text(trace, trace_text(fitted.draft, rules, fitted.decoder))

@@ -11,13 +11,14 @@ from c45rules.induction.kernels.bitsets import RowGains, count_words, make_gains
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`codes`, `y` and `weights` are as in a Table. `costs` are by [actual, predicted] class."""
+    """`costs` are by [actual, predicted] class. The rest is as in a Table."""
 
     columns: tuple[Column, ...]
     codes: np.ndarray
     y: np.ndarray
     weights: np.ndarray
     costs: np.ndarray
+    groups: np.ndarray | None = None
 
     @property
     def n_rows(self) -> int:
@@ -35,6 +36,22 @@ class Problem:
     def class_weights(self) -> np.ndarray:
         return np.bincount(self.y, self.weights, self.n_classes)
 
+    @property
+    def has_two_classes(self) -> bool:
+        return np.count_nonzero(self.class_weights) == 2
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each class's share of the weight, which is never quite 0."""
+        return (self.class_weights / self.class_weights.sum()).clip(1e-9)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """For each row, the number of its group, or its own. A resample keeps a unit whole."""
+        if self.groups is None or self.groups.min() == self.groups.max():
+            return np.arange(self.n_rows)
+        return np.unique(self.groups, return_inverse=True)[1]
+
     @cached_property
     def miss_costs(self) -> np.ndarray:
         """For each class, the mean cost of taking it for another."""
@@ -44,6 +61,12 @@ class Problem:
     def total(self) -> float:
         """The cost of missing every row."""
         return float(self.class_weights @ self.miss_costs)
+
+    @property
+    def effective_share(self) -> float:
+        """Kish's effective size, as a share of the rows, where each counts by its cost."""
+        relative = self.miss_costs / self.miss_costs.max()
+        return float((self.shares @ relative) ** 2 / (self.shares @ relative**2))
 
     @property
     def cheapest_class(self) -> int:
@@ -58,7 +81,8 @@ class Problem:
 
     def take(self, rows: np.ndarray) -> Problem:
         codes = self.codes.take(rows, axis=1)
-        return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs)
+        groups = None if self.groups is None else self.groups[rows]
+        return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs, groups)
 
     def with_total_cost(self, n_cases: float) -> Problem:
         """With costs in the same proportions, such that missing every row costs `n_cases`."""

@@ -8,7 +8,7 @@ training rows for the target to hold on others. The lowest rung that meets that 
 import math
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -23,11 +23,11 @@ from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
 from c45rules.induction.dispatch import Fitted, fit_rules
+from c45rules.induction.draft import NO_SOURCE, Source
 from c45rules.rules.intervals import exact_interval
 from c45rules.settings.costs import cost_matrix, find_class
 from c45rules.settings.rules import RuleSettings
 from c45rules.threads import in_threads
-from c45rules.trees.nodes import Nodes
 
 N_FOLDS = 5
 # What the cost of a miss is multiplied by. The last rung is dear enough to miss nothing.
@@ -55,9 +55,9 @@ class Ladder:
     """Lists learned from one table, each when it is first needed, by the cost of a miss."""
 
     def __init__(
-        self, table: Table, settings: RuleSettings, label: int, trees: Sequence[Nodes] | None = None
+        self, table: Table, settings: RuleSettings, label: int, source: Source = NO_SOURCE
     ) -> None:
-        self.table, self.settings, self.label, self.trees = table, settings, label, trees
+        self.table, self.settings, self.label, self.source = table, settings, label, source
         self._rungs: dict[float, tuple[Fitted, float]] = {}
 
     def lowest_meeting(self, demand: Demand) -> float:
@@ -79,18 +79,16 @@ class Ladder:
         if factor not in self._rungs:
             settings = _with_dearer_misses(self.table, self.settings, self.label, factor)
             with progress.listening(None):
-                fitted = fit_rules(self.table, settings, self.trees)
+                fitted = fit_rules(self.table, settings, self.source)
             self._rungs[factor] = fitted, _sensitivity(fitted, self.table, self.label)
         return self._rungs[factor]
 
 
-def fit_for_sensitivity(
-    table: Table, settings: RuleSettings, trees: Sequence[Nodes] | None = None
-) -> Fitted:
+def fit_for_sensitivity(table: Table, settings: RuleSettings, source: Source = NO_SOURCE) -> Fitted:
     targets = _targets(table, settings)
     for label in list(targets) * (ROUNDS if len(targets) > 1 else 1):
         demand = _demand_on_training_rows(table, settings, label, targets[label])
-        ladder = Ladder(table, settings, label, trees)
+        ladder = Ladder(table, settings, label, source)
         factor = ladder.lowest_meeting(demand)
         fitted = ladder.fitted(factor)
         settings = _with_dearer_misses(table, settings, label, factor)

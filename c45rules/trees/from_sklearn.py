@@ -47,8 +47,8 @@ def as_model(model: Any, frame: pd.DataFrame | None = None) -> Tree | Ensemble:
     if not (is_single or isinstance(model, RandomForestClassifier | ExtraTreesClassifier)):
         raise C45RulesError(
             f"Expected a tree, forest or boosted classifier of c45rules, or a classification tree "
-            f"or forest of scikit-learn, not a {name}. From a search, give best_estimator_; from a "
-            "pipeline, give the last step, and the data as that step sees it."
+            f"or forest of scikit-learn, not a {name}. For any other classifier, a search or a "
+            "pipeline, use extract with imitate=True."
         )
     if model.n_outputs_ > 1:
         raise C45RulesError(f"This {name} has {model.n_outputs_} outputs, and rules have one.")

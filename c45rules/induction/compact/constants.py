@@ -1,70 +1,63 @@
-"""The compact method's tuned constants."""
+"""The compact method's tuned constants. Each was chosen over many tables, and none for one."""
 
-RULE_BITS = 1.0
-# Naming an input costs less than lg(inputs), because a list keeps returning to the same few.
-NAMING_BITS, NAMING_SHARE = 3.0, 0.3
-# Neighbouring cuts do much the same, so only half of the bits that tell them apart are charged.
-CUT_SHARE = 0.5
-# The weight of rules' bits against errors' bits. It rises with the rows, up to a point, and falls
-# with the classes, each of which needs rules of its own.
-WEIGHT = 1.08
-USUAL_ROWS, MOST_ROWS, ROWS_POWER = 1000, 5000, 0.22
-CLASSES_POWER = -0.15
-# A long list is a sign of a hard concept, and its bits are discounted: b bits count as about
-# b ** LENGTH_POWER, beyond the first UNDISCOUNTED_BITS.
-UNDISCOUNTED_BITS, LENGTH_POWER = 100, 0.8
-# Entropy is flat where answers are no better than chance, and no rule could ever pay. From this
-# share of that error rate, it is continued in a straight line.
-NEAR_CHANCE = 0.96
-# See `adjusted_costs`.
-COST_POWER, FEW_CASES, COST_SHRINKAGE = 0.17, 300, 0.85
-# A few rules that leave only this share of a bare default's errors need no other proof. A table of
-# a dozen clean rows could give none.
-FEW_RULES, NEARLY_PERFECT = 3, 0.2
+# ---- Trees and candidates
+
+# A tree is grown on at most this many rows. More add time, and few new candidates.
+TREE_ROWS = 10_000
+# Small tables gain most from many trees, and can afford them. At effort 1 their number is this,
+# over the square root of the cells that each is grown on.
+TREES = 4500
+# The candidates kept for each class. Beyond this, they repeat each other.
 POOL_SIZE = 6000
-# Broad rules are the most promising, but a list is finished by small, pure ones.
+# Broad candidates are the most promising, but a list is finished by small, pure ones.
 IMPURITY_PENALTY = 100
 
+# ---- The price of a rule
 
-# Before any rule is chosen, the list is supposed to end with this share of the default's errors,
-# and with this many bits.
-OPENING_ERRORS, OPENING_BITS = 0.3, 200
-# A variant gains more once its neighbours have adjusted to it, so it is let in at a lower price.
-SPROUT_PRICE = 0.6
-FEE_GROWTH = 1.3
+# A condition takes these bits, and half of those that would name its input and its cut: a list
+# keeps returning to the same few inputs, and neighbouring cuts do much the same.
+CONDITION_BITS = 2.3
+# A bit of rules costs a bit of errors where each class has this many rows, and the list is short.
+FULL_PRICE_ROWS = 300
+# With more rows, ever smaller gains would pay for a rule. So the price rises with the rows, up to
+# MOST_PRICED_ROWS for each class. A list well over FULL_PRICE_BITS is a sign of a hard concept, so
+# the price falls with its length. Both go by the same power.
+MOST_PRICED_ROWS, FULL_PRICE_BITS, PRICE_POWER = 2500, 100, 0.2
 
+# ---- The greedy search
 
-# Taking the largest gain first would let in broad, impure rules, which block the purer ones.
+# Before any rule is chosen, the list is supposed to end with this share of the default's errors.
+OPENING_ERRORS = 0.3
+# Errors count this many times in the first pass, or broad, impure rules would block purer ones.
 OPENING_CAUTION = 3.0
-
-
+# A variant gains more once its neighbours have adjusted to it, so it is let in at a lower price.
+VARIANT_PRICE = 0.6
 # One move takes a bound outward by about this share of its column's values at most. Looking no
 # further spares reading most of the rows that the rule does not cover.
 REACH = 1 / 8
-# How far a bound is moved outward, as shares of its column's values.
-REACHES = (1 / 48, 1 / 12)
 
+# ---- The guide
 
-# The conditions that a rule can gain in one refinement.
-MOST_ADDED = 4
-# A column with few values is treated as if it had this many more, so that bounds can move.
-FEW_VALUES = 8
+# Synthetic rows bring a table up to this size. More did not help.
+GUIDED_ROWS = 8000
+# The share of a synthetic row's cells that come from other rows. Less adds little, and more
+# leaves the region where real rows lie.
+SWAPPED = 0.4
+# The m of a light and a heavy m-estimate at the forest's nodes. The blend weighs them by table.
+SMOOTHINGS = (2, 30)
+# In nats. On pure noise, a guide gains this much out of bag about one time in 25.
+LEAST_INFORMATION = 4.0
+# The guide's greatest share of the targets. The real labels keep what it cannot see.
+MOST_TRUST = 0.9
 
+# ---- Annealing
 
-# At effort 1: the rows on which paths are generalised, rules are chosen, and rules are refined.
-GENERALISING_ROWS, CHOOSING_ROWS, REFINING_ROWS = 30_000, 100_000, 1_000_000
-ROUNDS_ON_MORE_ROWS = 2
-
-
-# Resampled trees draw these shares of the columns at each node, in turn. Where rows are plenty,
-# trees would otherwise be too much alike, and draw fewer.
-COLUMN_SHARES, SHARES_WITH_PLENTY = (0.3, 0.5, 0.7, 0.9), (0.2, 0.3, 0.5, 0.7)
-# Small tables gain most from many trees, and can afford them. At effort 1, their number is
-# TREES_BY_ROOT_CELLS over the square root of the cells that each is grown on, within limits.
-FEWEST_TREES, MOST_TREES = 10, 60
-TREES_BY_ROOT_CELLS = 4500
-# On a large table each tree has a small sample, and there are enough to draw each row a few times.
-TREE_ROWS, TIMES_DRAWN = 10_000, 3
-LARGEST_FACTOR = 1000
-# However rare a class is, a sample keeps this share of its size for it, if there are the rows.
-RESERVED = 0.01
+# What the targets are worth, in bits, whatever the size of the table: for erring on every row, and
+# for an e-fold gain in ranking. Together they set the length of the list.
+ERROR_BITS, RANKING_BITS = 10_000, 1050
+# Log loss's share of the gain in ranking. With less, risks are too extreme on new rows.
+LOG_LOSS_SHARE = 0.15
+# A risk that is out of turn makes a list harder to read, and stays only for a clear gain.
+INVERSION_BITS = 10.0
+# The moves of each run, at effort 1. More lower the objective, but hardly the error on new rows.
+MOVES = 15_000

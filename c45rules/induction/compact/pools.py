@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.induction.compact.constants import IMPURITY_PENALTY, POOL_SIZE
-from c45rules.induction.compact.objective import ConditionBits, rules_bits
+from c45rules.induction.compact.description_length import ConditionBits, rules_bits
 from c45rules.induction.draft import Origins
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.induction.kernels.coverage import find_covers
@@ -41,12 +41,12 @@ class Pool(NamedTuple):
 
 
 def make_pools(
-    problem: Problem, origins: Origins, tariff: ConditionBits, effort: float, n_jobs: int | None
+    problem: Problem, origins: Origins, prices: ConditionBits, effort: float, n_jobs: int | None
 ) -> list[Pool]:
     """For each class, the most promising of its generalised paths."""
     most = min(POOL_SIZE * max(effort, 1), ALL_POOLS_WORDS / problem.n_words / problem.n_classes)
     paths, generalised = origins
-    bits = rules_bits(tariff, paths.conditions, generalised.kept)
+    bits = rules_bits(prices, paths.conditions, generalised.kept)
     right, rate = generalised.right, generalised.rate
     is_usable = (generalised.kept[:, 0] != NONE) & (right > 0)
     promise = right / bits / (1 + IMPURITY_PENALTY * rate)
@@ -65,22 +65,22 @@ def make_pools(
 
 
 def pool_of(
-    rules: Sequence[np.ndarray], paths: Sequence[int], problem: Problem, tariff: ConditionBits
+    rules: Sequence[np.ndarray], paths: Sequence[int], problem: Problem, prices: ConditionBits
 ) -> Pool:
     """A pool of the given rules, each with the path that it came from."""
     conditions, lengths = np.concatenate(rules), np.array([len(rule) for rule in rules])
     indices = np.full((len(rules), lengths.max()), NONE, np.int32)
     indices[np.arange(lengths.max()) < lengths[:, None]] = np.arange(len(conditions))
-    bits = rules_bits(tariff, conditions, indices)
+    bits = rules_bits(prices, conditions, indices)
     return _pool(conditions, indices, bits, np.array(paths), problem)
 
 
 def edited(
-    member: SearchRule, rule: np.ndarray, cover: np.ndarray, tariff: ConditionBits
+    member: SearchRule, rule: np.ndarray, cover: np.ndarray, prices: ConditionBits
 ) -> SearchRule:
     if rule.tobytes() == member.conditions.tobytes():
         return member
-    bits = rules_bits(tariff, rule, np.arange(len(rule), dtype=np.int32)[None])[0]
+    bits = rules_bits(prices, rule, np.arange(len(rule), dtype=np.int32)[None])[0]
     return SearchRule(rule, bits, cover, member.path, NONE)
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from c45rules.induction.compact.best_condition import TIE, best_bound, best_levels, start_on
-from c45rules.induction.compact.constants import REACH, REACHES, RULE_BITS
-from c45rules.induction.compact.workspace import (
+from c45rules.induction.compact.constants import REACH
+from c45rules.induction.compact.description_length import RULE_BITS
+from c45rules.induction.compact.greedy.best_condition import TIE, best_bound, best_levels, start_on
+from c45rules.induction.compact.greedy.workspace import (
     RuleWorkspace,
     add_condition,
     best_addition,
@@ -30,6 +31,8 @@ from c45rules.jit import lean_kernel, step
 
 # A few are the rule. The limit is for very large sums, whose rounding could pass for a gain.
 MOST_SWEEPS = 12
+# A variant moves a bound by a short step or a long one.
+REACHES = (REACH / 6, 2 * REACH / 3)
 
 
 def refine(
@@ -46,7 +49,7 @@ def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length
     rule, meeting = workspace.rule, workspace.meeting
     for at in range(length):
         mark_rows(workspace, rule[at], meeting[at])
-    # Positions are visited in a circle, the last standing for an addition, until a lap is idle.
+    # Positions are visited in a circle, the last standing for an addition, until none changes.
     position, n_idle = length, 0
     for _ in range(MOST_SWEEPS * len(rule)):
         if n_idle > length:
@@ -85,7 +88,7 @@ def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length
 def _best_move(workspace: RuleWorkspace, condition: np.ndarray, taken: np.ndarray) -> float:
     """Leave in `trial` the best form of a condition, given the `cover` of the others."""
     column, trial = condition[COLUMN], workspace.trial
-    codes, n_values = workspace.codes[column], workspace.tariff.n_values[column]
+    codes, n_values = workspace.codes[column], workspace.prices.n_values[column]
     if condition[KIND] == AMONG:
         start_on(column, trial)
         worth = best_levels(codes, open_rows(workspace, taken), n_values, workspace.sums, trial)
@@ -118,7 +121,7 @@ def _find_variants(
     lengths: np.ndarray,
 ) -> None:
     rule = workspace.rule
-    price = RULE_BITS * workspace.tariff.errors_per_bit
+    price = RULE_BITS * workspace.prices.errors_per_bit
     for at in range(length):
         mark_rows(workspace, rule[at], workspace.meeting[at])
         price += price_of(workspace, rule[at])
@@ -154,7 +157,7 @@ def _admit_level(
     Says whether the set still leaves a level out.
     """
     codes, sums = workspace.codes[condition[COLUMN]], workspace.sums
-    rows, n_levels = open_rows(workspace, taken), workspace.tariff.n_values[condition[COLUMN]]
+    rows, n_levels = open_rows(workspace, taken), workspace.prices.n_values[condition[COLUMN]]
     for level in range(n_levels + 1):
         sums[level] = 0
     for at in range(len(rows.row)):

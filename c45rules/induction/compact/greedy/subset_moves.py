@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.compact.best_condition import TIE
 from c45rules.induction.compact.constants import OPENING_CAUTION
+from c45rules.induction.compact.greedy.best_condition import TIE
 from c45rules.induction.kernels.bitsets import RowGains
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.induction.kernels.coverage import (

@@ -1,4 +1,4 @@
-"""The one condition that lets the most worth through, of some rows that have something at stake."""
+"""The condition on one column whose rows have the greatest total gain."""
 
 from typing import Any, NamedTuple
 

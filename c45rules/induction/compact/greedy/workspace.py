@@ -1,10 +1,12 @@
-"""One rule on the workspace: the steps from which refining and sprouting are made."""
+"""One rule under edit: the steps by which it is refined, and its variants are found."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.compact.best_condition import (
+from c45rules.induction.compact.constants import REACH
+from c45rules.induction.compact.description_length import ConditionBits, condition_bits
+from c45rules.induction.compact.greedy.best_condition import (
     BINS,
     EITHER,
     TIE,
@@ -14,8 +16,6 @@ from c45rules.induction.compact.best_condition import (
     gather,
     start_on,
 )
-from c45rules.induction.compact.constants import FEW_VALUES, MOST_ADDED
-from c45rules.induction.compact.objective import ConditionBits, condition_bits
 from c45rules.induction.kernels.bitsets import WORD, RowGains
 from c45rules.induction.kernels.conditions import (
     AMONG,
@@ -29,13 +29,16 @@ from c45rules.induction.kernels.conditions import (
 from c45rules.jit import ZERO, step
 from c45rules.trees.grow.node_data import INDEX
 
+# There is room for a rule to gain this many conditions in one refinement.
+MOST_ADDED = 4
+
 
 class RuleWorkspace(NamedTuple):
     """A rule that is being edited against fixed gains, and room to work in."""
 
     codes: np.ndarray
     gains: RowGains
-    tariff: ConditionBits
+    prices: ConditionBits
     rule: np.ndarray
     meeting: np.ndarray  # the rows of each of the rule's conditions
     cover: np.ndarray
@@ -47,14 +50,14 @@ class RuleWorkspace(NamedTuple):
 
 
 def make_workspace(
-    codes: np.ndarray, gains: RowGains, tariff: ConditionBits, rules: list[np.ndarray]
+    codes: np.ndarray, gains: RowGains, prices: ConditionBits, rules: list[np.ndarray]
 ) -> RuleWorkspace:
     longest, width = max(map(len, rules)) + MOST_ADDED, rules[0].shape[1]
     n_rows, n_words = len(gains.values), len(gains.good)
     return RuleWorkspace(
         codes,
         gains,
-        tariff,
+        prices,
         rule=np.empty((longest, width), WORD),
         meeting=np.empty((longest, n_words), WORD),
         cover=np.empty(n_words, WORD),
@@ -69,13 +72,13 @@ def make_workspace(
 @step
 def best_addition(workspace: RuleWorkspace, length: int, rows: Rows, has_room: bool) -> float:
     """Leave in `best` the condition that does most for some rows. Tightening one costs nothing."""
-    tariff, trial, most = workspace.tariff, workspace.trial, -np.inf
+    prices, trial, most = workspace.prices, workspace.trial, -np.inf
     for column in range(len(workspace.codes)):
-        codes, n_values = workspace.codes[column], tariff.n_values[column]
+        codes, n_values = workspace.codes[column], prices.n_values[column]
         if n_values < 2:
             continue
         start_on(column, trial)
-        if tariff.is_ordered[column]:
+        if prices.is_ordered[column]:
             worth = best_bound(codes, rows, ZERO, n_values - 1, EITHER, workspace.sums, trial)
         else:
             worth = best_levels(codes, rows, n_values, workspace.sums, trial)
@@ -97,8 +100,9 @@ def loosen(
     workspace: RuleWorkspace, condition: np.ndarray, reach: float, loosened: np.ndarray
 ) -> None:
     """Move a bound outward, and narrow `cover` to the rows that then meet it."""
-    n_values = workspace.tariff.n_values[condition[COLUMN]]
-    distance = int((n_values + FEW_VALUES) * reach) + 1
+    n_values = workspace.prices.n_values[condition[COLUMN]]
+    # The addition lets a bound move on a column that has few values.
+    distance = int((n_values + 1 / REACH) * reach) + 1
     copy_words(condition, loosened)
     cut = condition[CUT] + (distance if condition[KIND] == AT_MOST else -distance)
     loosened[CUT] = min(max(cut, 0), n_values - 2)
@@ -157,7 +161,7 @@ def mark_rows(workspace: RuleWorkspace, condition: np.ndarray, rows: np.ndarray)
 
 @step
 def price_of(workspace: RuleWorkspace, condition: np.ndarray) -> float:
-    return condition_bits(workspace.tariff, condition) * workspace.tariff.errors_per_bit
+    return condition_bits(workspace.prices, condition) * workspace.prices.errors_per_bit
 
 
 @step

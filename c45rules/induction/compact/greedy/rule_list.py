@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import rel_entr
 
 from c45rules.induction.compact.pools import SearchRule
-from c45rules.induction.kernels.bitsets import WORD, RowGains, lowest_bit, make_gains
+from c45rules.induction.draft import DraftRule
+from c45rules.induction.kernels.bitsets import WORD, RowGains, count_members, lowest_bit, make_gains
 from c45rules.induction.kernels.conditions import rows_meeting_each
 from c45rules.induction.problem import Problem
 from c45rules.jit import kernel
@@ -26,19 +28,19 @@ class RuleList:
     """`groups` and `unions`, the rows that each group covers, are by class."""
 
     problem: Problem
-    arrangement: ClassOrder
+    class_order: ClassOrder
     groups: tuple[Sequence[SearchRule], ...]
     unions: np.ndarray
 
     @classmethod
-    def empty(cls, problem: Problem, arrangement: ClassOrder) -> RuleList:
+    def empty(cls, problem: Problem, class_order: ClassOrder) -> RuleList:
         unions = np.zeros((problem.n_classes, problem.n_words), WORD)
-        return cls(problem, arrangement, ((),) * problem.n_classes, unions)
+        return cls(problem, class_order, ((),) * problem.n_classes, unions)
 
     @property
     def labels(self) -> tuple[int, ...]:
         """The classes that may have rules. The default needs none if its group is the last."""
-        order, default = self.arrangement
+        order, default = self.class_order
         return order[:-1] if order[-1] == default else order
 
     @property
@@ -49,11 +51,30 @@ class RuleList:
     def bits(self) -> float:
         return sum(member.bits for member in self.members)
 
+    def draft_rules(self) -> list[DraftRule]:
+        """In firing order. Within a group, the rules that cover most come first."""
+        return [
+            DraftRule(member.conditions, label, member.path)
+            for label in self.labels
+            for member in sorted(self.groups[label], key=lambda each: -count_members(each.cover))
+        ]
+
     @cached_property
     def loss(self) -> float:
         """The cost of the list's errors."""
         answers = self._answers(self.labels)
         return _total_cost(self.problem.y, self.problem.weights, self.problem.costs, answers)
+
+    @cached_property
+    def information(self) -> float:
+        """In nats: what its answers say about the labels, less what it takes to state its rules."""
+        problem = self.problem
+        cell = problem.y * problem.n_classes + self._answers(self.labels)
+        joint = np.bincount(cell, problem.weights, problem.n_classes**2).reshape(
+            problem.costs.shape
+        )
+        expected = np.outer(problem.shares, joint.sum(axis=0))
+        return float(rel_entr(joint, expected).sum() - self.bits * np.log(2))
 
     def gains(
         self, label: int, *, beside_own: bool = False, later_are_right: bool = False
@@ -85,7 +106,7 @@ class RuleList:
 
     def moved_to(self, problem: Problem) -> RuleList:
         """The same rules over other rows."""
-        rule_list = RuleList.empty(problem, self.arrangement)
+        rule_list = RuleList.empty(problem, self.class_order)
         for label in self.labels:
             members = [
                 member._replace(
@@ -98,7 +119,7 @@ class RuleList:
 
     def _answers(self, labels: Iterable[int]) -> np.ndarray:
         order = np.array(labels, np.int64)
-        return _first_matches(self.unions, order, self.arrangement.default, self.problem.n_rows)
+        return _first_matches(self.unions, order, self.class_order.default, self.problem.n_rows)
 
 
 @kernel

@@ -1,0 +1,93 @@
+"""A list as the arrays that the annealer works in."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from c45rules.induction.compact.annealing.targets import Targets
+from c45rules.induction.kernels.bitsets import WORD, count_bits
+from c45rules.induction.kernels.conditions import NONE
+from c45rules.jit import step
+
+
+class Slots(NamedTuple):
+    """Rules, in no order. A rule under trial is written to a slot that the list does not use."""
+
+    conditions: np.ndarray  # [slot, condition, width]
+    length: np.ndarray  # [slot], as are the next three
+    path: np.ndarray
+    bits: np.ndarray
+    locked_label: np.ndarray  # the class of a rule that no move may change, and otherwise NONE
+    meeting: np.ndarray  # [slot, condition, word]: the rows of each condition
+    cover: np.ndarray  # [slot, word]: the rows of all of them
+
+
+class Order(NamedTuple):
+    """A list of slots, and the rows that each position decides. The default is the last position."""
+
+    slot: np.ndarray  # [position]: every slot, with those in use first
+    n_rules: np.ndarray  # [1]
+    reaching: np.ndarray  # [position, word]: the rows that no earlier rule decided
+    real: np.ndarray  # [position, class]: the weight that it decides, by real labels
+    mixed: np.ndarray  # [position, class]: and by the targets
+    label: np.ndarray  # [position], as are the rest; NONE if a rule decides no real row
+    risk: np.ndarray  # of the positive class, as the rule file will give it
+    cost: np.ndarray  # of its errors, by the targets
+    loss: np.ndarray  # the log loss of its probabilities, by the targets
+
+
+def blank_slots(n_slots: int, longest: int, width: int, n_words: int) -> Slots:
+    return Slots(
+        np.zeros((n_slots, longest, width), WORD),
+        np.zeros(n_slots, np.int64),
+        np.zeros(n_slots, np.int64),
+        np.zeros(n_slots),
+        np.full(n_slots, NONE),
+        np.empty((n_slots, longest, n_words), WORD),
+        np.empty((n_slots, n_words), WORD),
+    )
+
+
+def empty_order(n_slots: int, targets: Targets) -> Order:
+    reaching = np.empty((n_slots + 1, len(targets.rows)), WORD)
+    reaching[0] = targets.rows
+    real, mixed = np.zeros((2, n_slots, len(targets.mixed)))
+    risk, cost, loss = np.zeros((3, n_slots))
+    label, n_rules = np.zeros(n_slots, np.int64), np.zeros(1, np.int64)
+    return Order(np.arange(n_slots), n_rules, reaching, real, mixed, label, risk, cost, loss)
+
+
+@step
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Overwrite the start of the vector `target` with the vector `source`."""
+    for at in range(len(source)):
+        target[at] = source[at]
+
+
+@step
+def copy_position(source: Order, at: int, target: Order, to: int) -> None:
+    """Overwrite the figures of one position."""
+    copy(source.real[at], target.real[to])
+    copy(source.mixed[at], target.mixed[to])
+    target.label[to], target.risk[to] = source.label[at], source.risk[at]
+    target.cost[to], target.loss[to] = source.cost[at], source.loss[at]
+
+
+@step
+def decide_rows(
+    cover: np.ndarray, reaching: np.ndarray, left: np.ndarray, counts: np.ndarray
+) -> None:
+    """Overwrite `counts` [word] with the rows that a rule decides, and `left` with the rest."""
+    for word in range(len(cover)):
+        counts[word] = count_bits(reaching[word] & cover[word])
+        left[word] = reaching[word] & ~cover[word]
+
+
+@step
+def sum_weights(counts: np.ndarray, weights: np.ndarray, unit: float, sums: np.ndarray) -> None:
+    """Overwrite `sums` [class] with `weights` [class, word] times `counts` [word]."""
+    for label in range(len(sums)):
+        of_class, total = weights[label], np.int32(0)
+        for word in range(len(of_class)):
+            total = np.int32(total + np.int32(counts[word] * of_class[word]))
+        sums[label] = total * unit
