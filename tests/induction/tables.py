@@ -3,6 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from c45rules.batch.decisions import answer, probabilities
+from c45rules.data.loader import load_table
+from c45rules.induction.problem import Problem
+from c45rules.settings.rules import LearnSettings
+
 
 def mixed_table(seed, n_rows=200, n_classes=2, noise=0.1, missing=0.1):
     """Numbers, whole numbers and categories, of which some decide the class."""
@@ -45,3 +50,32 @@ def error_rate(rules, frame):
 
 def logic(rules):
     return [(g.then, [r.when for r in g.rules]) for g in rules.groups], rules.otherwise.then
+
+
+def risk_table(seed, n_rows, intercept=-3.2):
+    """A rare, noisy outcome whose true risk is logistic, and that risk."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "age": random.integers(20, 90, n_rows),
+            "pressure": random.normal(120, 20, n_rows).round(1),
+            "marker": random.lognormal(size=n_rows).round(2),
+            "smoker": random.random(n_rows) < 0.3,
+            "ward": random.choice(list("abcd"), n_rows),
+            "other": random.random(n_rows).round(3),
+        }
+    )
+    score = (frame.age - 55) / 25 - (frame.pressure - 120) / 35 + np.log(frame.marker + 0.01) / 2
+    risk = 1 / (1 + np.exp(-intercept - score - 0.7 * frame.smoker))
+    return frame.assign(outcome=np.where(random.random(n_rows) < risk, "yes", "no")), risk
+
+
+def risks_of(rules, frame):
+    return probabilities(rules, answer(rules, frame))[:, rules.target.classes.index("yes")]
+
+
+def problem_of(frame, **settings):
+    """Sorted by class, as the compact method has it."""
+    table = load_table(frame.sort_values("outcome"), "outcome", LearnSettings(**settings))
+    costs = 1 - np.eye(table.n_classes)
+    return table, Problem(table.columns, table.codes, table.y, table.weights, costs, table.groups)

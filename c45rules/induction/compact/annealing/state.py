@@ -23,7 +23,7 @@ class Slots(NamedTuple):
 
 
 class Order(NamedTuple):
-    """A list of slots, and the rows that each position decides. The default is the last position."""
+    """A list of slots, and the rows that each position decides. The default comes last."""
 
     slot: np.ndarray  # [position]: every slot, with those in use first
     n_rules: np.ndarray  # [1]
