@@ -9,6 +9,7 @@ import numpy as np
 
 from c45rules.batch.three_valued import Truths
 from c45rules.data.cells.reader import NO_CLASS, Cells
+from c45rules.rules.directions import recorded_directions
 from c45rules.rules.evaluator import Step
 from c45rules.rules.ruleset import RuleSet
 
@@ -64,5 +65,7 @@ def place_probabilities(rules: RuleSet) -> np.ndarray:
     """By [place, class]. They are NaN where the counts are absent, withheld or stale."""
     evaluator, classes = rules.evaluator, rules.target.classes
     by_place = [step.probabilities for step in evaluator.steps]
-    by_place.append(evaluator.probabilities(rules.otherwise.undetermined))
+    # Directions hold for the rules' own risks. The few undetermined rows' counts could break them.
+    last = rules.otherwise.cases if recorded_directions(rules) else rules.otherwise.undetermined
+    by_place.append(evaluator.probabilities(last))
     return np.array([[(each or {}).get(label) for label in classes] for each in by_place], float)

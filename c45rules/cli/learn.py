@@ -38,7 +38,7 @@ def command(
     if output and trace and output.resolve() == trace.resolve():
         raise C45RulesError("--output and --trace name the same file. Give each its own.")
     for path in filter(None, (output, trace)):
-        check_output(path, [data], force)
+        check_output(path, [data, settings.get("start_from")], force)
 
     chosen = checked(LearnSettings, settings)
     with working(compiles=True):

@@ -1,10 +1,11 @@
 """One input of an encoded table, and the conditions that its codes stand for."""
 
 import math
-import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from fractions import Fraction
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +114,22 @@ class Column:
         # A gap with an infinite end has no middle, so the cut goes beside its finite end.
         if math.isinf(low):
             return Cut(0.0) if math.isinf(high) else Cut(high, strict=True)
-        return Cut(low if math.isinf(high) else shortest_decimal(low, high))
+        return Cut(low if math.isinf(high) else self._number_between(low, high))
+
+    def _number_between(self, low: float, high: float) -> float:
+        return shortest_decimal(low, high)
+
+
+def round_steps(size: float) -> Iterator[Fraction]:
+    """Steps such as 100, 50, 10, 5 and 1, without end. The first is above `size`."""
+    for power in count(math.ceil(math.log10(abs(size) or 1)) + 1, -1):
+        yield Fraction(10) ** power
+        yield Fraction(10) ** power / 2
+
+
+def roundest(low: float, high: float) -> float:
+    """The roundest number with `low <= it < high`; of several, the nearest to the middle."""
+    return _first_multiple(low, high, round_steps(max(-low, high)))
 
 
 def shortest_decimal(low: float, high: float) -> float:
@@ -121,15 +137,17 @@ def shortest_decimal(low: float, high: float) -> float:
 
     Length is counted in decimal places, so all whole numbers are equally short.
     """
+    return _first_multiple(low, high, (Fraction(1, 10**places) for places in count()))
+
+
+def _first_multiple(low: float, high: float, steps: Iterator[Fraction]) -> float:
     start, end = Fraction(repr(low)), Fraction(repr(high))
-    middle = (start + end) / 2
-    for places in range(sys.float_info.dig - sys.float_info.min_10_exp + 3):
-        scale = 10**places
-        first, last = math.ceil(start * scale), math.ceil(end * scale) - 1
+    for step in steps:
+        first, last = math.ceil(start / step), math.ceil(end / step) - 1
         if first <= last:
-            nearest = min(max(math.ceil(middle * scale - Fraction(1, 2)), first), last)
+            nearest = min(max(math.ceil((start + end) / 2 / step - Fraction(1, 2)), first), last)
             # Between neighbouring floats, the decimal may round up to `high` itself.
-            return found if (found := nearest / scale) < high else low
+            return found if (found := float(nearest * step)) < high else low
     return low
 
 

@@ -19,12 +19,19 @@ from c45rules.data.io.frames import as_frame, is_dask
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.roles import read_groups, read_target, read_weights, target_of
 from c45rules.data.schema import identifiers
-from c45rules.data.schema.declarations import Declared, named_column, named_columns, with_overrides
+from c45rules.data.schema.declarations import (
+    Declared,
+    declared_by,
+    named_column,
+    named_columns,
+    with_overrides,
+)
 from c45rules.data.schema.numbers import are_whole
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.data.summary import Summary
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
+from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.text.phrases import counted_noun
 from c45rules.rules.values import shown
 from c45rules.settings.data import ReadSettings
@@ -136,7 +143,10 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
 
 
 def _rows(frame: pd.DataFrame, source: Source, settings: ReadSettings) -> _Rows:
-    declared = with_overrides(source.declared, settings, frame.columns)
+    own = dict(source.declared)
+    if (start := getattr(settings, "start_from", None)) is not None:
+        own |= declared_by(each for each in as_ruleset(start).inputs if each.name in frame)
+    declared = with_overrides(own, settings, frame.columns)
     bare = frame.copy(deep=False)
     bare.attrs = {}  # pandas would copy them for every column taken.
     return _Rows(bare, source, declared, frame.attrs, source.notes)

@@ -1,11 +1,13 @@
 """A draft becomes a rule set: bounds on one input merge, and codes turn back into values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, groupby
 
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.induction.draft import Draft
+from c45rules.induction.draft import Draft, DraftRule
 from c45rules.induction.kernels.bitsets import unpack
 from c45rules.induction.kernels.conditions import (
     AMONG,
@@ -28,6 +30,7 @@ class Decoder:
         self.inputs = {
             each.name: each.input for each in columns if not isinstance(each, MissingIndicator)
         }
+
         self._known: dict[bytes, Condition] = {}
 
     def rule(self, conditions: np.ndarray) -> tuple[Condition, ...]:
@@ -55,13 +58,25 @@ class Decoder:
 def assemble(draft: Draft, target: Target, decoder: Decoder) -> RuleSet:
     """The rule set, without counts."""
     classes = target.classes
-    groups: dict[int, list[Rule]] = {}
-    for number, rule in enumerate(draft.rules, 1):
-        groups.setdefault(rule.label, []).append(Rule(f"R{number}", decoder.rule(rule.conditions)))
-    used = {each.input for rules in groups.values() for rule in rules for each in rule.when}
+    given_ids = {rule.given.id for rule in draft.rules if rule.given}
+    ids = (name for number in count(1) if (name := f"R{number}") not in given_ids)
+
+    def decoded(rule: DraftRule) -> Rule:
+        if rule.given:
+            return replace(rule.given, cases=None)
+        return Rule(next(ids), decoder.rule(rule.conditions))
+
+    groups = [
+        Group(
+            classes[label],
+            tuple(map(decoded, rules)),
+        )
+        for label, rules in groupby(draft.rules, lambda rule: rule.label)
+    ]
+    used = {each.input for group in groups for rule in group.rules for each in rule.when}
     return RuleSet(
         target=target,
         inputs=tuple(declared for name, declared in decoder.inputs.items() if name in used),
-        groups=tuple(Group(classes[label], tuple(rules)) for label, rules in groups.items()),
+        groups=tuple(groups),
         otherwise=Otherwise(classes[draft.default]),
     )

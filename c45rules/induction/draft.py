@@ -8,14 +8,19 @@ import numpy as np
 from c45rules.induction.generalisation import Generalised
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.induction.paths import Paths
+from c45rules.rules.model import Rule
 from c45rules.trees.nodes import Nodes
 
 
 class DraftRule(NamedTuple):
     conditions: np.ndarray
     label: int
-    path: int  # the index of the path that it came from
-    is_locked: bool = False  # the search may not change it
+    path: int  # the index of the path that it came from, or NONE for one of `start_from`
+    given: Rule | None = None  # the rule of `start_from` that it is, unchanged
+
+    @property
+    def is_locked(self) -> bool:
+        return self.given is not None and self.given.locked
 
 
 class Origins(NamedTuple):
@@ -24,7 +29,7 @@ class Origins(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """The rules in firing order, each class's together, and where they came from."""
+    """The rules in firing order, and where they came from."""
 
     rules: list[DraftRule]
     default: int

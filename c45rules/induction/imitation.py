@@ -26,7 +26,10 @@ class ImitatedModel:
         self._model, self._names, self._rows, self._n_classes = model, names, rows, table.n_classes
         self._is_frame = hasattr(X, "columns")
         self._cells = X if isinstance(X, pd.DataFrame) else as_frame(X)
-        self._classes = [find_class(table.target, each, "The model") for each in model.classes_]
+        self._classes = [
+            find_class(table.target, each, "The model, whose classes y must all have,")
+            for each in model.classes_
+        ]
 
     def __call__(self, parents: np.ndarray, donors: Mapping[str, np.ndarray]) -> np.ndarray:
         """Probabilities by [row, class]. See `Source`."""
@@ -35,7 +38,9 @@ class ImitatedModel:
             at = self._names.get_loc(name)
             frame.isetitem(at, self._cells.iloc[self._rows[rows], at].reset_index(drop=True))
         by_class = np.zeros((len(frame), self._n_classes))
-        given = frame if self._is_frame else frame.to_numpy()
+        # X may have more columns than the model, such as weights or groups.
+        known = getattr(self._model, "feature_names_in_", frame.columns)
+        given = frame[list(known)] if self._is_frame else frame.to_numpy()
         by_class[:, self._classes] = self._model.predict_proba(given)
         return by_class
 

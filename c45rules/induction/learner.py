@@ -1,7 +1,9 @@
 """From a table to a counted rule set."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -10,12 +12,17 @@ from c45rules.batch.counts import counted
 from c45rules.data.io.frames import is_dask
 from c45rules.data.loader import load_table
 from c45rules.data.table import Table
+from c45rules.errors import C45RulesError, Notice
+from c45rules.induction.constraints.sensitivity import doubts, flags_everyone
+from c45rules.induction.decoder import assemble
 from c45rules.induction.dispatch import fit_rules
-from c45rules.induction.draft import NO_SOURCE, Source
-from c45rules.induction.sensitivity import fit_for_sensitivity
+from c45rules.induction.draft import NO_SOURCE, Draft, Source
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
+from c45rules.rules.directions import Breach, breaches
+from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.costs import default_positive, find_class
 from c45rules.settings.fields import checked
@@ -47,22 +54,61 @@ def induce(
     source: Source = NO_SOURCE,
 ) -> RuleSet:
     """Rules for an encoded table. They come from new trees, unless `source` has some."""
+    if settings.start_from is not None:
+        settings = replace(settings, start_from=as_ruleset(settings.start_from))
     table = with_positive(table, settings)
-    fit = fit_for_sensitivity if settings.min_sensitivity else fit_rules
-    fitted = fit(table, settings, source)
-    rules = counted(fitted.rules, table.frame, learned_with=learned_with(settings))
+    draft, decoder, constraints = fit_rules(table, settings, source)
+
+    def finished(draft: Draft) -> RuleSet:
+        rules = assemble(draft, table.target, decoder)
+        return counted(_inheriting(rules, settings.start_from), table.frame, learned_with=record)
+
+    record = learned_with(settings)
+    rules = finished(draft)
+    # The search sees weights or a sample, where the file has plain counts of every row. So two
+    # risks that were nearly equal may have changed places.
+    while constraints.signs and (breach := next(breaches(rules), None)):
+        rules = finished(draft := _without_cause(draft, breach))
+    for label, target in constraints.min_sensitivity.items():
+        if rules.n_rules and constraints.default is None and flags_everyone(rules, label):
+            rules = finished(draft := Draft(constraints.locked, label))
+        for message in doubts(rules, table, label, target):
+            warnings.warn(message, Notice, stacklevel=3)
     if trace is not None:
-        write_text(trace, trace_text(fitted.draft, rules, fitted.decoder))
+        write_text(trace, trace_text(draft, rules, decoder))
     return rules
+
+
+def _without_cause(draft: Draft, breach: Breach) -> Draft:
+    """Without the rule at fault, or if that is locked, the last unlocked rule."""
+    free = [at for at, rule in enumerate(draft.rules) if not rule.is_locked]
+    if not free:
+        raise C45RulesError(
+            f"The locked rules of start_from conflict with directions here. {breach.words}."
+        )
+    cause = breach.rule if breach.rule in free else free[-1]
+    return draft._replace(rules=[rule for at, rule in enumerate(draft.rules) if at != cause])
+
+
+def _inheriting(rules: RuleSet, start: RuleSet | None) -> RuleSet:
+    """With what the file that they started from says about itself and its inputs."""
+    if start is None:
+        return rules
+    known = start.inputs_by_name
+    inputs = [replace(each, extras=known.get(each.name, each).extras) for each in rules.inputs]
+    return replace(rules, inputs=tuple(inputs), about=start.about)
 
 
 def with_positive(table: Table, settings: RuleSettings) -> Table:
     """The table, with the class whose risk is meant in its target."""
     target, class_counts = table.target, np.bincount(table.y, None, table.n_classes)
+    named = settings.positive
+    if named is None and settings.start_from is not None:
+        named = settings.start_from.target.positive
     at = (
         default_positive(target, learned_with(settings), class_counts)
-        if settings.positive is None
-        else find_class(target, settings.positive, "positive")
+        if named is None
+        else find_class(target, named, "positive")
     )
     positive = None if at is None else target.classes[at]
     return replace(table, target=replace(target, positive=positive))
@@ -85,7 +131,11 @@ def _plain(value: Any) -> Any:
     """A setting in the types of a rule file, the same whether it was typed or passed."""
     if isinstance(value, Mapping):
         return {str(key): _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, RuleSet):
+        return logic_sha256(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return list(map(_plain, value))
     value = value.item() if isinstance(value, np.generic) else value
     return int(value) if isinstance(value, float) and value.is_integer() else value

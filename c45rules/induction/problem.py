@@ -19,6 +19,7 @@ class Problem:
     weights: np.ndarray
     costs: np.ndarray
     groups: np.ndarray | None = None
+    cost_unit: float = 1.0  # what a cost of 1, as the user gave it, has become in `costs`
 
     @property
     def n_rows(self) -> int:
@@ -82,8 +83,9 @@ class Problem:
     def take(self, rows: np.ndarray) -> Problem:
         codes = self.codes.take(rows, axis=1)
         groups = None if self.groups is None else self.groups[rows]
-        return Problem(self.columns, codes, self.y[rows], self.weights[rows], self.costs, groups)
+        return replace(self, codes=codes, y=self.y[rows], weights=self.weights[rows], groups=groups)
 
     def with_total_cost(self, n_cases: float) -> Problem:
         """With costs in the same proportions, such that missing every row costs `n_cases`."""
-        return replace(self, costs=self.costs * (n_cases / self.total))
+        factor = n_cases / self.total
+        return replace(self, costs=self.costs * factor, cost_unit=self.cost_unit * factor)

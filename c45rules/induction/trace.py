@@ -18,10 +18,13 @@ def trace_text(draft: Draft, rules: RuleSet, decoder: Decoder) -> str:
         {
             "id": rule.id,
             "then": rules.target.classes[source.label],
-            **_story(source, draft.origins, decoder),
+            **(
+                _story(source, draft.origins, decoder)
+                if draft.origins and source.path != NONE
+                else {"start_from": "unchanged" if source.given else "edited"}
+            ),
         }
         for rule, source in zip(rules.rules, draft.rules, strict=True)
-        if draft.origins
     ]
     trace = {"learned_with": dict(rules.evidence.learned_with), "rules": entries}
     return yaml.safe_dump(trace, sort_keys=False, allow_unicode=True, width=1000)
@@ -45,11 +48,17 @@ def _story(rule: DraftRule, origins: Origins, decoder: Decoder) -> dict[str, Any
         }
         for at, condition in enumerate(steps(generalised.dropped[rule.path]))
     ]
+    kept, final = (
+        steps(generalised.kept[rule.path]),
+        list(map(words, decoder.rule(rule.conditions))),
+    )
     return {
         "tree": int(paths.tree[rule.path]) + 1,
         "path": steps(paths.steps[rule.path]),
         "dropped": dropped,
-        "generalised": steps(generalised.kept[rule.path]),
+        "generalised": kept,
         "pessimistic_error": round(float(rates[len(dropped)]), 6),
-        "final": list(map(words, decoder.rule(rule.conditions))),
+        "removed": [each for each in kept if each not in final],
+        "added": [each for each in final if each not in kept],
+        "final": final,
     }

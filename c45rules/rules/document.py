@@ -56,8 +56,8 @@ def input_entry(declared: Input) -> dict[str, Any]:
         levels=list(declared.levels) if declared.type == "category" else None,
         ordered=declared.ordered or None,
         unit=declared.unit,
-        valid=_plain(declared.valid),
-        missing_codes=_plain(declared.missing_codes) or None,
+        valid=plain_value(declared.valid),
+        missing_codes=plain_value(declared.missing_codes) or None,
         date_format=declared.date_format,
     ) | dict(declared.extras)
 
@@ -65,8 +65,10 @@ def input_entry(declared: Input) -> dict[str, Any]:
 def _rule(rule: Rule) -> dict[str, Any]:
     when: dict[str, dict[str, Any]] = {}
     for condition in rule.when:
-        when.setdefault(condition.input, {})[condition.test] = _plain(condition.value)
-    entries = _present(id=rule.id, when=when, cases=_cases(rule.cases), note=rule.note)
+        when.setdefault(condition.input, {})[condition.test] = plain_value(condition.value)
+    entries = _present(
+        id=rule.id, locked=rule.locked or None, when=when, cases=_cases(rule.cases), note=rule.note
+    )
     return entries | dict(rule.extras)
 
 
@@ -86,9 +88,9 @@ def _cases(cases: Cases) -> Any:
     return {label: count for label, count in cases.items() if count or keep_zeros}
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(map(_plain, value))
+        return list(map(plain_value, value))
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return int(value)
     return value.isoformat() if isinstance(value, date) else value

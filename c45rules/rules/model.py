@@ -211,7 +211,8 @@ class Condition:
 class Rule:
     """Conditions that must all hold. `cases` are the rows that the rule decided.
 
-    The conditions on one input are put side by side, lower bounds first.
+    The conditions on one input are put side by side, lower bounds first. Learning that starts from
+    a `locked` rule leaves it as it is.
     """
 
     id: str
@@ -219,8 +220,10 @@ class Rule:
     cases: Cases = field(default=None, hash=False)
     note: str | None = None
     extras: Mapping[str, Any] = mapping_field()
+    locked: bool = False
 
     def __post_init__(self) -> None:
+        values.flag(self.locked, "locked")
         if not values.text(self.id, "A rule's id").strip() or self.id == "otherwise":
             raise C45RulesError(f"A rule's id cannot be {shown(self.id)}. Use one such as R1.")
         when = values.several(self.when, "a rule's conditions", Condition)

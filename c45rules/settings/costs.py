@@ -1,6 +1,6 @@
-"""Settings that name classes, matched to the classes that a table has."""
+"""Settings that name classes or inputs, matched to those that a table has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -36,6 +36,23 @@ def cost_matrix(target: Target, miss_cost: Mapping[Any, Any] | None) -> np.ndarr
             costs[actual] = _amount(name, cost)
     np.fill_diagonal(costs, 0)
     return costs
+
+
+def find_input(names: Sequence[str], name: Any, setting: str) -> str:
+    if str(name) not in names:
+        raise C45RulesError(
+            f"{setting} names {name!r}, which is not an input.{suggestion(name, names)}"
+        )
+    return str(name)
+
+
+def cost_by_input(names: Sequence[str], input_cost: Mapping[Any, Any] | None) -> np.ndarray:
+    costs = {}
+    for name, cost in (input_cost or {}).items():
+        if not isinstance(cost, Real) or not 0 <= float(cost) < np.inf:
+            raise C45RulesError(f"input_cost for {name!r} must be 0 or more, not {cost!r}.")
+        costs[find_input(names, name, "input_cost")] = float(cost)
+    return np.array([costs.get(name, 0.0) for name in names])
 
 
 def default_positive(

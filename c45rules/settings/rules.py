@@ -1,12 +1,27 @@
 """Settings for learning rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any, Self
 
+from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import FLAG, NAME, NAMES, NUMBERS, POSITIVE, one_of, setting, whole
+from c45rules.settings.fields import (
+    FLAG,
+    MAPPING,
+    NAME,
+    NAMES,
+    NUMBERS,
+    POSITIVE,
+    Kind,
+    one_of,
+    setting,
+    whole,
+)
 from c45rules.settings.trees import TreeSettings
+
+RULES = Kind("text", "a rule file", lambda value: isinstance(value, str | PathLike | RuleSet))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -39,6 +54,25 @@ class RuleSettings(RiskSettings, TreeSettings):
     min_sensitivity: Mapping[Any, float] | None = setting(
         None, NUMBERS, "The share of a class's cases to catch on new data."
     )
+    directions: Mapping[str, str] | None = setting(
+        None,
+        MAPPING,
+        "The way in which an input is worse, as in age=up. Risk never falls that way.",
+    )
+    round_to: Mapping[str, float] | None = setting(
+        None, NUMBERS, "An input's thresholds are multiples of this, as in age=5."
+    )
+    cuts: Mapping[str, Any] | None = setting(
+        None, MAPPING, "An input's thresholds come from this list, as in nodes=0,3,9."
+    )
+    max_inputs: int | None = setting(None, whole(0), "The most inputs that the rules may use.")
+    start_from: Any = setting(  # noqa: RUF009 (it gives a field)
+        None, RULES, "A rule file to begin with. Its locked rules stay as they are."
+    )
+
+    def for_trees(self) -> Self:
+        """Of the tree learners only cls takes `input_cost`. The search for rules always does."""
+        return self if self.algorithm == "cls" else replace(self, input_cost=None)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -82,7 +82,9 @@ class TreeSettings(QuinlanSettings):
     min_bucket: float = setting(7, POSITIVE, "ctree: the least weight in each branch.")
     lookahead: int = setting(2, whole(1), "cls: the levels of tests to look ahead.")
     input_cost: Mapping[Any, float] | None = setting(
-        None, NUMBERS, "cls: the cost of measuring an input once, where an error costs 1. Else 0."
+        None,
+        NUMBERS,
+        "cls, and rules: the cost of measuring an input once, where an error costs 1.",
     )
 
 

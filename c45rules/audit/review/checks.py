@@ -5,15 +5,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
-from c45rules.audit.review.reachability import RuleBoxes, can_reach, holds
 from c45rules.outputs import StrPath
+from c45rules.rules.directions import breaches
 from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.reachability import RuleBoxes, can_reach, holds
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import STALE
 
 Kind = Literal[
-    "contradictory", "unreachable", "redundant", "unused_input", "stale", "counts", "unsettled"
+    "contradictory",
+    "unreachable",
+    "direction",
+    "redundant",
+    "unused_input",
+    "stale",
+    "counts",
+    "unsettled",
 ]
 
 
@@ -55,6 +63,7 @@ def check(rules: RuleSet | StrPath) -> Review:
         *logic.never_deciding(),
         *(() if has_risks else logic.redundant()),
         *_unused_inputs(rules),
+        *_against_directions(rules),
     )
     if rules.stale:
         return Review(False, (*faults, Finding("stale", None, STALE)), tuple(logic.remarks))
@@ -142,6 +151,12 @@ def _unused_inputs(rules: RuleSet) -> Iterator[Finding]:
         if name not in rules.evaluator.readers:
             words = f"No rule tests {value_words(name)}. Remove it from inputs."
             yield Finding("unused_input", name, words)
+
+
+def _against_directions(rules: RuleSet) -> Iterator[Finding]:
+    for breach in breaches(rules):
+        words = f"{breach.words}, against the directions that the rules were learned with."
+        yield Finding("direction", rules.rules[breach.rule].id, words)
 
 
 def _odd_counts(rules: RuleSet) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 from c45rules.errors import C45RulesError, suggestion
@@ -39,9 +39,9 @@ def with_overrides(
     for setting, understand in _OVERRIDES.items():
         given = dict(getattr(settings, setting) or {})
         if setting == "missing_codes" and EVERY_COLUMN in given:
-            shared = _items(given.pop(EVERY_COLUMN))
+            shared = items_of(given.pop(EVERY_COLUMN))
             given = dict.fromkeys(columns, shared) | {
-                name: [*shared, *_items(codes)] for name, codes in given.items()
+                name: [*shared, *items_of(codes)] for name, codes in given.items()
             }
         for name, value in given.items():
             name = named_column(name, columns, setting)
@@ -50,6 +50,12 @@ def with_overrides(
                 said |= {"levels": (), "ordered": False}
             declared[name] = replace(declared[name], **said)
     return declared
+
+
+def declared_by(inputs: Iterable[Input]) -> dict[str, Declared]:
+    """What a rule file says about its inputs."""
+    keys = [each.name for each in fields(Declared)]
+    return {each.name: Declared(**{key: getattr(each, key) for key in keys}) for each in inputs}
 
 
 def named_column(name: Any, columns: Collection[str], setting: str) -> str:
@@ -76,7 +82,7 @@ def whole_if_all(levels: Iterable[Any]) -> tuple[Any, ...]:
     return levels
 
 
-def _items(value: Any) -> list[Any]:
+def items_of(value: Any) -> list[Any]:
     """A list, which a flag gives as text with commas."""
     if isinstance(value, str):
         return [item.strip() for item in value.split(",")]
@@ -84,7 +90,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _levels(value: Any, what: str) -> dict[str, Any]:
-    if not (levels := whole_if_all(_items(value))):
+    if not (levels := whole_if_all(items_of(value))):
         raise C45RulesError(f"{what} lists no level.")
     return {"type": "category", "levels": levels}
 
@@ -98,7 +104,7 @@ def _code(code: Any) -> Any:
 
 
 def _valid(value: Any, what: str) -> dict[str, Any]:
-    return {"valid": tuple(None if end in ("", "null") else end for end in _items(value))}
+    return {"valid": tuple(None if end in ("", "null") else end for end in items_of(value))}
 
 
 _OVERRIDES = {
@@ -108,5 +114,5 @@ _OVERRIDES = {
     "types": lambda value, what: {"type": values.choice(value, get_args(InputType), what)},
     "units": lambda value, what: {"unit": as_text(value)},
     "valid": _valid,
-    "missing_codes": lambda value, what: {"missing_codes": tuple(map(_code, _items(value)))},
+    "missing_codes": lambda value, what: {"missing_codes": tuple(map(_code, items_of(value)))},
 }

@@ -8,7 +8,7 @@ from c45rules import progress
 from c45rules.errors import C45RulesError
 from c45rules.induction.classic.class_order import choose_default, order_classes, polish
 from c45rules.induction.classic.selection import r8_condition_bits, r8_rule_bits, select
-from c45rules.induction.constraints import Constraints
+from c45rules.induction.constraints.limits import Constraints
 from c45rules.induction.draft import Draft, Origins, draft_rule
 from c45rules.induction.generalisation import TIE, Generalised, baseline_rate, generalise
 from c45rules.induction.kernels.bitsets import WORD, count_members

@@ -55,9 +55,22 @@ MOST_TRUST = 0.9
 # What the targets are worth, in bits, whatever the size of the table: for erring on every row, and
 # for an e-fold gain in ranking. Together they set the length of the list.
 ERROR_BITS, RANKING_BITS = 10_000, 1050
+# A rounder threshold is taken if it costs less than half a condition.
+ROUNDING_BITS = 4.0
 # Log loss's share of the gain in ranking. With less, risks are too extreme on new rows.
 LOG_LOSS_SHARE = 0.15
 # A risk that is out of turn makes a list harder to read, and stays only for a clear gain.
 INVERSION_BITS = 10.0
 # The moves of each run, at effort 1. More lower the objective, but hardly the error on new rows.
 MOVES = 15_000
+
+# ---- Screens
+
+# In place of the prices above, what a screen pays for flagging every non-case.
+SCREEN_BITS = 2000
+# The guide counts as much as this many missed cases of the real labels.
+GUIDE_MISSES = 20
+# The most points of specificity given for a point of sensitivity that only the guide asks for.
+STEEPEST = 7
+# The standard errors by which a screen aims above its target.
+MARGIN = 0.2

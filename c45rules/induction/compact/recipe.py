@@ -13,7 +13,7 @@ from c45rules.induction.compact.greedy.search import Search, greedy_list
 from c45rules.induction.compact.guided_search import Groundwork, guided_list
 from c45rules.induction.compact.pools import make_pools
 from c45rules.induction.compact.source_trees import Sample, grow_trees, relabelled, sample
-from c45rules.induction.constraints import Constraints
+from c45rules.induction.constraints.limits import Constraints
 from c45rules.induction.draft import Draft, Origins, Source
 from c45rules.induction.generalisation import generalise
 from c45rules.induction.paths import paths_to_all_nodes
@@ -58,7 +58,8 @@ def compact_rules(
     if some.problem.n_rows < problem.n_rows:
         many = _labelled(sample(problem, REFINING_ROWS * max(effort, 1), seed), source)
         rule_list = search.grown(search.refined(rule_list.moved_to(many)), 2 * effort)
-    return guided_list(Groundwork(some, forest, origins, search, rule_list), source, settings)
+    work = Groundwork(some, forest, origins, search, rule_list, source, settings)
+    return guided_list(work)._replace(origins=origins)
 
 
 def _labelled(rows: Sample, source: Source) -> Problem:

@@ -19,8 +19,8 @@ NONE = -1
 
 
 def condition_width(columns: Sequence[Column]) -> int:
-    most_levels = max((len(each.values) for each in columns if not each.is_ordered), default=0)
-    return LEVELS + count_words(most_levels)
+    most_levels = max((len(each.values) for each in columns if not each.is_ordered), default=1)
+    return LEVELS + count_words(max(most_levels, 1))
 
 
 def distinct(conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -24,7 +24,7 @@ KEYS = {
     "target": (("name", "classes"), ("type", "positive")),
     "an input": (("type",), ("levels", "ordered", "unit", "valid", "missing_codes", "date_format")),
     "a group": (("then", "rules"), ()),
-    "a rule": (("when",), ("id", "cases", "note")),
+    "a rule": (("when",), ("id", "locked", "cases", "note")),
     "otherwise": (("then",), ("cases", "undetermined", "note")),
     "evidence": ((), ("class_counts", "logic_sha256", "data_sha256", "learned_with")),
 }
@@ -246,7 +246,8 @@ class _Groups:
         ]
         rule_id = next(spare_ids) if part["id"].is_null else part.text("id")
         cases = _cases(part["cases"], "cases", self._target)
-        return _at(part["id"], Rule, rule_id, when, cases, part.text("note"), part.extras)
+        locked = not part["locked"].is_null and _flag(part["locked"], "locked")
+        return _at(part["id"], Rule, rule_id, when, cases, part.text("note"), part.extras, locked)
 
     def _conditions(self, name: str, node: Node) -> list[Condition]:
         declared = _at(node, find_input, name, self._inputs)

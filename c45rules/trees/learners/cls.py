@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from c45rules.data.table import Table
-from c45rules.errors import C45RulesError, suggestion
+from c45rules.errors import C45RulesError
 from c45rules.jit import ZERO, step
-from c45rules.settings.costs import cost_matrix
+from c45rules.settings.costs import cost_by_input, cost_matrix
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.branches import total_of
 from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
@@ -79,25 +78,12 @@ def learn_cls(sample: Sample, settings: TreeSettings) -> Nodes:
     n_passes = _count_passes(sample, n_plies)
     costs = cost_matrix(sample.table.target, settings.miss_cost)
     workspace = make_cost_workspace(costs, settings.min_cases)
-    input_costs = _input_costs(sample.table, settings)
+    input_costs = cost_by_input([each.name for each in sample.table.columns], settings.input_cost)
     criterion = partial(_make_lookahead, int(max_depth), input_costs, n_plies, workspace)
     grower_params = make_grower_params(2 * settings.min_cases, max_depth, n_passes=n_passes)
     # One thread grows depth first, which is what keeps `path` true.
     nodes, _ = grow_by(criterion, sample, grower_params, seed=0, n_jobs=1)
     return compacted(nodes)
-
-
-def _input_costs(table: Table, settings: TreeSettings) -> np.ndarray:
-    input_costs = dict.fromkeys((column.name for column in table.columns), 0.0)
-    for name, input_cost in (settings.input_cost or {}).items():
-        if str(name) not in input_costs:
-            raise C45RulesError(
-                f"input_cost names {name!r}, which is not an input.{suggestion(name, input_costs)}"
-            )
-        if not isinstance(input_cost, int | float | np.number) or not 0 <= input_cost < np.inf:
-            raise C45RulesError(f"input_cost for {name!r} must be 0 or more, not {input_cost!r}.")
-        input_costs[str(name)] = float(input_cost)
-    return np.array(list(input_costs.values()), np.float64)
 
 
 def _count_passes(sample: Sample, n_plies: int) -> int:

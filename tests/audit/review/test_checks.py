@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from c45rules import Group, check, recount
-from c45rules.audit.review import reachability
+from c45rules.rules import reachability
 from c45rules.rules.file.reader import from_text
 from tests import generated
 from tests.typed import THYROID, edited, listed

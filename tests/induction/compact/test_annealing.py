@@ -5,7 +5,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import c45rules
-from c45rules.induction.compact import constants, guided_search
+from c45rules.induction.compact import constants
+from c45rules.induction.compact.annealing.chain import Chain
 from c45rules.induction.compact.description_length import rules_bits
 from c45rules.induction.kernels.bitsets import unpack
 from c45rules.induction.kernels.conditions import rows_meeting_each
@@ -26,13 +27,13 @@ def naive_score(targets, objective, prices, result):
     labels = np.array([*(rule.label for rule in result.rules), result.default])
     score = bits + (mixed * objective.costs.T[labels[place]]).sum()
     ranking = objective.ranking
-    if ranking.positive < 0:
+    if not ranking.bits:
         return score
     counts = np.array([real[is_row & (place == at)].sum(axis=0) for at in range(len(labels))])
     shares = (counts + objective.prior) / (counts.sum(axis=1, keepdims=True) + 2)
     risks, cases, others = (
-        shares[:, ranking.positive],
-        mixed[:, ranking.positive],
+        shares[:, objective.positive],
+        mixed[:, objective.positive],
         mixed[:, ranking.negative],
     )
     outcomes, weights = np.repeat([1, 0], n_bits), np.append(cases, others)
@@ -40,21 +41,23 @@ def naive_score(targets, objective, prices, result):
     by_rank = 1.5 * d**2 * cases.sum() * others.sum() / weights.sum()
     by_log_loss = ranking.bare_loss + (mixed * np.log(shares[place])).sum()
     gain = by_rank + constants.LOG_LOSS_SHARE * (by_log_loss - by_rank)
-    n_inversions = ((np.diff(risks) > 0) == ranking.is_falling).sum()
+    n_inversions = ((np.diff(risks) > 0) == objective.is_falling).sum()
     worth = ranking.bits * np.log1p(gain / ranking.least_gain)
     return score - worth + constants.INVERSION_BITS * n_inversions
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_score_after_thousands_of_moves_is_that_of_the_list(monkeypatch, n_classes):
-    anneal, scores = guided_search.anneal, []
+    anneal, scores = Chain.anneal, []
 
-    def checked(targets, objective, mover, start):
-        result = anneal(targets, objective, mover, start)
-        scores.append((result.score, naive_score(targets, objective, mover.bits, result)))
-        return result
+    def checked(chain, temperatures):
+        anneal(chain, temperatures)
+        work = chain._work
+        scores.append(
+            (chain.score, naive_score(work.targets, work.objective, chain._mover.bits, chain))
+        )
 
-    monkeypatch.setattr(guided_search, "anneal", checked)
+    monkeypatch.setattr(Chain, "anneal", checked)
     c45rules.learn(mixed_table(0, 700, n_classes), "outcome", n_jobs=1)
     assert scores
     for found, expected in scores:

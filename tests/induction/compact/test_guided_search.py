@@ -35,3 +35,12 @@ def test_a_few_clean_rows_give_their_rule():
 def test_two_classes_give_the_same_bytes_at_any_number_of_threads():
     frame = risk_table(2, 2500)[0]
     assert len({str(c45rules.learn(frame, "outcome", n_jobs=n)) for n in (1, 2, 5)}) == 1
+
+
+def test_a_list_too_long_to_anneal_gains_rules_for_the_risks_of_its_default(monkeypatch):
+    monkeypatch.setattr("c45rules.induction.compact.guided_search.MOST_WORK", 1)
+    rules = c45rules.learn(risk_table(0, 20_000, -1.5)[0], "outcome")
+    new, true_risk = risk_table(1, 20_000, -1.5)
+    is_case = new.outcome == "yes"
+    assert roc_auc_score(is_case, risks_of(rules, new)) > roc_auc_score(is_case, true_risk) - 0.06
+    assert rules.groups[-1].then == rules.otherwise.then

@@ -20,13 +20,13 @@ from c45rules.induction.kernels.conditions import (
     count_levels,
     find_rows,
 )
-from c45rules.jit import step
+from c45rules.jit import ZERO, step
 
 MODULUS = 2**31 - 1
 # Four edits to a rule's conditions, three ways to a new rule, and two changes to the list alone.
 SHIFT, REPLACE, ADD, DROP, INSERT, SUBSTITUTE, VARY, REMOVE, REORDER = range(9)
 # Moves are drawn evenly from this list.
-MOVES = (*range(9), SHIFT, SHIFT, REPLACE, ADD, INSERT, VARY)
+DRAWN_MOVES = (*range(9), SHIFT, SHIFT, REPLACE, ADD, INSERT, VARY)
 
 
 class Candidates(NamedTuple):
@@ -55,6 +55,9 @@ class Mover(NamedTuple):
     codes: np.ndarray  # [column, row]
     candidates: Candidates
     bits: ConditionBits
+    sides: np.ndarray  # [column, lower or higher codes]: see `sides_of`
+    moves_cuts: bool  # or else every condition is a candidate's, as it stands
+    fixes_labels: bool  # a new rule has its candidate's class, whatever rows it decides
     leading: int  # the class whose candidates are drawn most, or NONE
     seed: np.ndarray  # [1]: the state of the random numbers
     condition: np.ndarray  # [width]: scratch
@@ -74,11 +77,11 @@ def propose(mover: Mover, slots: Slots, current: Order, trial: Order) -> int:
     That is NONE if the move that was drawn cannot be made.
     """
     seed, n_rules, order = mover.seed, current.n_rules[0], trial.slot
-    move = MOVES[draw(seed, len(MOVES))] if n_rules else INSERT
+    move = DRAWN_MOVES[draw(seed, len(DRAWN_MOVES))] if n_rules else INSERT
     copy(current.slot, order)
     at, spare = draw(seed, n_rules + (move == INSERT)), order[n_rules]
     trial.n_rules[0] = n_rules
-    if move not in (INSERT, VARY) and slots.locked_label[order[at]] != NONE:
+    if move != INSERT and slots.is_locked[order[at]]:
         return NONE
     if move == DROP and slots.length[order[at]] == 1:
         move = REMOVE
@@ -91,11 +94,16 @@ def propose(mover: Mover, slots: Slots, current: Order, trial: Order) -> int:
         _rotate(order, at, to)
         return NONE if to == at else min(at, to)
 
-    label = current.label[at] if draw(seed, 2) else mover.leading
+    is_new = move in (INSERT, SUBSTITUTE)
+    label = (
+        current.label[at] if draw(seed, 2) or (mover.fixes_labels and not is_new) else mover.leading
+    )
     label = draw(seed, len(mover.candidates.first) - 1) if label == NONE else label
-    if move in (INSERT, SUBSTITUTE):
+    if is_new:
         is_made = _take_candidate(mover, label, slots, spare)
+        slots.label[spare] = label if mover.fixes_labels else NONE
     else:
+        slots.label[spare] = slots.label[order[at]]
         is_made = _edit(mover, move, label, slots, order[at], spare)
     if not is_made:
         return NONE
@@ -109,6 +117,33 @@ def propose(mover: Mover, slots: Slots, current: Order, trial: Order) -> int:
     _rotate(order, n_rules, at)
     trial.n_rules[0] += 1
     return at
+
+
+@step
+def propose_cut(
+    mover: Mover, slots: Slots, current: Order, trial: Order, change: np.ndarray
+) -> None:
+    """Like `propose`, for the `change` [position, condition, cut]."""
+    at, n_rules, order = change[0], current.n_rules[0], trial.slot
+    copy(current.slot, order)
+    slot, spare, trial.n_rules[0] = order[at], order[n_rules], n_rules
+    _copy_rule(slots, slot, spare, ZERO + NONE)
+    slots.label[spare] = slots.label[slot]
+    copy(slots.conditions[slot, change[1]], mover.condition)
+    mover.condition[CUT] = change[2]
+    add_condition(mover, mover.condition, slots, spare)
+    finish_rule(mover, slots, spare)
+    order[at], order[n_rules] = spare, slot
+
+
+@step
+def _copy_rule(slots: Slots, slot: int, spare: int, left_out: int) -> None:
+    slots.length[spare], slots.path[spare] = 0, slots.path[slot]
+    for at in range(slots.length[slot]):
+        if at != left_out:
+            copy(slots.conditions[slot, at], slots.conditions[spare, slots.length[spare]])
+            copy(slots.meeting[slot, at], slots.meeting[spare, slots.length[spare]])
+            slots.length[spare] += 1
 
 
 @step
@@ -165,14 +200,9 @@ def _edit(mover: Mover, move: int, label: int, slots: Slots, slot: int, spare: i
     changed = NONE if move == ADD else draw(seed, length)
     if move == SHIFT:
         copy(slots.conditions[slot, changed], condition)
-        if not _shift(mover, condition):
+        if not (mover.moves_cuts and _shift(mover, condition)):
             return False
-    slots.length[spare], slots.path[spare] = 0, slots.path[slot]
-    for at in range(length):
-        if at != changed:
-            copy(slots.conditions[slot, at], slots.conditions[spare, slots.length[spare]])
-            copy(slots.meeting[slot, at], slots.meeting[spare, slots.length[spare]])
-            slots.length[spare] += 1
+    _copy_rule(slots, slot, spare, changed)
     if move == SHIFT:
         add_condition(mover, condition, slots, spare)
     if move in (REPLACE, ADD) or (move == SHIFT and is_variant and draw(seed, 2)):
@@ -187,7 +217,7 @@ def _draw_condition(mover: Mover, label: int, condition: np.ndarray) -> None:
     candidates, candidate = mover.candidates, _draw_candidate(mover, label)
     at = candidates.rules[candidate, draw(mover.seed, candidates.lengths[candidate])]
     copy(candidates.conditions[at], condition)
-    if condition[KIND] != AMONG and draw(mover.seed, 2):
+    if mover.moves_cuts and condition[KIND] != AMONG and draw(mover.seed, 2):
         column = condition[COLUMN]
         code = mover.codes[column, draw(mover.seed, mover.codes.shape[1])]
         if code >= 0:
@@ -225,12 +255,15 @@ def add_condition(mover: Mover, condition: np.ndarray, slots: Slots, slot: int) 
 
 @step
 def finish_rule(mover: Mover, slots: Slots, slot: int) -> None:
-    """Overwrite a slot's cover and bits, from its conditions."""
+    """Overwrite a slot's cover, bits and sides, from its conditions."""
     cover = slots.cover[slot]
     copy(slots.meeting[slot, 0], cover)
-    slots.bits[slot] = RULE_BITS
+    slots.bits[slot], slots.sides[slot] = RULE_BITS, 0
     for at in range(slots.length[slot]):
-        slots.bits[slot] += condition_bits(mover.bits, slots.conditions[slot, at])
+        condition = slots.conditions[slot, at]
+        slots.bits[slot] += condition_bits(mover.bits, condition)
+        side = (condition[LEVELS] >> 1) & 1 if condition[KIND] == AMONG else condition[KIND]
+        slots.sides[slot] |= mover.sides[condition[COLUMN], side]
         meeting = slots.meeting[slot, at]
         for word in range(len(cover) if at else 0):
             cover[word] &= meeting[word]

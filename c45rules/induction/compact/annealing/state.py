@@ -9,15 +9,19 @@ from c45rules.induction.kernels.bitsets import WORD, count_bits
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.jit import step
 
+WORSE, BETTER = 1, 2
+
 
 class Slots(NamedTuple):
     """Rules, in no order. A rule under trial is written to a slot that the list does not use."""
 
     conditions: np.ndarray  # [slot, condition, width]
-    length: np.ndarray  # [slot], as are the next three
+    length: np.ndarray  # [slot], as are the next five
     path: np.ndarray
     bits: np.ndarray
-    locked_label: np.ndarray  # the class of a rule that no move may change, and otherwise NONE
+    label: np.ndarray  # NONE where the class follows from the rows that the rule decides
+    is_locked: np.ndarray
+    sides: np.ndarray  # WORSE and BETTER, if it has conditions on such sides of an input
     meeting: np.ndarray  # [slot, condition, word]: the rows of each condition
     cover: np.ndarray  # [slot, word]: the rows of all of them
 
@@ -30,7 +34,8 @@ class Order(NamedTuple):
     reaching: np.ndarray  # [position, word]: the rows that no earlier rule decided
     real: np.ndarray  # [position, class]: the weight that it decides, by real labels
     mixed: np.ndarray  # [position, class]: and by the targets
-    label: np.ndarray  # [position], as are the rest; NONE if a rule decides no real row
+    label: np.ndarray  # [position], as are the rest
+    n_real: np.ndarray  # the weight of the real rows that it decides
     risk: np.ndarray  # of the positive class, as the rule file will give it
     cost: np.ndarray  # of its errors, by the targets
     loss: np.ndarray  # the log loss of its probabilities, by the targets
@@ -43,6 +48,8 @@ def blank_slots(n_slots: int, longest: int, width: int, n_words: int) -> Slots:
         np.zeros(n_slots, np.int64),
         np.zeros(n_slots),
         np.full(n_slots, NONE),
+        np.zeros(n_slots, bool),
+        np.zeros(n_slots, np.int64),
         np.empty((n_slots, longest, n_words), WORD),
         np.empty((n_slots, n_words), WORD),
     )
@@ -52,9 +59,9 @@ def empty_order(n_slots: int, targets: Targets) -> Order:
     reaching = np.empty((n_slots + 1, len(targets.rows)), WORD)
     reaching[0] = targets.rows
     real, mixed = np.zeros((2, n_slots, len(targets.mixed)))
-    risk, cost, loss = np.zeros((3, n_slots))
+    figures = np.zeros((4, n_slots))
     label, n_rules = np.zeros(n_slots, np.int64), np.zeros(1, np.int64)
-    return Order(np.arange(n_slots), n_rules, reaching, real, mixed, label, risk, cost, loss)
+    return Order(np.arange(n_slots), n_rules, reaching, real, mixed, label, *figures)
 
 
 @step
@@ -71,6 +78,7 @@ def copy_position(source: Order, at: int, target: Order, to: int) -> None:
     copy(source.mixed[at], target.mixed[to])
     target.label[to], target.risk[to] = source.label[at], source.risk[at]
     target.cost[to], target.loss[to] = source.cost[at], source.loss[at]
+    target.n_real[to] = source.n_real[at]
 
 
 @step

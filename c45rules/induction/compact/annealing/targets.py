@@ -23,6 +23,7 @@ class Targets(NamedTuple):
     real: np.ndarray  # [class, word of real rows]: the weight of one row, by its label
     mixed: np.ndarray  # [class, word]: the same, with the guide's share
     unit: float  # the weight that 1 stands for
+    trust: float  # the guide's share of the weight, which real and synthetic rows bear alike
 
     @property
     def class_weights(self) -> np.ndarray:
@@ -31,7 +32,6 @@ class Targets(NamedTuple):
 
 
 def make_targets(problem: Problem, guide: Guide, trust: float) -> Targets:
-    """`trust` is the guide's share of the weight, which real and synthetic rows bear alike."""
     n_real, n_classes = problem.n_rows, problem.n_classes
     labels = np.eye(n_classes, dtype=np.float32)[problem.y]
     weights, guessed = problem.weights[guide.parent], guide.probabilities
@@ -41,7 +41,8 @@ def make_targets(problem: Problem, guide: Guide, trust: float) -> Targets:
     # A word holds rows of one kind: real ones of a class, or synthetic ones, of like weight.
     likeliest = guessed.argmax(axis=1)
     kind = np.append(problem.y, n_classes + likeliest[n_real:]).astype(np.int64)
-    kind = kind * 4096 + np.log2(weights / weights.min()).astype(int)
+    doublings = np.log2(weights / weights.min()).astype(int)
+    kind = kind * (doublings.max() + 1) + doublings
     others = np.where(np.arange(n_classes) == likeliest[:, None], -1, guessed)
     sureness = guessed.max(axis=1)
     order = np.lexsort(
@@ -61,7 +62,7 @@ def make_targets(problem: Problem, guide: Guide, trust: float) -> Targets:
 
     rows = np.packbits(is_row, bitorder="little").view("<i8").astype(WORD)
     real = by_word(labels * problem.weights[:, None], n_real_words)
-    return Targets(codes, rows, real, by_word(mixed, len(sizes)), float(unit))
+    return Targets(codes, rows, real, by_word(mixed, len(sizes)), float(unit), float(trust))
 
 
 def _words(kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

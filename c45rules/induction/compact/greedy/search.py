@@ -22,7 +22,7 @@ from c45rules.induction.compact.greedy.rule_moves import refine, variants_of
 from c45rules.induction.compact.greedy.subset_moves import CandidateCosts, choose
 from c45rules.induction.compact.greedy.workspace import make_workspace
 from c45rules.induction.compact.pools import Pool, SearchRule, edited, pool_of
-from c45rules.induction.constraints import UNLIMITED, Constraints
+from c45rules.induction.constraints.limits import UNLIMITED, Constraints
 from c45rules.induction.kernels.bitsets import WORD, weigh
 from c45rules.induction.problem import Problem
 from c45rules.threads import in_threads

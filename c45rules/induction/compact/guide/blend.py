@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from c45rules.data.resampling import random_stream
-from c45rules.induction.compact.guide.discriminant import discriminant_scores
 from c45rules.induction.compact.guide.forest import forest_scores
+from c45rules.induction.compact.guide.linear import linear_scores
 from c45rules.induction.compact.guide.synthetic import FOR_GUIDE, Guide, codes_of, draw_donors
 from c45rules.induction.compact.source_trees import BaggedTree
 from c45rules.induction.problem import Problem
@@ -21,7 +21,7 @@ def fit_guide(
     parent, donors = draw_donors(problem, seed)
     codes = codes_of(problem, donors)
     scores = forest_scores(problem, trees, codes, parent, n_jobs)
-    linear = discriminant_scores(problem, codes, parent, random_stream(seed, FOR_GUIDE, 1))
+    linear = linear_scores(problem, codes, parent, random_stream(seed, FOR_GUIDE, 1))
     prior = np.log(problem.shares).clip(-10)
     parts = np.stack([*scores, *([] if linear is None else [linear])]) - prior
     parts = np.concatenate([parts, np.broadcast_to(prior, (1, *parts.shape[1:]))])

@@ -1,7 +1,7 @@
 import pytest
 
 import c45rules
-from tests.induction.tables import mixed_table
+from tests.induction.tables import mixed_table, risk_table
 
 
 def share_caught(rules, frame, label):
@@ -38,3 +38,23 @@ def test_says_when_other_settings_rule_the_target_out():
 def test_a_target_must_be_a_share(share):
     with pytest.raises(c45rules.C45RulesError, match="min_sensitivity"):
         c45rules.learn(mixed_table(0), "outcome", min_sensitivity={"c1": share})
+
+
+def test_a_screen_for_a_rare_outcome_is_short_and_nearly_as_specific_as_the_true_risk():
+    rules = c45rules.learn(risk_table(0, 5000)[0], "outcome", min_sensitivity={"yes": 0.9})
+    new, risk = risk_table(1, 60_000)
+    caught, is_case = share_caught(rules, new, "yes"), new.outcome == "yes"
+    best = (risk[~is_case] < risk[is_case].quantile(1 - caught)).mean()
+    assert 0.87 < caught < 0.94
+    assert share_caught(rules, new, "no") > best - 0.12
+    assert rules.n_conditions <= 12
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rules_that_flag_everyone_are_never_given_as_a_screen(seed):
+    frame = mixed_table(seed, 400, noise=1)
+    frame.loc[frame.age.isna(), "outcome"] = "c0"
+    with pytest.warns(c45rules.Notice) as notices:
+        rules = c45rules.learn(frame[["age", "outcome"]], "outcome", min_sensitivity={"c1": 1})
+    assert rules.n_rules == 0 or share_caught(rules, frame.dropna(), "c0") > 0
+    assert rules.n_rules or any("every row is called" in str(each.message) for each in notices)

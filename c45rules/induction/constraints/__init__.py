@@ -1,0 +1,1 @@
+"""What the user lays down: caps, targets, directions, thresholds and rules to start from."""

@@ -1,0 +1,61 @@
+"""`min_sensitivity`: the targets, and what must be said of a list that was learned for them."""
+
+from collections.abc import Iterator
+from numbers import Real
+
+import numpy as np
+
+from c45rules.batch.decisions import answer
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError
+from c45rules.rules.intervals import exact_interval
+from c45rules.rules.reachability import RuleBoxes, can_reach
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.costs import find_class
+from c45rules.settings.rules import RuleSettings
+
+SLACK = 1e-9
+
+
+def sensitivity_targets(table: Table, settings: RuleSettings) -> dict[int, float]:
+    targets: dict[int, float] = {}
+    for name, share in (settings.min_sensitivity or {}).items():
+        if isinstance(share, bool) or not isinstance(share, Real) or not 0 < float(share) <= 1:
+            raise C45RulesError(
+                f"min_sensitivity for {name!r} must be a share such as 0.95, not {share!r}."
+            )
+        label = find_class(table.target, name, "min_sensitivity")
+        if not (table.y == label).any():
+            raise C45RulesError(f"min_sensitivity names {name!r}, but no row is of that class.")
+        targets[label] = float(share)
+    return targets
+
+
+def flags_everyone(rules: RuleSet, label: int) -> bool:
+    """Whether every complete row gets this class."""
+    boxes, flag = RuleBoxes(rules.evaluator), rules.target.classes[label]
+    *clears, otherwise = (step.then != flag for step in rules.evaluator.steps)
+    marked = list(zip(boxes.boxes, clears, strict=True))
+    return can_reach(boxes.complete_rows, marked, otherwise) is False
+
+
+def doubts(rules: RuleSet, table: Table, label: int, target: float) -> Iterator[str]:
+    """Sensitivity is scored on `best_guess`, so that a case lost to a missing value is a miss."""
+    name, is_case = table.target.classes[label], table.y == label
+    is_caught = answer(rules, table.frame[is_case]).best_guess == label
+    if (reached := np.average(is_caught, weights=table.weights[is_case])) < target - SLACK:
+        yield (
+            f"No list was found that catches {target:.1%} of {name!r} within the other settings. "
+            f"This one catches {reached:.1%}, even of its training cases."
+        )
+    elif flags_everyone(rules, label) and not is_case.all():
+        yield (
+            f"No rule was found that sets other rows apart and still catches {target:.1%} of "
+            f"{name!r} on new data, so every row is called {name!r}. Try a lower target."
+        )
+    n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
+    if (best_shown := exact_interval(n_cases, n_cases)[0]) < target:
+        yield (
+            f"{n_cases:,} cases of {name!r} are too few to show a sensitivity of {target:.1%}. "
+            f"Missing none of them would show only {best_shown:.1%} (exact 95% limit)."
+        )
