@@ -13,7 +13,7 @@ from c45rules.data.io.frames import is_dask
 from c45rules.data.loader import load_table
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
-from c45rules.induction.constraints.sensitivity import doubts, flags_everyone
+from c45rules.induction.constraints.sensitivity import doubts, flags_everyone, share_caught
 from c45rules.induction.decoder import assemble
 from c45rules.induction.dispatch import fit_rules
 from c45rules.induction.draft import NO_SOURCE, Draft, Source
@@ -41,6 +41,9 @@ def learn(
     chosen = checked(LearnSettings, settings)
     if trace is not None:
         check_output(trace, [data])
+    if chosen.start_from is not None:
+        chosen = replace(chosen, start_from=as_ruleset(chosen.start_from))
+        _mention_dropped_constraints(chosen)
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
     return counted(rules, data, decimal=chosen.decimal) if is_dask(data) else rules
@@ -65,18 +68,31 @@ def induce(
 
     record = learned_with(settings)
     rules = finished(draft)
+    for label, target in constraints.min_sensitivity.items():
+        if constraints.default is None and flags_everyone(rules, label):
+            # The locked rules alone may meet the target, if not the margin that the search adds.
+            clear = int(np.bincount(table.y, table.y != label).argmax())
+            rules = finished(draft := Draft(constraints.locked, clear))
+            if share_caught(rules, table, label) < target:
+                rules = finished(draft := Draft(constraints.locked, label))
     # The search sees weights or a sample, where the file has plain counts of every row. So two
     # risks that were nearly equal may have changed places.
     while constraints.signs and (breach := next(breaches(rules), None)):
         rules = finished(draft := _without_cause(draft, breach))
     for label, target in constraints.min_sensitivity.items():
-        if rules.n_rules and constraints.default is None and flags_everyone(rules, label):
-            rules = finished(draft := Draft(constraints.locked, label))
         for message in doubts(rules, table, label, target):
             warnings.warn(message, Notice, stacklevel=3)
     if trace is not None:
         write_text(trace, trace_text(draft, rules, decoder))
     return rules
+
+
+def _mention_dropped_constraints(settings: RuleSettings) -> None:
+    before = settings.start_from.evidence.learned_with
+    names = ("min_sensitivity", "miss_cost", "directions", "round_to", "cuts", "max_inputs")
+    if dropped := [name for name in names if name in before and getattr(settings, name) is None]:
+        message = f"start_from was learned with {', '.join(dropped)}. To keep any, give it again."
+        warnings.warn(message, Notice, stacklevel=3)
 
 
 def _without_cause(draft: Draft, breach: Breach) -> Draft:

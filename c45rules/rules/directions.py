@@ -36,16 +36,15 @@ def recorded_directions(rules: RuleSet) -> Mapping[str, object]:
 
 def breaches(rules: RuleSet) -> Iterator[Breach]:
     """Against the recorded directions. Where the counts are stale, only classes are compared."""
-    boxes, steps, positive = (
-        RuleBoxes(rules.evaluator),
-        rules.evaluator.steps,
-        rules.target.positive,
-    )
+    if not (directions := recorded_directions(rules)):
+        return
+    boxes, steps = RuleBoxes(rules.evaluator), rules.evaluator.steps
+    positive = rules.target.positive
     flags = [float(step.then == positive) for step in steps]
     figures = {f"clear a flag of {class_words(positive)}": flags}
     if all(step.probabilities for step in steps):
         figures["lower the risk"] = [(step.probabilities or {})[positive] for step in steps]
-    for name, direction in recorded_directions(rules).items():
+    for name, direction in directions.items():
         if name in boxes.any_row and (sign := sign_of(rules.inputs_by_name[name], direction)):
             for at in range(rules.n_rules):
                 for harm, severity in figures.items():

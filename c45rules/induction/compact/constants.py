@@ -73,4 +73,4 @@ GUIDE_MISSES = 20
 # The most points of specificity given for a point of sensitivity that only the guide asks for.
 STEEPEST = 7
 # The standard errors by which a screen aims above its target.
-MARGIN = 0.2
+MARGIN = 0.35

@@ -47,7 +47,7 @@ def guided_list(work: Groundwork) -> Draft:
     is_free = not constraints.needs_annealing
     fallback = greedy if is_free else constraints.bare_list(rule_list.problem)
     if not any(len(pool.paths) for pool in work.search.pools):
-        return fallback
+        return constraints.bare_list(rule_list.problem)
     n_rows = np.clip(work.some.problem.n_rows, GUIDED_ROWS, ANNEALED_ROWS)
     is_long = len(greedy.rules) * n_rows > MOST_WORK
     is_binary = work.some.problem.has_two_classes

@@ -61,10 +61,7 @@ def make_constraints(
     rules, conditions, length, inputs = (
         UNLIMITED if cap is None else min(int(cap), UNLIMITED) for cap in caps
     )
-    _check_locked(start, first, caps)
-    if any(rule.is_locked for rule in start):
-        # So that no rule of another class is put above a locked one, to overrule it.
-        first += [rule.label for rule in start if rule.is_locked or not first]
+    _check_locked([rule for rule in start if rule.is_locked], first, caps)
     default, positive = settings.default_class, table.target.positive
     return Constraints(
         first_classes=tuple(dict.fromkeys(first)),
@@ -99,8 +96,7 @@ def _signs(table: Table, settings: RuleSettings) -> dict[str, int]:
     return signs
 
 
-def _check_locked(start: Sequence[DraftRule], first: list[int], caps: list[int | None]) -> None:
-    locked = [rule for rule in start if rule.is_locked]
+def _check_locked(locked: list[DraftRule], first: list[int], caps: list[int | None]) -> None:
     whens = [rule.given.when for rule in locked if rule.given]
     lengths, inputs = list(map(len, whens)), {each.input for when in whens for each in when}
     sizes = len(whens), sum(lengths), max(lengths, default=0), len(inputs)
@@ -110,7 +106,7 @@ def _check_locked(start: Sequence[DraftRule], first: list[int], caps: list[int |
         if cap is not None and size > cap
     ]
     places = [first.index(rule.label) if rule.label in first else UNLIMITED for rule in locked]
-    is_overruled = bool(locked and first) and first[0] != start[0].label
+    is_overruled = bool(locked and first) and first[0] != locked[0].label
     if broken := broken + ["class_order"] * (is_overruled or places != sorted(places)):
         raise C45RulesError(
             f"The locked rules of start_from conflict with {listed(broken, 'and')}. "

@@ -11,10 +11,16 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.intervals import exact_interval
 from c45rules.rules.reachability import RuleBoxes, can_reach
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import listed
 from c45rules.settings.costs import find_class
 from c45rules.settings.rules import RuleSettings
 
 SLACK = 1e-9
+# The settings that can put a target out of reach.
+LIMITING = (
+    *("start_from", "default_class", "class_order", "directions", "round_to", "cuts"),
+    *("max_rules", "max_total_conditions", "max_rule_length", "max_inputs"),
+)
 
 
 def sensitivity_targets(table: Table, settings: RuleSettings) -> dict[int, float]:
@@ -39,19 +45,26 @@ def flags_everyone(rules: RuleSet, label: int) -> bool:
     return can_reach(boxes.complete_rows, marked, otherwise) is False
 
 
-def doubts(rules: RuleSet, table: Table, label: int, target: float) -> Iterator[str]:
-    """Sensitivity is scored on `best_guess`, so that a case lost to a missing value is a miss."""
-    name, is_case = table.target.classes[label], table.y == label
+def share_caught(rules: RuleSet, table: Table, label: int) -> float:
+    """By `best_guess`, so that a case lost to a missing value is a miss."""
+    is_case = table.y == label
     is_caught = answer(rules, table.frame[is_case]).best_guess == label
-    if (reached := np.average(is_caught, weights=table.weights[is_case])) < target - SLACK:
+    return float(np.average(is_caught, weights=table.weights[is_case])) + SLACK
+
+
+def doubts(rules: RuleSet, table: Table, label: int, target: float) -> Iterator[str]:
+    name, is_case = table.target.classes[label], table.y == label
+    others = [each for each in LIMITING if each in rules.evidence.learned_with]
+    within = f", within {listed(others, 'and')}" if others else ""
+    if (reached := share_caught(rules, table, label)) < target:
         yield (
-            f"No list was found that catches {target:.1%} of {name!r} within the other settings. "
+            f"No list was found that meets min_sensitivity of {target:.1%} for {name!r}{within}. "
             f"This one catches {reached:.1%}, even of its training cases."
         )
     elif flags_everyone(rules, label) and not is_case.all():
         yield (
             f"No rule was found that sets other rows apart and still catches {target:.1%} of "
-            f"{name!r} on new data, so every row is called {name!r}. Try a lower target."
+            f"{name!r} on new data{within}. So every row is called {name!r}. Try a lower target."
         )
     n_cases = int(is_case.sum()) if table.groups is None else len(np.unique(table.groups[is_case]))
     if (best_shown := exact_interval(n_cases, n_cases)[0]) < target:

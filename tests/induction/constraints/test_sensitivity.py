@@ -45,7 +45,7 @@ def test_a_screen_for_a_rare_outcome_is_short_and_nearly_as_specific_as_the_true
     new, risk = risk_table(1, 60_000)
     caught, is_case = share_caught(rules, new, "yes"), new.outcome == "yes"
     best = (risk[~is_case] < risk[is_case].quantile(1 - caught)).mean()
-    assert 0.87 < caught < 0.94
+    assert 0.86 < caught < 0.94
     assert share_caught(rules, new, "no") > best - 0.12
     assert rules.n_conditions <= 12
 

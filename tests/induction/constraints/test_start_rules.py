@@ -95,3 +95,25 @@ def test_validate_and_the_estimator_start_from_it_too(published):
 def test_conflicts_are_named(published, settings, message):
     with pytest.raises(c45rules.C45RulesError, match=message):
         c45rules.learn(risk_table(0, 500, -1)[0], "outcome", start_from=published, **settings)
+
+
+def test_no_rule_of_another_class_goes_above_a_locked_one(published):
+    first = "groups:\n  - {then: no, rules: [{id: calm, when: {other: {below: 0.1}}}]}\n"
+    published.write_text(PUBLISHED.replace("groups:\n", first))
+    frame = risk_table(0, 1000, -2)[0]
+    rules = c45rules.learn(frame, "outcome", start_from=published)
+    assert (rules.decide_table(frame[frame.age >= 87]).label == "yes").all()
+
+
+def test_a_target_that_locked_rules_put_out_of_reach_names_them(published):
+    published.write_text(PUBLISHED.replace("- then: yes", "- then: no"))
+    frame = risk_table(0, 1000, -1)[0]
+    with pytest.warns(c45rules.Notice, match="min_sensitivity.*within start_from"):
+        c45rules.learn(frame, "outcome", start_from=published, min_sensitivity={"yes": 0.99})
+
+
+def test_relearning_mentions_constraints_that_are_not_given_again():
+    frame = risk_table(0, 500, -1)[0]
+    old = c45rules.learn(frame, "outcome", directions={"age": "up"})
+    with pytest.warns(c45rules.Notice, match="learned with directions"):
+        c45rules.learn(frame, "outcome", start_from=old)

@@ -120,9 +120,9 @@ def score_position(objective: Objective, order: Order, at: int, label: int) -> N
             cost += (counted[actual] + prior[actual]) * costs[actual, predicted]
         if cost < least:
             label, least = predicted, cost
-    for weight in real:
-        n_real += weight
-    total, cost, loss = n_real + PRIOR_CASES, 0.0, 0.0
+    total, cost, loss = 0.0, 0.0, 0.0
+    for actual in range(n_classes):
+        n_real, total = n_real + real[actual], total + real[actual] + prior[actual]
     for actual in range(n_classes):
         cost += mixed[actual] * costs[actual, label]
         if objective.ranking.bits > 0 and mixed[actual] > 0:

@@ -62,7 +62,7 @@ def sides_of(problem: Problem, constraints: Constraints) -> np.ndarray:
 
 @step
 def fault_bits(limits: Limits, slots: Slots, order: Order, positive: int) -> float:
-    """For idle rules, classes in two groups or out of order, caps and directions."""
+    """For idle rules, classes split or out of order, overruled locks, caps and directions."""
     n_rules, label, n_conditions, n_faults, bits = order.n_rules[0], order.label, 0, 0, 0.0
     for at in range(n_rules):
         slot = order.slot[at]
@@ -73,6 +73,8 @@ def fault_bits(limits: Limits, slots: Slots, order: Order, positive: int) -> flo
             n_faults += limits.place[label[at]] < limits.place[label[at - 1]]
             for earlier in range(at):
                 n_faults += label[earlier] == label[at]
+        for earlier in range(at if slots.is_locked[slot] else 0):
+            n_faults += label[earlier] != label[at] and not slots.is_locked[order.slot[earlier]]
         if slots.sides[slot]:
             n_faults += _count_reversals(order, at, slots.sides[slot], positive)
     excess = max(n_rules - limits.max_rules, 0) + max(n_conditions - limits.max_conditions, 0)
