@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45rules.data.cells.decimal_marks import STAND_INS, with_censored
+from c45rules.data.cells.decimal_marks import PERCENTAGES, STAND_INS, with_censored
+from c45rules.data.cells.plain_values import widened
 from c45rules.data.encoder import Encoded, SetAside, encode, typed_or_set_aside
 from c45rules.data.formats.dispatch import name_of
 from c45rules.data.formats.source import Source
@@ -53,7 +54,8 @@ class _Rows:
     notes: tuple[str, ...]
 
     def column(self, name: str) -> RawColumn:
-        cells, notation, source = self.frame[name], self.notation, self.source
+        self.source.check_readable([name])
+        cells, notation, source = widened(self.frame[name]), self.notation, self.source
         if name in notation.get(STAND_INS, ()):
             cells, notation = with_censored(cells, notation[STAND_INS][name]), {}
         return RawColumn(name, cells, self.declared[name], source.untyped, notation, source.place)
@@ -62,6 +64,7 @@ class _Rows:
         if rows.all():
             raise C45RulesError(f"Every row has {why}, so there is nothing to learn from.")
         note = f"Left out {counted_noun(int(rows.sum()), 'row')} with {why}."
+        warnings.warn(note, Notice, stacklevel=2)
         return replace(self, frame=self.frame[~rows], notes=(*self.notes, note))
 
 
@@ -139,11 +142,17 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
                 stand_ins[raw.name] = dict(typed.stand_ins)
     typed_frame = pd.DataFrame(columns, copy=False)
     typed_frame.attrs = {STAND_INS: stand_ins} if stand_ins else {}
+    pairs = zip(raws, all_typed, strict=True)
+    if names := [
+        raw.name for raw, t in pairs if isinstance(t, TypedColumn) and t.input.unit == "%"
+    ]:
+        typed_frame.attrs[PERCENTAGES] = names
     return typed_frame
 
 
 def _rows(frame: pd.DataFrame, source: Source, settings: ReadSettings) -> _Rows:
     own = dict(source.declared)
+    own |= {name: Declared(unit="%") for name in frame.attrs.get(PERCENTAGES, ()) if name in frame}
     if (start := getattr(settings, "start_from", None)) is not None:
         own |= declared_by(each for each in as_ruleset(start).inputs if each.name in frame)
     declared = with_overrides(own, settings, frame.columns)

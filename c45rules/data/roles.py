@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from c45rules.data.cells.decimal_marks import matching
 from c45rules.data.limits import MAX_CLASSES, check_limit
 from c45rules.data.ranks import MISSING, recode
-from c45rules.data.schema.categories import read_booleans, read_levels
+from c45rules.data.schema.categories import is_like_codes, read_booleans, read_levels
 from c45rules.data.schema.numbers import LEADING_ZERO, are_whole, read_numbers
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
@@ -29,6 +29,7 @@ def read_target(raw: RawColumn) -> TypedColumn:
     check_limit(len(raw.texts), 4 * MAX_CLASSES, f"The target {raw.name!r}", "values", advice)
     typed = read_booleans(raw) if _is_boolean(raw) else read_levels(raw)
     check_limit(len(typed.levels), MAX_CLASSES, f"The target {raw.name!r}", "classes", advice)
+    _refuse_marker_like_class(raw, typed)
     return typed
 
 
@@ -65,6 +66,27 @@ def read_groups(raw: RawColumn) -> np.ndarray:
         message = f"Column {raw.name!r} is missing in {counted_noun(count, 'row')}."
         warnings.warn(f"{message} Each is taken as a group of its own.", Notice, stacklevel=2)
     return groups
+
+
+def _refuse_marker_like_class(raw: RawColumn, typed: TypedColumn) -> None:
+    """`null` beside `alt` alone, or `NA` among `EU` and `AS`, may well be a class."""
+    classes = [level for level in typed.levels if isinstance(level, str)]
+    if raw.declared.levels or not classes:
+        return
+    for text in map(str.strip, raw.texts.filter(raw.counts > 0).to_pylist()):
+        is_marker = (
+            text.isalpha() and folded(text) in MISSING_MARKERS - raw.gap_reader.missing_words
+        )
+        if (
+            is_marker
+            and text not in classes
+            and (len(classes) == 1 or is_like_codes(text, classes))
+        ):
+            raise C45RulesError(
+                f"The target {raw.name!r} holds {text!r}, which may be a class or a missing value. "
+                f"Say which, with --levels {raw.name + '=' + ','.join([*classes, text])!r} or "
+                f"--missing-codes {raw.name + '=' + text!r} (in Python, levels= or missing_codes=)."
+            )
 
 
 def _is_boolean(raw: RawColumn) -> bool:

@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ PRIOR_CASES = 2
 
 _is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
 _is_plain_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+").fullmatch
+_percent = re.compile(r"((?:[<>]=?|[≤≥])?)\s*([+-]?[0-9]{0,99}\.?[0-9]{1,99})\s*%").fullmatch
 _NOT_GIVEN = object()
 
 
@@ -97,6 +99,8 @@ def as_number(value: Any) -> float | None:
     if isinstance(value, str):
         return float(value) if _is_number(value := value.strip()) else None
     try:
+        if type(value).__name__ in ("float32", "float16"):  # It is the decimal that it prints as.
+            return float(str(value))
         return float(value) if hasattr(value, "__float__") else None
     except (TypeError, ValueError, OverflowError):
         return None
@@ -117,6 +121,7 @@ class Reader:
     def __init__(self, name: str, declared: Mapping[str, Any]) -> None:
         self.name = name
         self.type = declared["type"]
+        self._percent_scale = 0 if declared.get("unit") == "%" else -2  # 47% is 47, or 0.47.
         self.date_format = declared.get("date_format")
         self.levels = (False, True) if self.type == "boolean" else tuple(declared.get("levels", ()))
         self.index = {level: at for at, level in enumerate(self.levels)}
@@ -161,6 +166,10 @@ class Reader:
     def _read_with_care(self, value: Any) -> Reading:
         text = as_text(value)
         word = folded(text)
+        if self.type == "number" and word not in self.missing_words and (found := _percent(word)):
+            return self._read_with_care(
+                f"{found[1]}{Decimal(found[2]).scaleb(self._percent_scale)}"
+            )
         number = None if self.type == "date" else as_number(value)
         if text in self._exact:
             return self._exact[text]

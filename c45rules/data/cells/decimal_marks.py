@@ -1,6 +1,6 @@
 """Decimal commas and thousands marks, which are rewritten before a cell is read as a number."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -13,16 +13,17 @@ from c45rules.data.formats.source import holds_any
 from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import as_text
 
-# Keys of `DataFrame.attrs`. The first holds a file's decimal mark, which is None if it cannot be
-# told, and the second any columns that have points all the same. The third holds, by column, the
+# Keys of `DataFrame.attrs`: the decimal mark of text cells; by column, the mark that its own
+# cells show (None if it cannot be told); the columns that held percentages; and by column, the
 # number that stands in for each censored cell.
 DECIMAL = "c45rules.decimal"
-POINTED = "c45rules.pointed"
+MARKS = "c45rules.marks"
+PERCENTAGES = "c45rules.percentages"
 STAND_INS = "c45rules.stand_ins"
 
 _SPACERS = " '\u2019\u00a0\u202f"
 _OTHER = {".": ",", ",": "."}
-_FORM = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?(?:{})(?:[eE][-+]?[0-9]+)?\s*$"
+_FORM = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?(?:{})(?:[eE][-+]?[0-9]+)?\s*%?\s*$"
 _NUMBER = {
     mark: _FORM.format(
         rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
@@ -30,21 +31,29 @@ _NUMBER = {
     )
     for mark, other in _OTHER.items()
 }
-_AMBIGUOUS = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*$"
+_AMBIGUOUS = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*%?\s*$"
+_ROWS_TO_TRY = 100
 
 
-def find_notation(first_rows: pa.Table, separator: str | None) -> dict[str, Any]:
-    """The attrs that say how a file of text cells writes its numbers."""
-    columns = dict(zip(first_rows.column_names, first_rows.columns, strict=True))
-    if separator == "," and not any(holds_any(cells, ",") for cells in columns.values()):
-        return {DECIMAL: "."}
-    marks = {name: _mark_shown(cells.drop_null()) for name, cells in columns.items()}
-    pointed = [name for name, mark in marks.items() if mark == "."]
-    # Semicolons separate cells where commas are taken, so then the commas outweigh any points.
-    if "," in marks.values() and (separator == ";" or not pointed):
-        return {DECIMAL: ",", POINTED: pointed}
-    has_points = separator != ";" and any(holds_any(cells, ".") for cells in columns.values())
-    return {DECIMAL: "." if pointed or has_points or separator == "," else None}
+def needs_mark(texts: pa.ChunkedArray) -> bool:
+    """Whether the cells may be anything but numbers with decimal points. Most columns are not."""
+    if holds_any(texts, ",") and pc.any(pc.match_substring_regex(texts, "[0-9],|,[0-9]")).as_py():
+        return True
+    if not holds_any(texts, ".") or _evidence(texts[:_ROWS_TO_TRY])[0]:
+        return False
+    return bool(pc.any(pc.match_substring_regex(texts, _AMBIGUOUS)).as_py())
+
+
+def find_marks(
+    tables: Iterable[pa.Table], names: list[str], separator: str | None
+) -> dict[str, str | None]:
+    """The decimal mark of each named column, from all its own cells and from no others."""
+    counts = sum(np.array([_evidence(table[name]) for name in names]) for table in tables)
+    return {name: _mark(separator, *row) for name, row in zip(names, np.array(counts), strict=True)}
+
+
+def mark_of(name: str, notation: Mapping[Any, Any]) -> str | None:
+    return notation.get(MARKS, {}).get(name, notation.get(DECIMAL))
 
 
 def with_decimal(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
@@ -54,7 +63,7 @@ def with_decimal(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     if decimal not in (".", ","):
         raise C45RulesError(f"decimal must be '.' or ',', not {decimal!r}.")
     marked = frame.copy(deep=False)
-    marked.attrs = {**frame.attrs, DECIMAL: decimal, POINTED: []}
+    marked.attrs = {**frame.attrs, DECIMAL: decimal, MARKS: {}}
     return marked
 
 
@@ -96,13 +105,12 @@ def rewritten(texts: Any, name: str, notation: Mapping[Any, Any]) -> Any:
     """Arrow text, in which `1.234,5` and the like have become `1234.5`."""
     if DECIMAL not in notation:
         return texts
-    mark = "." if name in notation.get(POINTED, ()) else notation[DECIMAL]
+    mark = mark_of(name, notation)
     if mark is None and len(unclear := texts.filter(pc.match_substring_regex(texts, _AMBIGUOUS))):
         raise C45RulesError(
-            f"Column {name!r} holds {unclear[0].as_py()!r}, and nothing in the file tells whether "
-            "that mark is for decimals or for thousands. Save the numbers with decimal points, "
-            "commas between cells and no thousands marks, or give learn or predict --decimal ',' "
-            "or --decimal '.'."
+            f"Column {name!r} holds {unclear[0].as_py()!r}, and its other cells do not tell "
+            "whether that mark is for decimals or for thousands. Name the decimal mark with "
+            "--decimal ',' or --decimal '.' (in Python, decimal=)."
         )
     for each in mark or ".,":
         if holds_any(texts, "," + _SPACERS + _OTHER[each]):
@@ -121,10 +129,24 @@ def matching(texts: Any, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
-def _mark_shown(texts: pa.ChunkedArray) -> str | None:
-    """The decimal mark with which more cells are numbers, in a column that is mostly numbers."""
-    texts = texts.unique()
-    with_point, with_comma = (int(matching(texts, _NUMBER[mark]).sum()) for mark in ".,")
-    if with_point == with_comma or 2 * max(with_point, with_comma) < len(texts):
-        return None
-    return "." if with_point > with_comma else ","
+def _evidence(cells: pa.ChunkedArray) -> list[int]:
+    """How many cells are like 2.5, like 2,5, like 1.250, like 1,250, like 7, and like 300."""
+    texts, counts = pc.value_counts(cells.drop_null()).flatten()
+    point, comma, either = (matching(texts, each) for each in (*_NUMBER.values(), _AMBIGUOUS))
+    has_comma, whole = matching(texts, ","), point & comma & ~either
+    kinds = (point & ~comma, comma & ~point, either & ~has_comma, either & has_comma, whole)
+    return [counts.to_numpy()[kind].sum() for kind in (*kinds, whole & matching(texts, r"\d{3}"))]
+
+
+def _mark(separator: str | None, *evidence: int) -> str | None:
+    points, commas, unclear_points, unclear_commas, whole, hundreds = evidence
+    if commas > points:
+        # A stray 1,2 must not outweigh many like 1,250. A workbook's own numbers have points.
+        is_stray = separator != ";" and unclear_commas > commas
+        return None if is_stray or (unclear_points and (points or not separator)) else ","
+    if points or separator == ";":
+        return "." if points else None
+    if unclear_commas:
+        # A column written to three decimal places would hold no bare whole number.
+        return "." if whole and separator == "," else None
+    return None if hundreds and separator in ("\t", "|") else "."

@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from c45rules.rules.evaluator import NUMBER, Reader
+from c45rules.rules.evaluator import NUMBER, Reader, as_number
 
+_NARROW = frozenset({np.float32, np.float16})
 _ISO_FORMAT = "%Y-%m-%d"
 _ISO_MOMENT = r"^[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?Z?)?$"
 
@@ -25,6 +26,22 @@ def plain_values(column: pd.Series, reader: Reader) -> np.ndarray | None:
     if is_iso and pd.api.types.infer_dtype(column) == "string":
         return _iso_days(pa.array(column, from_pandas=True).cast(pa.large_string()))
     return None
+
+
+def widened(column: pd.Series) -> pd.Series:
+    """The column with each float32 or float16 as the shortest decimal that it prints as."""
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
+        return column.cat.rename_categories(widened(dtype.categories.to_series()).to_numpy())
+    if dtype.kind == "f" and (size := getattr(dtype, "subtype", dtype).itemsize) < 8:
+        narrow = column.to_numpy(f"f{size}", na_value=np.nan)
+        # Arrow prints several times faster than NumPy, but gives a float16 too many digits.
+        texts = pa.array(narrow).cast(pa.string()) if size == 4 else pa.array(narrow.astype(str))
+        return pd.Series(texts.cast(pa.float64()).to_numpy(), column.index, name=column.name)
+    if dtype == np.dtype(object) and not _NARROW.isdisjoint(map(type, column.to_numpy())):
+        cells = [as_number(cell) if type(cell) in _NARROW else cell for cell in column]
+        return pd.Series(cells, column.index, object, column.name)
+    return column
 
 
 def _numbers(column: pd.Series) -> np.ndarray | None:

@@ -15,7 +15,7 @@ import pandas as pd
 
 from c45rules.data.cells.column_map import find_columns
 from c45rules.data.cells.decimal_marks import plain_numbers
-from c45rules.data.cells.plain_values import plain_values
+from c45rules.data.cells.plain_values import plain_values, widened
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.rules.document import input_entry
 from c45rules.rules.evaluator import Censored, Reader, Reading, Unusable, as_text
@@ -94,7 +94,7 @@ def reader_of(declared: Input) -> Reader:
 def read_column(frame: pd.DataFrame, label: Any, reader: Reader) -> Cells:
     # A file with decimal commas may spell the level or class 1 as `1,0`.
     is_numeric = reader.type == "number" or (reader.levels and type(reader.levels[0]) is int)
-    return _read(plain_numbers(frame, label) if is_numeric else frame[label], reader)
+    return _read(widened(plain_numbers(frame, label) if is_numeric else frame[label]), reader)
 
 
 def read_classes(

@@ -19,7 +19,9 @@ def open_parquet(path: Path, name: str) -> Source:
     names = [column for column in schema.names if not column.startswith("__index_level_")]
 
     def tables() -> Iterator[pa.Table]:
-        with _refusing_damage(name), pyarrow.parquet.ParquetFile(path, pre_buffer=False) as file:
+        # In nanoseconds, which are the default, a date beyond 2262 would wrap around.
+        options = {"pre_buffer": False, "coerce_int96_timestamp_unit": "us"}
+        with _refusing_damage(name), pyarrow.parquet.ParquetFile(path, **options) as file:
             if not file.metadata.num_rows:
                 yield schema.empty_table().select(names)
             for batch in file.iter_batches(rows_in_batch(len(names))):

@@ -41,6 +41,12 @@ class Source:
     ignored: tuple[str, ...] = ()
     target: str | None = None
     weight: str | None = None
+    unreadable: Mapping[str, str] = frozendict()
+
+    def check_readable(self, names: Iterable[str]) -> None:
+        """Refuse a column that the file does not really hold, but only once it is used."""
+        for name in filter(self.unreadable.__contains__, names):
+            raise C45RulesError(self.unreadable[name])
 
 
 def source_of_records(

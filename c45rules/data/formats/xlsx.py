@@ -1,14 +1,17 @@
 """A sheet of an xlsx workbook. Its cells become text, and are then read like those of a CSV."""
 
+import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime, time
+from decimal import Decimal
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+lazy from xml.etree.ElementTree import iterparse
 
 lazy import openpyxl
 
@@ -16,13 +19,16 @@ from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
 from c45rules.data.formats.source import Source, source_of_records, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
 
+# A number format with a % that is not quoted, escaped or mere padding shows 0.47 as 47%.
+_is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
+
 
 def open_workbook(
     path: Path, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
 ) -> Source:
     """The named sheet, or else the first visible one that has the most of the wanted columns."""
     with _refusing_damage(name), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # They concern styles, which are not read.
+        warnings.simplefilter("ignore")  # They concern looks, and not values.
         file = stack.enter_context(path.open("rb"))
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     sheets = {each.title: each for each in book.worksheets}
@@ -36,8 +42,54 @@ def open_workbook(
     name = f"{name}, sheet {sheet!r}"
     rows = _sample(sheets[sheet], name)
     header = find_header(rows, name, "row")
-    records = partial(_records, sheets[sheet], name, rows[header.at][0], len(header.names))
-    return replace(source_of_records(header.names, records, "row"), notes=header.notes)
+    header_row, names = rows[header.at][0], header.names
+    with _refusing_damage(name):
+        merged, unsaved, n_hidden = _layout(sheets[sheet], header_row)
+    if n_hidden:
+        message = f"{name}: hidden rows ({n_hidden:,}) are read too. Delete any that are not cases."
+        warnings.warn(message, Notice, stacklevel=2)
+    unreadable = {
+        names[at]: f"{name}, row {row}: the formula in column {names[at]!r} has no saved value. "
+        "Open the workbook in a spreadsheet program, recalculate it, and save it."
+        for at, row in unsaved.items()
+        if at < len(names)
+    }
+    records = partial(_records, sheets[sheet], name, header_row, len(names), merged)
+    source = source_of_records(names, records, "row")
+    return replace(source, notes=header.notes, unreadable=unreadable)
+
+
+def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int, int], int]:
+    """What openpyxl's streaming reader omits, from below the header.
+
+    That is the merged ranges by their first row, for each column the first row whose formula has
+    no saved value, and the number of hidden rows.
+    """
+    merged: dict[int, list[Any]] = {}
+    unsaved: dict[int, int] = {}
+    row = n_hidden = 0
+    with sheet._get_source() as xml:
+        for _, element in iterparse(xml):
+            if element.tag.endswith("}mergeCell"):
+                cells = openpyxl.worksheet.cell_range.CellRange(element.get("ref"))
+                merged.setdefault(cells.min_row, []).append(cells)
+            elif element.tag.endswith("}row"):
+                if (row := int(float(element.get("r", row + 1)))) > header_row:
+                    n_hidden += element.get("hidden") in ("1", "true")
+                    for at in _unsaved_formulas(element):
+                        unsaved.setdefault(at, row)
+                element.clear()
+    return merged, unsaved, n_hidden
+
+
+def _unsaved_formulas(row: Any) -> Iterator[int]:
+    for at, cell in enumerate(row):
+        if len(cell) and cell[0].tag.endswith("}f"):
+            value = cell.findtext("{*}v")
+            # Only a formula that gives text can have an empty result.
+            if value is None or not (value or cell.get("t") == "str"):
+                place = cell.get("r")
+                yield openpyxl.utils.coordinate_to_tuple(place)[1] - 1 if place else at
 
 
 def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
@@ -66,29 +118,47 @@ def _sample(sheet: Any, name: str) -> list[Row]:
     return [(number, _resized(cells, width)) for number, cells in rows]
 
 
-def _records(sheet: Any, name: str, header_row: int, width: int) -> Iterator[Row]:
+def _records(
+    sheet: Any, name: str, header_row: int, width: int, merged: dict[int, list[Any]]
+) -> Iterator[Row]:
+    fills: dict[int, tuple[int, str]] = {}  # By column, the last row and text of a merged range.
     for number, cells in islice(_rows(sheet, name), header_row, None):
-        if reach(cells) > width:
-            raise unequal_row(f"{name}, row {number}", reach(cells), width)
-        if reach(cells):
-            yield number, _resized(cells, width)
+        if (length := reach(cells)) > width:
+            raise unequal_row(f"{name}, row {number}", length, width)
+        cells = _resized(cells, width)
+        for each in merged.get(number, ()):
+            columns = range(each.min_col - 1, min(each.max_col, width))
+            fills |= dict.fromkeys(columns, (each.max_row, cells[columns[0]]))
+        for at, (last_row, text) in fills.items():
+            cells[at] = text if number <= last_row else cells[at]
+        if length:
+            yield number, cells
 
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
     with _refusing_damage(name):
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield number, [_text(value) for value in values]
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            yield number, [_text(cell) for cell in cells]
 
 
 def _resized(cells: list[str], width: int) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
-def _text(value: Any) -> str:
+def _text(cell: Any) -> str:
+    if type(value := cell.value) in (int, float) and _is_percentage(_number_format(cell)):
+        return f"{Decimal(str(value)).scaleb(2):f}%"
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     return "" if value is None else str(value)
+
+
+def _number_format(cell: Any) -> str:
+    try:
+        return cell.number_format
+    except IndexError:  # Some programs refer to styles that they never wrote.
+        return ""
 
 
 @contextmanager

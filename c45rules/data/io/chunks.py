@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from c45rules import progress
-from c45rules.data.cells.decimal_marks import find_notation, with_decimal
+from c45rules.data.cells.decimal_marks import DECIMAL, MARKS, find_marks, needs_mark, with_decimal
 from c45rules.data.formats.dispatch import is_file, opened
 from c45rules.data.formats.header import unnamed
 from c45rules.data.formats.source import Source
@@ -55,14 +55,18 @@ def read_whole(
 
 
 def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
-    notation, n_rows = None, 0
+    marks: dict[str, str | None] = {}
+    n_rows = 0
     for table in source.tables():
-        notation = _notation(table, source) if notation is None else notation
         if columns and set(columns) <= set(table.column_names):
             table = table.select(list(dict.fromkeys(columns)))
+        source.check_readable(table.column_names)
+        # The cell that settles a mark may lie in any chunk, so the file is read ahead, once.
+        if source.untyped and not marks and any(map(needs_mark, table.columns)):
+            marks |= find_marks(source.tables(), table.column_names, source.separator)
         chunk = from_arrow(table)
         chunk.index = pd.RangeIndex(n_rows, n_rows := n_rows + len(chunk))
-        chunk.attrs = notation
+        chunk.attrs = {DECIMAL: ".", MARKS: marks} if source.untyped else {}
         yield chunk
 
 
@@ -83,7 +87,9 @@ def _joined(source: Source) -> pd.DataFrame:
     frame = from_arrow(table)
     if (filled := _filled_rows(table, source)) is not None:
         frame = frame[filled]
-    frame.attrs = _notation(tables[0], source)
+    if source.untyped:
+        names = [name for name in table.column_names if needs_mark(table[name])]
+        frame.attrs = {DECIMAL: ".", MARKS: find_marks([table], names, source.separator)}
     return frame
 
 
@@ -99,10 +105,6 @@ def _refuse_second_header(table: pa.Table, source: Source) -> None:
             return
     place = source.place(pc.index(repeats, True).as_py())
     raise C45RulesError(f"The column names are repeated on {place}. Remove that row.")
-
-
-def _notation(first_rows: pa.Table, source: Source) -> dict[Any, Any]:
-    return find_notation(first_rows, source.separator) if source.untyped else {}
 
 
 def _filled_rows(table: pa.Table, source: Source) -> np.ndarray | None:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from c45rules.data.cells.decimal_marks import DECIMAL, matching
+from c45rules.data.cells.decimal_marks import mark_of, matching
 from c45rules.data.cells.reader import reader_of
 from c45rules.data.limits import check_levels
 from c45rules.data.ranks import MISSING, recode
@@ -43,14 +43,15 @@ def read_levels(raw: RawColumn) -> TypedColumn:
     return replace(typed, notice=_doubt(raw, typed.levels)) if is_guessed else typed
 
 
+def is_like_codes(marker: str, levels: list[str]) -> bool:
+    """Whether a missing marker would pass for one more of these codes, as NA does beside EU."""
+    return marker == "NA" and bool(levels) and all(len(t) == 2 and t.isupper() for t in levels)
+
+
 def _doubt(raw: RawColumn, levels: tuple[Any, ...]) -> str | None:
     """A notice about levels that may have been told apart, or left out, by mistake."""
     texts = [str(level) for level in levels]
-    if (
-        texts
-        and all(len(text) == 2 and text.isupper() for text in texts)
-        and "NA" in raw.texts.to_pylist()
-    ):
+    if is_like_codes("NA", texts) and "NA" in raw.texts.to_pylist():
         return (
             f"In column {raw.name!r}, 'NA' is read as missing. If it is a level, list it among "
             "the others with --levels (in Python, levels=)."
@@ -87,7 +88,7 @@ def _read(raw: RawColumn, input: Input, expected: str) -> TypedColumn:
 def _level_texts(raw: RawColumn) -> list[str]:
     """The distinct cells, with `1,0` as `1.0` in a column of whole numbers with decimal commas."""
     has_text_levels = any(isinstance(level, str) for level in raw.declared.levels)
-    if raw.untyped and raw.notation.get(DECIMAL) == "," and not has_text_levels:
+    if raw.untyped and mark_of(raw.name, raw.notation) == "," and not has_text_levels:
         is_whole = matching(raw.plain_texts, r"^(?:0|-?[1-9][0-9]*)(?:\.0*)?$")
         if (is_whole | raw.is_missing(~is_whole)).all():
             return raw.plain_texts.to_pylist()

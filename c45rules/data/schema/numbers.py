@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from c45rules.data.cells.decimal_marks import looks_numeric, matching, rewritten
+from c45rules.data.cells.decimal_marks import looks_numeric, mark_of, matching, rewritten
 from c45rules.data.cells.reader import reader_of
 from c45rules.data.column import Cut
 from c45rules.data.formats.source import holds_any
@@ -56,10 +56,12 @@ def read_numbers(raw: RawColumn) -> TypedColumn:
         text = "".join(raw.plain_texts[at].as_py().split())
         numbers[at], other[at] = stand_ins.setdefault(text, _stand_in(text)), False
     if other.any():
+        odd = pc.filter(raw.texts, other)
         cure = "If it has a decimal comma, use --decimal ','."
-        has_commas = looks_numeric(pc.filter(raw.texts, other)).all()
-        raise raw.unreadable(other, "a number", cure * bool(has_commas))
-    typed = as_numbers(raw, numbers.take(raw.codes))
+        if matching(odd, "%").all():
+            cure = f"If all the numbers are percentages, use --units {raw.name + '=%'!r}."
+        raise raw.unreadable(other, "a number", cure * bool(looks_numeric(odd).all()))
+    typed = as_numbers(raw, numbers.take(raw.codes), raw.unit)
     return _noting_censored(typed, stand_ins) if stand_ins else typed
 
 
@@ -74,13 +76,18 @@ def _own_numbers(raw: RawColumn) -> np.ndarray:
         ) from None
 
 
-def as_numbers(raw: RawColumn, numbers: np.ndarray) -> TypedColumn:
+def as_numbers(raw: RawColumn, numbers: np.ndarray, unit: str | None = None) -> TypedColumn:
     """Numbers to which the declared missing codes and valid range are applied."""
-    input = raw.declared.input(raw.name, type="number")
+    input = raw.declared.input(raw.name, type="number", unit=unit or raw.declared.unit)
     if input.missing_codes:
         codes = np.array(list(reader_of(input).missing_numbers), np.float64)
         numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
-    return within_valid(input, numbers)
+    typed = within_valid(input, numbers)
+    # Where the column shows no mark, any commas that are left can only be decimal ones.
+    if raw.kind == "text" and raw.untyped and mark_of(raw.name, raw.notation) != ".":
+        remarks = ("commas read as decimal marks",) * holds_any(raw.arrow_text(), ",")
+        return replace(typed, remarks=(*typed.remarks, *remarks))
+    return typed
 
 
 def within_valid(input: Input, positions: np.ndarray) -> TypedColumn:

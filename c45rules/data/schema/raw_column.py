@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from c45rules.data.cells.decimal_marks import matching, rewritten, spelt
+from c45rules.data.cells.decimal_marks import looks_numeric, matching, rewritten, spelt
+from c45rules.data.formats.source import holds_any
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError
@@ -66,8 +67,19 @@ class RawColumn:
 
     @cached_property
     def plain_texts(self) -> pa.Array:
-        """`texts` without outer spaces, decimal commas and thousands marks."""
-        return pc.utf8_trim_whitespace(rewritten(self.texts, self.name, self.notation))
+        """`texts` without outer spaces, decimal commas, thousands marks and a unit of %."""
+        texts = pc.utf8_trim_whitespace(rewritten(self.texts, self.name, self.notation))
+        return pc.replace_substring_regex(texts, _PERCENT, r"\1") if self.unit == "%" else texts
+
+    @cached_property
+    def unit(self) -> str | None:
+        """The declared unit, or else % if every number is written with that sign."""
+        if self.declared.unit or self.kind not in ("text", "mixed"):
+            return self.declared.unit
+        if not holds_any(self.texts, "%") or not (signed := matching(self.texts, _PERCENT)).any():
+            return None
+        bare = ~signed & looks_numeric(self.texts) & (self.counts > 0)
+        return None if (bare & ~self.is_missing(bare)).any() else "%"
 
     @cached_property
     def is_number(self) -> np.ndarray:
@@ -148,6 +160,7 @@ class RawColumn:
         return texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts])
 
 
+_PERCENT = r"([0-9])[\s\pZ]*%\s*$"
 _KINDS = {"i": "number", "u": "number", "f": "number", "b": "boolean", "M": "date"}
 _INFERRED = {
     "string": "text",
