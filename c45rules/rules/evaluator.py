@@ -99,8 +99,6 @@ def as_number(value: Any) -> float | None:
     if isinstance(value, str):
         return float(value) if _is_number(value := value.strip()) else None
     try:
-        if type(value).__name__ in ("float32", "float16"):  # It is the decimal that it prints as.
-            return float(str(value))
         return float(value) if hasattr(value, "__float__") else None
     except (TypeError, ValueError, OverflowError):
         return None
@@ -164,11 +162,13 @@ class Reader:
         return None if _is_null(value) else self._read_with_care(value)
 
     def _read_with_care(self, value: Any) -> Reading:
+        if type(value).__name__ in ("float32", "float16"):  # It is the decimal that it prints as.
+            value = float(str(value))
         text = as_text(value)
         word = folded(text)
-        if self.type == "number" and word not in self.missing_words and (found := _percent(word)):
+        if self.type == "number" and word not in self.missing_words and (parts := _percent(word)):
             return self._read_with_care(
-                f"{found[1]}{Decimal(found[2]).scaleb(self._percent_scale)}"
+                f"{parts[1]}{Decimal(parts[2]).scaleb(self._percent_scale)}"
             )
         number = None if self.type == "date" else as_number(value)
         if text in self._exact:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from c45rules.rules.evaluator import NUMBER, Reader, as_number
+from c45rules.rules.evaluator import NUMBER, Reader
 
 _NARROW = frozenset({np.float32, np.float16})
 _ISO_FORMAT = "%Y-%m-%d"
@@ -39,7 +39,7 @@ def widened(column: pd.Series) -> pd.Series:
         texts = pa.array(narrow).cast(pa.string()) if size == 4 else pa.array(narrow.astype(str))
         return pd.Series(texts.cast(pa.float64()).to_numpy(), column.index, name=column.name)
     if dtype == np.dtype(object) and not _NARROW.isdisjoint(map(type, column.to_numpy())):
-        cells = [as_number(cell) if type(cell) in _NARROW else cell for cell in column]
+        cells = [float(str(cell)) if type(cell) in _NARROW else cell for cell in column]
         return pd.Series(cells, column.index, object, column.name)
     return column
 

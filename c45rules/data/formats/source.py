@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
@@ -95,6 +96,14 @@ def check_names(names: Sequence[str], where: str) -> None:
                 f"{where}: the column name {name!r} is repeated, in columns {places}. "
                 "Give each column a name of its own."
             )
+
+
+@contextmanager
+def refusing_damage(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A library lets through whatever its zip and XML readers raise.
+        raise C45RulesError(f"{name} cannot be read as {kind} ({error}). Save it again.") from None
 
 
 def unequal_row(where: str, n_cells: int, n_names: int) -> C45RulesError:

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime, time
 from decimal import Decimal
@@ -16,9 +16,10 @@ lazy from xml.etree.ElementTree import iterparse
 lazy import openpyxl
 
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
-from c45rules.data.formats.source import Source, source_of_records, unequal_row
+from c45rules.data.formats.source import Source, refusing_damage, source_of_records, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
 
+_refusing_damage = partial(refusing_damage, kind="an xlsx workbook")
 # A number format with a % that is not quoted, escaped or mere padding shows 0.47 as 47%.
 _is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
 
@@ -68,6 +69,10 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
     merged: dict[int, list[Any]] = {}
     unsaved: dict[int, int] = {}
     row = n_hidden = 0
+    # XlsxWriter saves 0 for every formula, and asks whoever opens the file to calculate them.
+    archive = sheet.parent._archive
+    books = [archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml")]
+    placeholders = (None, "0") if b'fullCalcOnLoad="1"' in b"".join(books) else (None,)
     with sheet._get_source() as xml:
         for _, element in iterparse(xml):
             if element.tag.endswith("}mergeCell"):
@@ -76,18 +81,18 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
             elif element.tag.endswith("}row"):
                 if (row := int(float(element.get("r", row + 1)))) > header_row:
                     n_hidden += element.get("hidden") in ("1", "true")
-                    for at in _unsaved_formulas(element):
+                    for at in _unsaved_formulas(element, placeholders):
                         unsaved.setdefault(at, row)
                 element.clear()
     return merged, unsaved, n_hidden
 
 
-def _unsaved_formulas(row: Any) -> Iterator[int]:
+def _unsaved_formulas(row: Any, placeholders: Collection[str | None]) -> Iterator[int]:
     for at, cell in enumerate(row):
         if len(cell) and cell[0].tag.endswith("}f"):
             value = cell.findtext("{*}v")
             # Only a formula that gives text can have an empty result.
-            if value is None or not (value or cell.get("t") == "str"):
+            if value in placeholders or not (value or cell.get("t") == "str"):
                 place = cell.get("r")
                 yield openpyxl.utils.coordinate_to_tuple(place)[1] - 1 if place else at
 
@@ -159,13 +164,3 @@ def _number_format(cell: Any) -> str:
         return cell.number_format
     except IndexError:  # Some programs refer to styles that they never wrote.
         return ""
-
-
-@contextmanager
-def _refusing_damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
-        raise C45RulesError(
-            f"{name} cannot be read as an xlsx workbook ({error}). Save it again as xlsx or CSV."
-        ) from None

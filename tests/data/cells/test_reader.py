@@ -98,7 +98,8 @@ def readings(cells):
 def assert_read_like_the_evaluator(column, declared):
     reader = reader_of(declared)
     cells = read_column(column.to_frame("x"), "x", reader)
-    expected = [reader.read(cell) for cell in column.tolist()]
+    given = column.to_numpy() if column.dtype == np.float32 else column.tolist()
+    expected = [reader.read(cell) for cell in given]
     assert readings(cells) == expected
     assert cells.missing.tolist() == [reading is None for reading in expected]
 

@@ -85,7 +85,7 @@ def test_a_word_among_numbers_is_refused_until_declared_missing(word, numbers, t
 
 
 @pytest.mark.parametrize(
-    "cells", [[*MEASURED, *["not done"] * 100], [f"{cell}%" for cell in MEASURED] * 3]
+    "cells", [[*MEASURED, *["not done"] * 100], [f"{cell} mg" for cell in MEASURED] * 3]
 )
 def test_measurements_never_become_a_silent_category(cells, tmp_path):
     with pytest.raises(C45RulesError, match="is not a number"):
