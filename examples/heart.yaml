@@ -29,4 +29,7 @@ evidence:
   logic_sha256: "84be4e869bca5e54c0e7d252ead40aea478633e8fd336541fc5ebd1644899946"
   data_sha256: "65ea1745d4faf1d59b8476d097cd7d9de9735655bc4f8acfeebe0f0413c8fa39"
   learned_with: {version: "0.1.0", method: compact}
-# c45rules checksum, to notice edits: 5ca1f76b001cf8ec
+  quantiles:
+    st_depression: [0, 0, 0, 0, 0.8, 1.6, 2.8, 3.4, 4]
+    vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]
+# c45rules checksum, to notice edits: 6b1e9bbff4a48245

@@ -22,6 +22,7 @@ from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, o
 from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_of, read_levels
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
+from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.column_map import check_map, column_of
 from c45rules.data.cells.reader import read_classes
 from c45rules.data.io.map_reduce import map_and_merge
@@ -42,6 +43,8 @@ _SEEN_BEFORE = (
 OPTIMISTIC = {
     "yes": f"The table holds {_SEEN_BEFORE}",
     "probably": f"Going by its class counts, the table holds {_SEEN_BEFORE}",
+    "unknown": "If any of these patients helped to shape the rules, the figures are optimistic. "
+    "If none did, say so with --new-patients (new_patients=True in Python).",
 }
 
 
@@ -97,6 +100,7 @@ class _Counts:
     unusable: Counter[str]
     without_target: int
     fingerprint: Fingerprint
+    histograms: Histograms
 
     def __add__(self, other: _Counts) -> _Counts:
         merged = _Counts(*(getattr(self, at.name) + getattr(other, at.name) for at in fields(self)))
@@ -111,11 +115,15 @@ def evaluate(
     positive: Any = None,
     by: str | Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    new_patients: bool = False,
+    check_ranges: bool = True,
 ) -> Evaluation:
     """Measure a RuleSet or rule file on a labelled file, frame or Dask frame.
 
     `positive` is the class to lead with, `by` the columns to give subgroup figures for, and
     `columns` the data's names for any inputs, or the target, that it calls otherwise.
+    `new_patients` says that none of them helped to shape the rules, which no table can show.
+    `check_ranges` is as in `RuleSet.decide_table`.
     """
     checked(MeasureSettings, {"positive": positive, "by": by})
     rules = as_ruleset(rules)
@@ -125,6 +133,8 @@ def evaluate(
     counts = map_and_merge(data, partial(_count, rules, by, columns), wanted=wanted)
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
+    if check_ranges:
+        counts.histograms.check(rules)
     possible = outcomes(rules)
     outcome_counts = _outcome_counts(possible, counts.cells)
     class_counts = np.bincount(
@@ -132,7 +142,7 @@ def evaluate(
     )
     leading = positive_class(rules, positive, class_counts)
     found = figures(outcome_counts, rules.target, leading)
-    training = _recognise(rules, counts.fingerprint, class_counts)
+    training = _recognise(rules, counts.fingerprint, class_counts, new_patients)
     return Evaluation(
         **vars(found),
         training_table=training,
@@ -170,6 +180,7 @@ def _count(
         +Counter({name: int(cells.unusable.sum()) for name, cells in answers.cells.items()}),
         without_target,
         fingerprint(rules, answers.cells, y),
+        histograms(rules, answers.cells),
     )
 
 
@@ -199,10 +210,14 @@ def _subgroups(
             yield subgroup(column, level, _outcome_counts(possible, cells))
 
 
-def _recognise(rules: RuleSet, table: Fingerprint, class_counts: np.ndarray) -> Training:
+def _recognise(
+    rules: RuleSet, table: Fingerprint, class_counts: np.ndarray, is_new: bool
+) -> Training:
     evidence = rules.evidence
     if evidence.data_sha256 == table.sha256:
         return "yes"
+    if is_new:
+        return "no"
     # The hash covers the declared inputs, so striking one from the file changes it.
     found = dict(zip(rules.target.classes, class_counts, strict=True))
     in_file = evidence.class_counts
@@ -210,7 +225,7 @@ def _recognise(rules: RuleSet, table: Fingerprint, class_counts: np.ndarray) -> 
         in_file.get(label, 0) == found[label] for label in found
     ):
         return "probably"
-    return "no" if evidence.data_sha256 else "unknown"
+    return "unknown"
 
 
 def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) -> Iterable[str]:

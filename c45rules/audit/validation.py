@@ -71,8 +71,8 @@ class Validation(Presented, Figures):
         }
 
     def save(self, path: StrPath, force: bool = False) -> None:
-        """Write the JSON file that `report` takes. Only `force` replaces an edited rule file."""
-        check_output(path, force=force)
+        """Write the JSON file that `report` takes. Only `force` replaces any other file."""
+        check_output(path, "a validation", force=force)
         write_text(path, self.to_json() + "\n")
 
 

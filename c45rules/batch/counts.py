@@ -10,6 +10,7 @@ import pandas as pd
 
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
+from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.column_map import column_of
 from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.cells.reader import read_classes
@@ -26,9 +27,14 @@ class RuleCounts:
 
     counts: np.ndarray
     fingerprint: Fingerprint
+    histograms: Histograms
 
     def __add__(self, other: RuleCounts) -> RuleCounts:
-        return RuleCounts(self.counts + other.counts, self.fingerprint + other.fingerprint)
+        return RuleCounts(
+            self.counts + other.counts,
+            self.fingerprint + other.fingerprint,
+            self.histograms + other.histograms,
+        )
 
 
 def counted(
@@ -36,6 +42,8 @@ def counted(
     data: Any,
     columns: Mapping[str, str] | None = None,
     decimal: str | None = None,
+    check_ranges: bool = False,
+    min_count: int | None = None,
     **evidence: Any,
 ) -> RuleSet:
     """The rule set with every count and both hashes taken from the rows that have a class.
@@ -46,6 +54,8 @@ def counted(
     total = map_and_merge(data, partial(_count, rules, columns, decimal), wanted=wanted)
     if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
+    if check_ranges:
+        total.histograms.check(rules)
 
     def by_class(counts: list[int]) -> dict[Label, int]:
         return dict(zip(rules.target.classes, counts, strict=True))
@@ -55,6 +65,8 @@ def counted(
         class_counts=by_class(total.counts.sum(axis=0).tolist()),
         logic_sha256=logic_sha256(rules),
         data_sha256=total.fingerprint.sha256,
+        quantiles=total.histograms.quantiles(min_count),
+        min_count=min_count,
         **evidence,
     )
 
@@ -68,4 +80,6 @@ def _count(
     shape = (rules.n_rules + 2, len(rules.target.classes))
     slots = (answers.place * shape[1] + y)[y >= 0]
     counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)
-    return RuleCounts(counts, fingerprint(rules, answers.cells, y))
+    return RuleCounts(
+        counts, fingerprint(rules, answers.cells, y), histograms(rules, answers.cells, sample=False)
+    )

@@ -9,6 +9,7 @@ import pandas as pd
 
 from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers, Doubt, place_probabilities
+from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
 from c45rules.data.cells.column_map import check_map, column_of, find_columns
 from c45rules.data.cells.decimal_marks import with_decimal
@@ -24,11 +25,15 @@ _ROWS_FOR_THREADS = 200_000
 
 
 def decide_table(
-    rules: RuleSet, data: Any, columns: Mapping[str, str] | None = None, decimal: str | None = None
+    rules: RuleSet,
+    data: Any,
+    columns: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    check_ranges: bool = True,
 ) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    decide = partial(_decide_frame, rules, columns, decimal)
+    decide = partial(_decide_frames, rules, columns, decimal, check_ranges)
     if isinstance(data, pd.DataFrame):
         return decide(data)
     wanted = needed_columns(rules, columns)
@@ -38,17 +43,29 @@ def decide_table(
         # Unless it is told that these objects are text, Dask cannot write them to Parquet.
         text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
         return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
-    return pd.concat(map(decide, read_chunks(data, wanted)))
+    return decide(read_chunks(data, wanted))
 
 
 def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:
     return [column_of(name, columns) for name in rules.evaluator.readers]
 
 
-def _decide_frame(
-    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
+def _decide_frames(
+    rules: RuleSet,
+    columns: Mapping[str, str] | None,
+    decimal: str | None,
+    check_ranges: bool,
+    frames: Any,
 ) -> pd.DataFrame:
-    return tabulate(rules, answer(rules, with_decimal(frame, decimal), columns), frame.index)
+    """Of one frame, or of all the pieces of a file."""
+    tables, seen = [], Histograms()
+    for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
+        answers = answer(rules, with_decimal(frame, decimal), columns)
+        tables.append(tabulate(rules, answers, frame.index))
+        if check_ranges:
+            seen += histograms(rules, answers.cells)
+    seen.check(rules)
+    return pd.concat(tables) if len(tables) > 1 else tables[0]
 
 
 def answer(

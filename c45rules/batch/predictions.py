@@ -14,6 +14,7 @@ import pyarrow as pa
 from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers
 from c45rules.batch.decisions import answer, needed_columns
+from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.data.io.chunks import read_chunks
@@ -24,6 +25,8 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 
 _MOST_LISTED = 5
+# While the rows so far seem to be in other units, up to this many wait for the rest to settle it.
+_MOST_HELD = 500_000
 
 
 @dataclass
@@ -77,11 +80,12 @@ def predictions(
     columns: Mapping[str, str] | None,
     sheet: str | None,
     decimal: str | None,
+    check_ranges: bool = True,
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
     wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
-    carried = None
+    carried, seen, held = None, Histograms(), []
     for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
         answers = answer(rules, with_decimal(chunk, decimal), columns)
         outcome.add(rules, answers)
@@ -89,7 +93,14 @@ def predictions(
         if carried is None:
             carried = _carried_names(list(chunk.columns), carry, list(table.columns))
         arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
-        yield pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns})
+        held.append(pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns}))
+        if check_ranges:
+            seen += histograms(rules, answers.cells)
+        if not seen.strays(rules) or outcome.n_rows > _MOST_HELD:
+            seen.check(rules)
+            yield from held
+            held.clear()
+    seen.check(rules)
 
 
 def _carried_names(

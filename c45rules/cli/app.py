@@ -32,15 +32,21 @@ COMMANDS = {
     "export": "Write rules as SQL, PMML, DMN, Python or JSON.",
 }
 MISTAKE = 2
-# The shell's statuses for death by SIGINT, SIGPIPE and SIGTERM.
-INTERRUPTED, PIPE_CLOSED, TERMINATED = 130, 141, 143
+# The shell's statuses for death by SIGINT and SIGPIPE.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # An exception, unlike sudden death, clears away a half-written output.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    for each in signal.Signals:
+        # Under nohup, SIGHUP is to stay ignored.
+        if (
+            each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")
+            and signal.getsignal(each) != signal.SIG_IGN
+        ):
+            signal.signal(each, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
     if status in (INTERRUPTED, PIPE_CLOSED):
         # Do not wait for kernels on other threads, or flush into a closed pipe.

@@ -26,7 +26,13 @@ OptionalOutput = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
 ]
 Force = Annotated[
-    bool, typer.Option("--force", help="Replace an input, or a rule file that has been edited.")
+    bool, typer.Option("--force", help="Replace a file that this command did not write.")
+]
+CheckRanges = Annotated[
+    bool, typer.Option(help="Stop if an input lies far outside its usual range, as in other units.")
+]
+NewPatients = Annotated[
+    bool, typer.Option("--new-patients", help="None of these patients helped to shape the rules.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 ColumnMap = Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from c45rules.audit.review.difference import diff
-from c45rules.cli.common import ColumnMap, DecimalMark, Json, Sheet, pairs, table_in
+from c45rules.cli.common import CheckRanges, ColumnMap, DecimalMark, Json, Sheet, pairs, table_in
 from c45rules.cli.terminal import show, working
 
 
@@ -25,6 +25,7 @@ def command(
     columns: ColumnMap = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    check_ranges: CheckRanges = True,
     as_json: Json = False,
 ) -> None:
     """Pair up the similar rules of two files and, given data, show whose answer changes."""
@@ -36,5 +37,6 @@ def command(
             columns=pairs(columns),
             id_column=id_column,
             max_listed=max_listed,
+            check_ranges=check_ranges,
         )
     show(difference, as_json)

@@ -1,10 +1,12 @@
 from typing import Any
 
 from c45rules.cli.common import (
+    CheckRanges,
     ColumnMap,
     Data,
     DecimalMark,
     Json,
+    NewPatients,
     RulesFile,
     Sheet,
     pairs,
@@ -24,11 +26,18 @@ def command(
     columns: ColumnMap = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    new_patients: NewPatients = False,
+    check_ranges: CheckRanges = True,
     as_json: Json = False,
 ) -> None:
     """Measure a rule file on a labelled table: overall, by rule and by subgroup."""
     with working():
         evaluation = evaluate(
-            rules, table_in(data, sheet, decimal), columns=pairs(columns), **settings
+            rules,
+            table_in(data, sheet, decimal),
+            columns=pairs(columns),
+            new_patients=new_patients,
+            check_ranges=check_ranges,
+            **settings,
         )
     show(evaluation, as_json)

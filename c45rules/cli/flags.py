@@ -33,7 +33,10 @@ _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings
 
 
 def with_settings(settings_class: type, without: Collection[str] = ()) -> Callable[..., Command]:
-    """Decorate a command whose parameter `settings` is to get the given settings, as keywords."""
+    """Decorate a command whose parameter `settings` is to get the given settings, as keywords.
+
+    Its parameter `sources`, if it has one, gets the other files that those settings have it read.
+    """
     declared = [each for each in fields(settings_class) if each.name not in without]
 
     def decorate(command: Command) -> Command:
@@ -46,11 +49,14 @@ def with_settings(settings_class: type, without: Collection[str] = ()) -> Callab
                     is_addition = isinstance(earlier, Mapping)
                     settings[setting.name] = earlier | value if is_addition else value
             checked(settings_class, settings)
+            if "sources" in own:
+                options["sources"] = [config, settings.get("start_from")]
             command(settings=settings, **options)
 
-        own = inspect.signature(command, eval_str=True).parameters.values()
+        own = inspect.signature(command, eval_str=True).parameters
+        flags = [each for name, each in own.items() if name not in ("settings", "sources")]
         parameters = [
-            *(each.replace(kind=each.KEYWORD_ONLY) for each in own if each.name != "settings"),
+            *(each.replace(kind=each.KEYWORD_ONLY) for each in flags),
             _parameter("config", Path, _CONFIG),
             *map(_flag, declared),
         ]

@@ -24,6 +24,7 @@ Trace = Annotated[
 def command(
     data: Data,
     settings: dict[str, Any],
+    sources: list[Any],
     target: TargetColumn = None,
     output: OptionalOutput = None,
     trace: Trace = None,
@@ -37,8 +38,9 @@ def command(
     """
     if output and trace and output.resolve() == trace.resolve():
         raise C45RulesError("--output and --trace name the same file. Give each its own.")
-    for path in filter(None, (output, trace)):
-        check_output(path, [data, settings.get("start_from")], force)
+    for path, kind in ((output, "a rule file"), (trace, "a trace")):
+        if path:
+            check_output(path, kind, [data, *sources], force)
 
     chosen = checked(LearnSettings, settings)
     with working(compiles=True):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from c45rules.cli.common import (
+    CheckRanges,
     ColumnMap,
     Data,
     DecimalMark,
@@ -53,12 +54,13 @@ def command(
     format: Format = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    check_ranges: CheckRanges = True,
     force: Force = False,
 ) -> None:
     """Decide every row of a table, in order. Without -o, the answers go to standard output."""
     path = None if output == Path("-") else output
     if path:
-        check_output(path, [rules_file, data], force)
+        check_output(path, "a table of answers", [rules_file, data], force)
     rules = load(rules_file)
     columns = pairs(column_map, names=rules.inputs_by_name)
 
@@ -70,7 +72,14 @@ def command(
     outcome = Outcome()
     carried = None if carry_all else carry or []
     tables = predictions(
-        rules, data, outcome, carry=carried, columns=columns, sheet=sheet, decimal=decimal
+        rules,
+        data,
+        outcome,
+        carry=carried,
+        columns=columns,
+        sheet=sheet,
+        decimal=decimal,
+        check_ranges=check_ranges,
     )
     # A progress bar would be drawn over rows on the screen.
     with (

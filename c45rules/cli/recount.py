@@ -1,4 +1,5 @@
 from c45rules.cli.common import (
+    CheckRanges,
     ColumnMap,
     Data,
     DecimalMark,
@@ -23,16 +24,23 @@ def command(
     columns: ColumnMap = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    check_ranges: CheckRanges = True,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Count the cases of each rule again, after an edit. Ids, notes and comments are kept."""
     rules = load(path)
-    check_output(output, [path, data], force, keeping=rules.comments)
+    # Recounting in place keeps all of the file but its counts, so --force allows it.
+    check_output(
+        output, "a rule file", [data, None if force else path], force, keeping=rules.comments
+    )
 
     with working():
         rules = recount(
-            rules, table_in(data, sheet, decimal), pairs(columns, names=rules.inputs_by_name)
+            rules,
+            table_in(data, sheet, decimal),
+            pairs(columns, names=rules.inputs_by_name),
+            check_ranges,
         )
     rules.save(output, force)
     show_rules(rules, as_json)

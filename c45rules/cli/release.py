@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from c45rules.cli.common import (
+    CheckRanges,
     ColumnMap,
     Data,
     DecimalMark,
@@ -30,12 +31,13 @@ def command(
     columns: ColumnMap = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    check_ranges: CheckRanges = True,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write a copy to publish, without small counts, what reveals them, or unnamed rare levels."""
     rules = load(path)
-    check_output(output, [path, data], force)
+    check_output(output, "a rule file", [path, data], force)
 
     with working():
         rules = release(
@@ -43,6 +45,7 @@ def command(
             table_in(data, sheet, decimal),
             min_count,
             pairs(columns, names=rules.inputs_by_name),
+            check_ranges,
         )
     rules.save(output, force)
     show_rules(rules, as_json)

@@ -4,11 +4,13 @@ from typing import Annotated, Any
 import typer
 
 from c45rules.cli.common import (
+    CheckRanges,
     ColumnMap,
     Data,
     DecimalMark,
     Force,
     Json,
+    NewPatients,
     Output,
     RulesFile,
     Sheet,
@@ -32,15 +34,18 @@ def command(
     data: Data,
     output: Output,
     settings: dict[str, Any],
+    sources: list[Any],
     validation: ValidationFile = None,
     columns: ColumnMap = None,
     sheet: Sheet = None,
     decimal: DecimalMark = None,
+    new_patients: NewPatients = False,
+    check_ranges: CheckRanges = True,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write one self-contained HTML page about a rule file, to hand to a committee."""
-    check_output(output, [data], force)
+    check_output(output, "a report", [data, *sources], force)
 
     with working():
         page = report(
@@ -49,6 +54,8 @@ def command(
             output,
             validation=validation,
             columns=pairs(columns),
+            new_patients=new_patients,
+            check_ranges=check_ranges,
             force=force,
             **settings,
         )

@@ -33,6 +33,7 @@ class _Settings(TreeSettings, ReadSettings, PlotSettings):
 def command(
     data: Data,
     settings: dict[str, Any],
+    sources: list[Any],
     target: TargetColumn = None,
     plot: Plot = None,
     as_json: Json = False,
@@ -41,7 +42,7 @@ def command(
     """Grow one decision tree from a table, and print it."""
     if plot:
         check_format(plot)
-        check_output(plot, [data], force)
+        check_output(plot, "a picture", [data, *sources], force)
 
     chosen = checked(_Settings, settings)
     with working(compiles=True):
@@ -49,7 +50,7 @@ def command(
         say(f"{table.summary}\n")
         tree = fit_tree(table, chosen)
     if plot:
-        plot_tree(tree, plot, max_leaves=chosen.max_leaves)
+        plot_tree(tree, plot, max_leaves=chosen.max_leaves, force=force)
     if as_json:
         show_json({"algorithm": chosen.algorithm, **as_plain_data(tree)})
     else:

@@ -14,6 +14,7 @@ lazy from c45rules.data.loader import load_table
 def command(
     data: Data,
     settings: dict[str, Any],
+    sources: list[Any],
     target: TargetColumn = None,
     output: OptionalOutput = None,
     force: Force = False,
@@ -21,7 +22,7 @@ def command(
 ) -> None:
     """Cross-validate what learn would do with a table. Save it with -o for a report."""
     if output:
-        check_output(output, [data], force)
+        check_output(output, "a validation", [data, *sources], force)
 
     chosen = checked(ValidateSettings, settings)
     with working(compiles=True):

@@ -47,7 +47,7 @@ def export_rules(
     if options and language != "sql":
         raise C45RulesError(f"Only SQL takes a {min(options)}. Leave it out for {language}.")
     if output is not None:
-        check_output(output, [rules], force)
+        check_output(output, "a JSON export" if language == "json" else "an export", [rules], force)
     ruleset = as_ruleset(rules)
     file_content(ruleset, as_json=True)  # refuses text that no file could hold
     text = _WRITERS[language](ruleset, **options)

@@ -49,6 +49,7 @@ def extract(
     imitate: bool = False,
     sample_weight: Any = None,
     trace: StrPath | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> RuleSet:
     """An ordered rule set from a fitted tree or ensemble, ours or scikit-learn's.
@@ -60,7 +61,7 @@ def extract(
     """
     chosen = checked(LearnSettings, settings)
     if trace is not None:
-        check_output(trace)
+        check_output(trace, "a trace", [X, chosen.start_from], force)
     if np.ndim(y) != 1:
         raise C45RulesError("y must be one class for each row: a Series, a list or a flat array.")
     frame = frame_for(model, X)

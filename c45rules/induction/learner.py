@@ -31,16 +31,22 @@ from c45rules.version import VERSION
 
 
 def learn(
-    data: Any, target: str | None = None, *, trace: StrPath | None = None, **settings: Any
+    data: Any,
+    target: str | None = None,
+    *,
+    trace: StrPath | None = None,
+    force: bool = False,
+    **settings: Any,
 ) -> RuleSet:
     """Learn an ordered rule set that predicts the column `target` of a file or a frame.
 
-    `trace` names a file in which to record how each rule came from a tree. The settings are those
-    of `c45rules learn --help`, with underscores for hyphens.
+    `trace` names a file in which to record how each rule came from a tree, and `force` lets it
+    replace another file. The settings are those of
+    `c45rules learn --help`, with underscores for hyphens.
     """
     chosen = checked(LearnSettings, settings)
     if trace is not None:
-        check_output(trace, [data])
+        check_output(trace, "a trace", [data, chosen.start_from], force)
     if chosen.start_from is not None:
         chosen = replace(chosen, start_from=as_ruleset(chosen.start_from))
         _mention_dropped_constraints(chosen)

@@ -13,6 +13,7 @@ lazy from matplotlib import pyplot
 
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath, replacing
+from c45rules.rules.file.overwrite import check_output
 
 INK = "#333a42"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then a longer set.
@@ -54,10 +55,13 @@ def check_format(path: StrPath) -> None:
 
 
 @contextmanager
-def canvas(path: StrPath | None, ax: Axes | None, inches: tuple[float, float]) -> Iterator[Axes]:
+def canvas(
+    path: StrPath | None, ax: Axes | None, inches: tuple[float, float], force: bool
+) -> Iterator[Axes]:
     """The axes to draw on, which are saved afterwards if there is a `path`."""
     if path is not None:
         check_format(path)
+        check_output(path, "a picture", force=force)
     with matplotlib.rc_context(_STYLE):
         axes = _new_figure(inches, is_shown=path is None).add_subplot() if ax is None else ax
         yield axes
@@ -80,5 +84,6 @@ def _new_figure(inches: tuple[float, float], is_shown: bool) -> Figure:
 def _save(figure: Figure, path: StrPath) -> None:
     suffix = Path(path).suffix.lower()
     dpi = min(_DOTS_PER_INCH, (_MOST_DOTS / figure.get_size_inches().prod()) ** 0.5)
+    metadata = {**_FORMATS[suffix], "Creator": "Drawn by c45rules"}
     with replacing(path) as draft:
-        figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=_FORMATS[suffix])
+        figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=metadata)

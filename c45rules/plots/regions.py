@@ -54,6 +54,7 @@ def plot_regions(
     inputs: Sequence[str] | None = None,
     at: Mapping[str, Any] | None = None,
     ax: Axes | None = None,
+    force: bool = False,
 ) -> Figure:
     """Colour the plane of two `inputs` by a rule set's or a tree's answer, under the rows of `X`.
 
@@ -73,7 +74,7 @@ def plot_regions(
     classes, regions = _predict_grid(source, across, up, held)
     actual = read_classes(pd.DataFrame({source.target.name: np.asarray(y)}), source.target)
 
-    with canvas(path, ax, (7.5, 5.5)) as axes:
+    with canvas(path, ax, (7.5, 5.5), force) as axes:
         if ax is None:
             figure_of(axes).set_layout_engine("constrained")
         _draw_regions(axes, across, up, classes, regions)

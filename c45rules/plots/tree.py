@@ -59,6 +59,7 @@ def plot_tree(
     *,
     max_leaves: int = PlotSettings.max_leaves,
     ax: Axes | None = None,
+    force: bool = False,
 ) -> Figure:
     """Draw a fitted tree, ours or scikit-learn's, and save it if `path` names an SVG, PNG or PDF.
 
@@ -72,7 +73,7 @@ def plot_tree(
     root = _boxes(tree, max_leaves)
     height = _place(root, GAP, GAP) + GAP
     width = max(box.right for box in root.all()) + GAP
-    with canvas(path, ax, (width / POINTS_PER_INCH, height / POINTS_PER_INCH)) as axes:
+    with canvas(path, ax, (width / POINTS_PER_INCH, height / POINTS_PER_INCH), force) as axes:
         if ax is None:
             axes.set_position((0, 0, 1, 1))
         axes.set(xlim=(0, width), ylim=(height, 0), aspect="equal")

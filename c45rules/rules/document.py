@@ -78,6 +78,8 @@ def _evidence(evidence: Evidence) -> dict[str, Any]:
         logic_sha256=evidence.logic_sha256,
         data_sha256=evidence.data_sha256,
         learned_with=evidence.learned_with or None,
+        min_count=evidence.min_count,
+        quantiles={name: plain_value(each) for name, each in evidence.quantiles.items()} or None,
     ) | dict(evidence.extras)
 
 

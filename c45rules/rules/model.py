@@ -24,6 +24,7 @@ Cases = Mapping[Label, int] | Literal["withheld"] | None
 TESTS: tuple[Test, ...] = get_args(Test)
 SIDES = {"above": "lower", "at_least": "lower", "below": "upper", "at_most": "upper"}
 _LABEL_TYPES = {"text": str, "integer": int, "boolean": bool}
+PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
 
 def mapping_field() -> Any:
@@ -280,20 +281,36 @@ class Otherwise:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Where the counts came from."""
+    """Where the counts came from.
+
+    `quantiles` has each numeric input's rounded values at `PERCENTILES`. `min_count` is the least
+    count that a released file may show.
+    """
 
     class_counts: Cases = field(default=None, hash=False)
     logic_sha256: str | None = None
     data_sha256: str | None = None
     learned_with: Mapping[str, Any] = mapping_field()
     extras: Mapping[str, Any] = mapping_field()
+    quantiles: Mapping[str, Any] = mapping_field()
+    min_count: int | None = None
 
     def __post_init__(self) -> None:
+        if self.min_count is not None and (type(self.min_count) is not int or self.min_count < 1):
+            raise C45RulesError("min_count must be a whole number, at least 1.")
+        quantiles = values.free_mapping(self.quantiles, "quantiles")
+        for name, found in quantiles.items():
+            what = f"The quantiles of {name}"
+            numbers = [values.number(each, what) for each in values.several(found, what)]
+            if len(numbers) != len(PERCENTILES) or numbers != sorted(numbers):
+                raise C45RulesError(f"{what} must be {len(PERCENTILES)} rising numbers.")
+            quantiles[name] = tuple(numbers)
         set_fields(
             self,
             class_counts=values.counts(self.class_counts, "class_counts"),
             logic_sha256=values.optional_text(self.logic_sha256, "logic_sha256"),
             data_sha256=values.optional_text(self.data_sha256, "data_sha256"),
             learned_with=values.free_mapping(self.learned_with, "learned_with"),
+            quantiles=quantiles,
             extras=values.extras(self.extras),
         )

@@ -145,19 +145,24 @@ class RuleSet:
         return self.evaluator.decide(row)
 
     def decide_table(
-        self, data: Any, columns: Mapping[str, str] | None = None, decimal: str | None = None
+        self,
+        data: Any,
+        columns: Mapping[str, str] | None = None,
+        decimal: str | None = None,
+        check_ranges: bool = True,
     ) -> Any:
         """A DataFrame of answers, with a row for each row of a frame or file.
 
         `columns` maps an input's name to its column, where the two differ. `decimal` is the
-        decimal mark of numbers held as text, where the table does not show it.
+        decimal mark of numbers held as text, where the table does not show it. `check_ranges`
+        refuses a table in which an input lies far outside its usual range, as in other units.
         """
-        return decide_table(self, data, columns, decimal)
+        return decide_table(self, data, columns, decimal, check_ranges)
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
         """Write the rule file, whole or not at all: JSON if the name ends in .json, else YAML.
 
-        Without `force`, a file whose edits or comments would be lost is not replaced.
+        Without `force`, it replaces only a rule file that has no edits or comments to lose.
         """
         save(self, path, force)
 

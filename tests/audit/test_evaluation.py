@@ -176,7 +176,8 @@ def test_the_training_table_is_recognised(rules, new_rows):
     shuffled = evaluate(rules, patients().sample(frac=1, random_state=0))
     assert shuffled.training_table == "yes"
     assert "optimistic" in str(shuffled)
-    assert evaluate(rules, new_rows).training_table == "no"
+    assert evaluate(rules, new_rows).training_table == "unknown"
+    assert evaluate(rules, new_rows, new_patients=True).training_table == "no"
     assert "optimistic" not in str(evaluate(rules, new_rows))
     assert evaluate(typed_rules(), new_rows).training_table == "unknown"
 

@@ -86,21 +86,31 @@ def report(
     positive: Any = None,
     by: str | Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    new_patients: bool = False,
+    check_ranges: bool = True,
     force: bool = False,
 ) -> Report:
     """Make the page for a RuleSet or rule file and a labelled table, and write it to `output`.
 
-    `validation` is a result of `validate`, or its saved file. `positive`, `by` and `columns` are
-    as in `evaluate`. `force` lets the page replace one of its inputs.
+    `validation` is a result of `validate`, or its saved file. `force` lets the page replace a file
+    that is not a report. The other keywords are as in `evaluate`.
     """
     if output is not None:
-        check_output(output, [rules, data, validation], force)
+        check_output(output, "a report", [rules, data, validation], force)
     rules = as_ruleset(rules)
     validated = None if validation is None else as_validation(validation)
     same_rules = validated is not None and check_belongs(validated, rules)
     if validated and positive is None:
         positive = validated.positive
-    found = evaluate(rules, data, positive=positive, by=by, columns=columns)
+    found = evaluate(
+        rules,
+        data,
+        positive=positive,
+        by=by,
+        columns=columns,
+        new_patients=new_patients,
+        check_ranges=check_ranges,
+    )
     subject = Subject(rules, found, validated, same_rules)
     headlines, notes = subject.headlines(), list(subject.cautions())
     title = statements.as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"

@@ -47,14 +47,14 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
     return Headline(title, f"{basis}. With 95% intervals.", cards)
 
 
-def banded_headline(title: str, found: Figures, positive: Label | None) -> Headline:
+def banded_headline(title: str, found: Figures, positive: Label | None, min_count: int) -> Headline:
     """For a rule file that withholds counts, which exact figures would give away."""
-    cards = [_band("Accuracy", found.accuracy, found.rows)]
+    cards = [_band("Accuracy", found.accuracy, found.rows, min_count)]
     if positive is not None:
         leading = found.of(positive)
         cards = [
-            _band("Sensitivity", leading.sensitivity, leading.cases),
-            _band("Specificity", leading.specificity, leading.rows - leading.cases),
+            _band("Sensitivity", leading.sensitivity, leading.cases, min_count),
+            _band("Specificity", leading.specificity, leading.rows - leading.cases, min_count),
         ]
     return Headline(title, "The band in which each figure lies. These are not intervals.", cards)
 
@@ -64,10 +64,9 @@ def _card(name: str, share: Estimate) -> Card:
     return Card(name, percent(share.value), interval)
 
 
-def _band(name: str, share: Estimate, n_rows: float) -> Card:
-    widths = [
-        each for each in (1, 2, 5, 10, 20, 50) if each * n_rows >= 100 * _LEAST_COUNTS_IN_BAND
-    ]
+def _band(name: str, share: Estimate, n_rows: float, min_count: int) -> Card:
+    least = max(min_count, _LEAST_COUNTS_IN_BAND)
+    widths = [each for each in (1, 2, 5, 10, 20, 50) if each * n_rows >= 100 * least]
     if share.value is None or not widths:
         return Card(name, "withheld")
     low = min(math.floor(round(100 * share.value, 9) / widths[0]) * widths[0], 100 - widths[0])

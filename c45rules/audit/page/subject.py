@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from c45rules.audit.evaluation import OPTIMISTIC, Evaluation
 from c45rules.audit.figure_text import cautions
@@ -11,10 +12,6 @@ from c45rules.audit.validation import Validation
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.summary import STALE
 
-_UNKNOWN_SOURCE = (
-    "The rule file does not say which rows it was made from. If this table helped to shape the "
-    "rules, its figures are optimistic."
-)
 _RELEASED = (
     "The rule file withholds small counts. So this page gives only bands, and leaves out the "
     "tables and charts from which those counts could be worked out."
@@ -32,22 +29,28 @@ class Subject:
 
     @property
     def withholds(self) -> bool:
-        return "withheld" in (*self.rules.counts, self.rules.evidence.class_counts)
+        """Whether the page must do without every exact figure of the table and the validation."""
+        evidence = self.rules.evidence
+        return (evidence.min_count or 1) > 1 or "withheld" in (
+            *self.rules.counts,
+            evidence.class_counts,
+        )
 
     @property
-    def seen_before(self) -> bool:
-        return self.evaluation.training_table in OPTIMISTIC
+    def is_external(self) -> bool:
+        return self.evaluation.training_table == "no"
 
     @property
     def leading(self) -> Evaluation | Validation:
         """These rules on new rows are the best evidence, and their cross-validation the next."""
-        if self.validation and self.same_rules and self.seen_before:
+        if self.validation and self.same_rules and not self.is_external:
             return self.validation
         return self.evaluation
 
     @property
     def evaluation_title(self) -> str:
-        rows = "their training rows (optimistic)" if self.seen_before else "this table"
+        known = {"no": "new patients", "unknown": "this table (may be optimistic)"}
+        rows = known.get(self.evaluation.training_table, "their training rows (optimistic)")
         return f"These rules on {rows}"
 
     @property
@@ -56,7 +59,8 @@ class Subject:
         return f"Cross-validation{caveat}"
 
     def headlines(self) -> list[Headline]:
-        summarise = banded_headline if self.withholds else headline
+        banded = partial(banded_headline, min_count=self.rules.evidence.min_count or 0)
+        summarise = banded if self.withholds else headline
         positive = self.evaluation.positive
         found = [summarise(self.evaluation_title, self.evaluation, positive)]
         if self.validation:
@@ -64,10 +68,8 @@ class Subject:
         return found[::-1] if self.leading is self.validation else found
 
     def cautions(self) -> Iterator[str]:
-        if self.seen_before and self.leading is self.evaluation:
+        if not self.is_external and self.leading is self.evaluation:
             yield OPTIMISTIC[self.evaluation.training_table]
-        if self.evaluation.training_table == "unknown":
-            yield _UNKNOWN_SOURCE
         if self.validation and not self.same_rules:
             yield OTHER_RULES
         if self.rules.stale:

@@ -18,6 +18,7 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import percent
 lazy from c45rules.batch.decisions import answer
+lazy from c45rules.batch.ranges import Histograms, histograms
 lazy from c45rules.data.cells.column_map import column_of, find_columns
 lazy from c45rules.data.cells.reader import read_classes
 lazy from c45rules.data.io.map_reduce import map_and_merge
@@ -97,6 +98,7 @@ class _ChangeCounts(NamedTuple):
     n_rows: int
     shifts: Counter[tuple[Answer, Answer, Label | None]]
     rows: list[ChangedRow]
+    histograms: Histograms
 
 
 def changed_answers(
@@ -106,6 +108,7 @@ def changed_answers(
     columns: Mapping[str, str] | None,
     id_column: str | None,
     max_listed: int,
+    check_ranges: bool,
 ) -> ChangedAnswers:
     """A change is one of best guess, or between determined and undetermined."""
     known = _names(before) | _names(after)
@@ -116,6 +119,9 @@ def changed_answers(
     wanted = [column_of(name, columns) for name in sorted(known)]
     wanted += [] if id_column is None else [id_column]
     changes = map_and_merge(data, work, partial(_merge, max_listed), "Comparing rows", wanted)
+    if check_ranges:
+        changes.histograms.check(before)
+        changes.histograms.check(after)
     ranked = sorted(changes.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
     shifts = tuple(Shift(was, now, actual, n_rows) for (was, now, actual), n_rows in ranked)
     return ChangedAnswers(changes.n_rows, changes.shifts.total(), shifts, tuple(changes.rows))
@@ -135,7 +141,7 @@ def _count_changes(
 ) -> _ChangeCounts:
     labels = list(dict.fromkeys([*before.target.classes, *after.target.classes, None]))
     answers = [Answer(label, undetermined) for label in labels for undetermined in (False, True)]
-    (old, old_ids), (new, new_ids) = (
+    (old, old_ids, old_seen), (new, new_ids, new_seen) = (
         _codes(each, labels, frame, columns) for each in (before, after)
     )
     changed = np.flatnonzero(old != new)
@@ -161,19 +167,22 @@ def _count_changes(
         )
         for at in changed[: max(max_listed, 0)].tolist()
     ]
-    return _ChangeCounts(len(frame), shifts, rows)
+    return _ChangeCounts(
+        len(frame), shifts, rows, Histograms(old_seen.by_input | new_seen.by_input)
+    )
 
 
 def _codes(
     rules: RuleSet, labels: list[Any], frame: pd.DataFrame, columns: Mapping[str, str]
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, Histograms]:
     """For each row, twice its best guess's place in `labels`, plus 1 if undetermined; its rule."""
     own_columns = {name: column for name, column in columns.items() if name in _names(rules)}
     answers = answer(rules, frame, own_columns)
     steps = rules.evaluator.steps
     guesses = np.array([labels.index(step.then) for step in steps])
     ids = np.array([step.id for step in steps], object)
-    return 2 * guesses[answers.rule] + answers.undetermined, ids[answers.rule]
+    codes = 2 * guesses[answers.rule] + answers.undetermined
+    return codes, ids[answers.rule], histograms(rules, answers.cells)
 
 
 def _actual_classes(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str]) -> np.ndarray:
@@ -186,5 +195,8 @@ def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _Cha
     n_to_list = max(max_listed - len(first.rows), 0)
     later = [replace(each, row=each.row + first.n_rows) for each in second.rows[:n_to_list]]
     return _ChangeCounts(
-        first.n_rows + second.n_rows, first.shifts + second.shifts, first.rows + later
+        first.n_rows + second.n_rows,
+        first.shifts + second.shifts,
+        first.rows + later,
+        first.histograms + second.histograms,
     )

@@ -12,7 +12,10 @@ from c45rules.rules.ruleset import RuleSet
 
 
 def recount(
-    rules: RuleSet | StrPath, data: Any, columns: Mapping[str, str] | None = None
+    rules: RuleSet | StrPath,
+    data: Any,
+    columns: Mapping[str, str] | None = None,
+    check_ranges: bool = True,
 ) -> RuleSet:
     """The same rules, ids, notes and comments, with every count taken afresh from `data`.
 
@@ -20,8 +23,8 @@ def recount(
     input's name to its column, where the two differ.
     """
     rules = as_ruleset(rules)
-    fresh = counted(rules, data, columns)
-    if "withheld" in rules.counts:
+    fresh = counted(rules, data, columns, check_ranges=check_ranges)
+    if "withheld" in rules.counts or rules.evidence.min_count:
         words = "The counts that were withheld are now in full. Run release before you publish."
         warnings.warn(words, Notice, stacklevel=2)
     return fresh

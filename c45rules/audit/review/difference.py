@@ -62,6 +62,7 @@ def diff(
     columns: Mapping[str, str] | None = None,
     id_column: str | None = None,
     max_listed: int = 50,
+    check_ranges: bool = True,
 ) -> Difference:
     """What changed from one rule set to the other. Counts and comments are not compared.
 
@@ -71,7 +72,7 @@ def diff(
     before, after = as_ruleset(before), as_ruleset(after)
     answers = None
     if data is not None:
-        answers = changed_answers(before, after, data, columns, id_column, max_listed)
+        answers = changed_answers(before, after, data, columns, id_column, max_listed, check_ranges)
     return Difference(tuple(_pairs(before, after)), tuple(_other_changes(before, after)), answers)
 
 

@@ -27,6 +27,7 @@ def release(
     data: Any,
     min_count: int = 11,
     columns: Mapping[str, str] | None = None,
+    check_ranges: bool = True,
 ) -> RuleSet:
     """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
 
@@ -41,7 +42,9 @@ def release(
     if rules.comments:
         _tell("Comments are left out of the released copy.")
     inputs = _without_rare_levels(rules, data, min_count, columns)
-    return withheld(counted(replace(rules, inputs=inputs, comments=()), data, columns), min_count)
+    rules = replace(rules, inputs=inputs, comments=())
+    rules = counted(rules, data, columns, check_ranges=check_ranges, min_count=int(min_count))
+    return withheld(rules, min_count)
 
 
 def _without_rare_levels(

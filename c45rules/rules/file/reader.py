@@ -26,7 +26,10 @@ KEYS = {
     "a group": (("then", "rules"), ()),
     "a rule": (("when",), ("id", "locked", "cases", "note")),
     "otherwise": (("then",), ("cases", "undetermined", "note")),
-    "evidence": ((), ("class_counts", "logic_sha256", "data_sha256", "learned_with")),
+    "evidence": (
+        (),
+        ("class_counts", "logic_sha256", "data_sha256", "learned_with", "quantiles", "min_count"),
+    ),
 }
 _NO_LIMIT = {"-.inf": float("-inf"), ".inf": float("inf"), "+.inf": float("inf")}
 
@@ -304,10 +307,14 @@ def _otherwise(node: Node, target: Target, target_node: Node) -> Otherwise:
 
 def _evidence(node: Node, target: Target) -> Evidence:
     part = _Part(node, "evidence")
-    return Evidence(
+    return _at(
+        node,
+        Evidence,
         _cases(part["class_counts"], "class_counts", target),
         part.text("logic_sha256"),
         part.text("data_sha256"),
         _free(part["learned_with"], "learned_with"),
         part.extras,
+        _free(part["quantiles"], "quantiles"),
+        part["min_count"].untyped(),
     )

@@ -17,7 +17,7 @@ def save(rules: RuleSet, path: StrPath, force: bool = False) -> None:
     as_json = Path(path).suffix.lower() == ".json"
     content = file_content(rules, as_json)
     try:
-        check_output(path, keeping=rules.comments)
+        check_output(path, "a rule file", keeping=rules.comments)
     except C45RulesError:
         existing = _if_same_but_for_counts(path, rules)
         if not force and existing != rules:
