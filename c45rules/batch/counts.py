@@ -81,5 +81,5 @@ def _count(
     slots = (answers.place * shape[1] + y)[y >= 0]
     counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)
     return RuleCounts(
-        counts, fingerprint(rules, answers.cells, y), histograms(rules, answers.cells, sample=False)
+        counts, fingerprint(rules, answers.cells, y), histograms(rules, answers.cells, y >= 0)
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -68,13 +69,13 @@ class Histograms:
             )
 
 
-def histograms(rules: RuleSet, cells: Mapping[str, Cells], sample: bool = True) -> Histograms:
-    """Of one piece of a table. With `sample`, evenly spaced rows stand for all of a large one."""
+def histograms(rules: RuleSet, cells: Mapping[str, Cells], rows: Any = None) -> Histograms:
+    """Of one piece of a table. Without `rows`, evenly spaced ones stand for all the rest."""
     found = {}
     for name in (each.name for each in rules.inputs if each.type == "number"):
         if name in cells:
-            stride = len(cells[name].values) // _SAMPLE | 1 if sample else 1
-            values = cells[name].values[::stride]
+            stride = len(cells[name].values) // _SAMPLE | 1 if rows is None else 1
+            values = cells[name].values[slice(None, None, stride) if rows is None else rows]
             bits = values[np.isfinite(values)].view(np.uint64) & _BIN_MASK
             bins, counts = np.unique(bits.view(np.float64), return_counts=True)
             found[name] = bins, counts * stride

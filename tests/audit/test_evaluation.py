@@ -152,7 +152,7 @@ def test_subgroups_merge_slips_of_spelling_but_not_genotypes(rules):
 def test_a_sensitivity_target_leads_and_is_checked(rules, new_rows):
     def aiming(goals):
         evidence = replace(rules.evidence, learned_with={"min_sensitivity": goals})
-        return evaluate(replace(rules, evidence=evidence), new_rows)
+        return evaluate(replace(rules, evidence=evidence), new_rows, new_patients=True)
 
     assert "aim was a sensitivity of 99.0% for sick" in aiming({"sick": 0.99}).notes[0]
     assert (aiming({"well": 0.5}).positive, aiming({"well": 0.5}).notes) == ("well", [])
@@ -178,7 +178,7 @@ def test_the_training_table_is_recognised(rules, new_rows):
     assert "optimistic" in str(shuffled)
     assert evaluate(rules, new_rows).training_table == "unknown"
     assert evaluate(rules, new_rows, new_patients=True).training_table == "no"
-    assert "optimistic" not in str(evaluate(rules, new_rows))
+    assert "optimistic" not in str(evaluate(rules, new_rows, new_patients=True))
     assert evaluate(typed_rules(), new_rows).training_table == "unknown"
 
     first = replace(rules.groups[0], rules=rules.rules[:1])
@@ -189,7 +189,7 @@ def test_the_training_table_is_recognised(rules, new_rows):
 def test_no_probabilities_come_from_absent_or_stale_counts(rules, new_rows):
     stale = replace(rules, groups=rules.groups[:1])
     for each, reason in ((typed_rules(), "not in the rule file"), (stale, "edited after")):
-        found = evaluate(each, new_rows)
+        found = evaluate(each, new_rows, new_patients=True)
         assert (found.auroc, found.brier, found.of("sick").net_benefit.risks) == (None, None, None)
         assert all(rule.stated is None for rule in found.rules)
         assert reason in found.notes[0]
@@ -215,7 +215,7 @@ def test_a_class_without_rows_has_no_sensitivity(rules, new_rows):
 def test_rows_without_a_target_and_unusable_values_are_told(rules, new_rows):
     rows = new_rows.assign(status=new_rows.status.mask(new_rows.index < 7))
     rows.loc[10:12, "temp"] = 99.5
-    found = evaluate(rules, rows)
+    found = evaluate(rules, rows, new_patients=True)
     assert (found.rows, found.rows_without_target, found.unusable) == (493, 7, {"temp": 3})
     assert len(found.notes) == 2
 

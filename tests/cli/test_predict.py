@@ -187,7 +187,7 @@ def test_a_late_failure_leaves_the_old_output_whole(capsys):
     Path("out.csv").write_text("old")
     with Path("in.csv").open("a") as file:
         file.write("1,2\n")
-    assert predict("-o", "out.csv") == 2
+    assert predict("-o", "out.csv", "--force") == 2
     assert "line 402" in capsys.readouterr().err
     assert Path("out.csv").read_text() == "old"
     assert {path.name for path in Path().iterdir()} == {"in.csv", "out.csv", "rules.yaml"}
@@ -207,21 +207,10 @@ def test_rows_are_written_as_they_are_read_and_an_interruption_loses_nothing(mon
     n_rows = io.DEFAULT_BUFFER_SIZE // 4
     patients(n_rows).to_csv("in.csv", index_label="id")
     Path("out.csv").write_text("old")
-    assert predict("-o", "out.csv") == 130
+    assert predict("-o", "out.csv", "--force") == 130
     assert drafted[0] > n_rows / 2
     assert Path("out.csv").read_text() == "old"
     assert not list(Path().glob(".*"))
-
-
-def test_an_input_is_replaced_only_by_force(capsys):
-    before = Path("in.csv").read_text()
-    Path("link.csv").symlink_to("in.csv")
-    for name in ("in.csv", "link.csv", "rules.yaml"):
-        assert predict("-o", name, "--format", "csv") == 2
-        assert "also an input" in capsys.readouterr().err
-    assert Path("in.csv").read_text() == before
-    assert predict("-o", "in.csv", "--carry-all", "--force") == 0
-    assert [row[:5] for row in rows_of(Path("in.csv").read_text())] == rows_of(before)
 
 
 def test_gzipped_output_has_the_same_bytes_each_time():

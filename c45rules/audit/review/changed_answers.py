@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 # Lazy, so that comparing two files without data does not wait for pandas.
 lazy import numpy as np
@@ -94,7 +94,8 @@ def _cells(row: ChangedRow) -> list[str]:
     ]
 
 
-class _ChangeCounts(NamedTuple):
+@dataclass(frozen=True)
+class _ChangeCounts:
     n_rows: int
     shifts: Counter[tuple[Answer, Answer, Label | None]]
     rows: list[ChangedRow]

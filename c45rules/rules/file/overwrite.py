@@ -22,7 +22,7 @@ _JSON_RULES = rb'\s*{\s*"format":\s*"c45rules/'
 _ANSWERS = (
     rb"(.*[,\t])?label[,\t]best_guess[,\t]rule"
     rb'([,\t]("?p_[^,\t\n]*|"p_.*"|needs|problems|risk\w*|band))+\r?\n'
-    rb'|{.*"label": ?.*"best_guess": ?.*"rule": ?.*"needs":'
+    rb'|{(?>.*?"label":)(?>.*?"best_guess":)(?>.*?"rule":).*"needs":'
     rb"|(?s:PAR1.*\x05label.{,40}\nbest_guess.{,40}\x04rule)"
 )
 # How each kind of output is known by its content.
@@ -32,7 +32,7 @@ _SIGNATURES = {
     "an export": rb'(?s)(-- |<\?xml|""").*? exported by c45rules \d',
     "a table of answers": _ANSWERS,
     "a trace": rb"(?s)learned_with:.*\nrules:(\n- id: | \[\]\n)",
-    "a validation": rb'{"target": .*"size_curve": .*"logic_sha256": ',
+    "a validation": rb'{"target": (?>.*?"size_curve": ).*"logic_sha256": ',
     "a report": rb"(?s)\s*<!DOCTYPE html>.*Report made by.{,40}c45rules \d",
     "a picture": rb"(?s)(<\?xml|\x89PNG|%PDF).*Drawn by c45rules",
 }

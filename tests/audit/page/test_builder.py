@@ -67,8 +67,8 @@ def test_the_page_is_whole_and_self_contained(rules, validation, tmp_path):
 
 
 def test_new_rows_lead_over_cross_validation(rules, validation, no_charts):
-    made = report(rules, patients(seed=1), validation=validation)
-    assert made.headlines[0].title == "These rules on this table"
+    made = report(rules, patients(seed=1), validation=validation, new_patients=True)
+    assert made.headlines[0].title == "These rules on new patients"
     assert made.notes == []
 
 
@@ -130,7 +130,7 @@ def test_withheld_counts_cannot_be_worked_out(rules, validation):
 
 @pytest.mark.parametrize("n_rows", [5, 21, 22, 54, 139, 220, 1100, 1234])
 def test_every_band_fits_at_least_eleven_counts(n_rows):
-    bands = [_band("", Estimate(hits / n_rows), n_rows).value for hits in range(n_rows + 1)]
+    bands = [_band("", Estimate(hits / n_rows), n_rows, 0).value for hits in range(n_rows + 1)]
     assert set(bands) == {"withheld"} or min(map(bands.count, bands)) >= 11
 
 

@@ -154,7 +154,7 @@ def test_an_input_is_known_under_any_name(tmp_path):
     (tmp_path / "data.csv").write_text("a\n")
     (tmp_path / "link.csv").symlink_to("data.csv")
     with pytest.raises(C45RulesError, match="also an input"):
-        check_output(tmp_path / "link.csv", [tmp_path / "data.csv"])
+        check_output(tmp_path / "link.csv", "a trace", [tmp_path / "data.csv"])
 
 
 def test_a_link_stays_a_link_and_a_pipe_a_pipe(tmp_path):
