@@ -5,17 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import (
-    CheckRanges,
-    ColumnMap,
-    Data,
-    DecimalMark,
-    Force,
-    OptionalOutput,
-    RulesFile,
-    Sheet,
-    pairs,
-)
+from c45rules.cli import common
 from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.file.overwrite import check_output
@@ -45,24 +35,24 @@ class _Screen:
 
 
 def command(
-    rules_file: RulesFile,
-    data: Data,
-    output: OptionalOutput = None,
+    rules_file: common.RulesFile,
+    data: common.Data,
+    output: common.OptionalOutput = None,
     carry: Carry = None,
     carry_all: CarryAll = False,
-    column_map: ColumnMap = None,
+    column_map: common.ColumnMap = None,
     format: Format = None,
-    sheet: Sheet = None,
-    decimal: DecimalMark = None,
-    check_ranges: CheckRanges = True,
-    force: Force = False,
+    sheet: common.Sheet = None,
+    decimal: common.DecimalMark = None,
+    check_ranges: common.CheckRanges = True,
+    force: common.Force = False,
 ) -> None:
     """Decide every row of a table, in order. Without -o, the answers go to standard output."""
     path = None if output == Path("-") else output
     if path:
         check_output(path, "a table of answers", [rules_file, data], force)
     rules = load(rules_file)
-    columns = pairs(column_map, names=rules.inputs_by_name)
+    columns = common.pairs(column_map, names=rules.inputs_by_name)
 
     format = format_of(path, format)
     on_screen = path is None and sys.stdout.isatty()

@@ -1,16 +1,4 @@
-from c45rules.cli.common import (
-    CheckRanges,
-    ColumnMap,
-    Data,
-    DecimalMark,
-    Force,
-    Json,
-    Output,
-    RulesFile,
-    Sheet,
-    pairs,
-    table_in,
-)
+from c45rules.cli import common
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import load
@@ -18,15 +6,15 @@ lazy from c45rules.audit.review.counts import recount
 
 
 def command(
-    path: RulesFile,
-    data: Data,
-    output: Output,
-    columns: ColumnMap = None,
-    sheet: Sheet = None,
-    decimal: DecimalMark = None,
-    check_ranges: CheckRanges = True,
-    force: Force = False,
-    as_json: Json = False,
+    path: common.RulesFile,
+    data: common.Data,
+    output: common.Output,
+    columns: common.ColumnMap = None,
+    sheet: common.Sheet = None,
+    decimal: common.DecimalMark = None,
+    check_ranges: common.CheckRanges = True,
+    force: common.Force = False,
+    as_json: common.Json = False,
 ) -> None:
     """Count the cases of each rule again, after an edit. Ids, notes and comments are kept."""
     rules = load(path)
@@ -38,8 +26,8 @@ def command(
     with working():
         rules = recount(
             rules,
-            table_in(data, sheet, decimal),
-            pairs(columns, names=rules.inputs_by_name),
+            common.table_in(data, sheet, decimal),
+            common.pairs(columns, names=rules.inputs_by_name),
             check_ranges,
         )
     rules.save(output, force)

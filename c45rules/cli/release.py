@@ -2,19 +2,7 @@ from typing import Annotated
 
 import typer
 
-from c45rules.cli.common import (
-    CheckRanges,
-    ColumnMap,
-    Data,
-    DecimalMark,
-    Force,
-    Json,
-    Output,
-    RulesFile,
-    Sheet,
-    pairs,
-    table_in,
-)
+from c45rules.cli import common
 from c45rules.cli.terminal import say, show_rules, working
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import load
@@ -24,16 +12,16 @@ MinCount = Annotated[int, typer.Option(metavar="N", help="The least count that m
 
 
 def command(
-    path: RulesFile,
-    data: Data,
-    output: Output,
+    path: common.RulesFile,
+    data: common.Data,
+    output: common.Output,
     min_count: MinCount = 11,
-    columns: ColumnMap = None,
-    sheet: Sheet = None,
-    decimal: DecimalMark = None,
-    check_ranges: CheckRanges = True,
-    force: Force = False,
-    as_json: Json = False,
+    columns: common.ColumnMap = None,
+    sheet: common.Sheet = None,
+    decimal: common.DecimalMark = None,
+    check_ranges: common.CheckRanges = True,
+    force: common.Force = False,
+    as_json: common.Json = False,
 ) -> None:
     """Write a copy to publish, without small counts, what reveals them, or unnamed rare levels."""
     rules = load(path)
@@ -42,9 +30,9 @@ def command(
     with working():
         rules = release(
             rules,
-            table_in(data, sheet, decimal),
+            common.table_in(data, sheet, decimal),
             min_count,
-            pairs(columns, names=rules.inputs_by_name),
+            common.pairs(columns, names=rules.inputs_by_name),
             check_ranges,
         )
     rules.save(output, force)

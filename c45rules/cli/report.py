@@ -3,20 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import (
-    CheckRanges,
-    ColumnMap,
-    Data,
-    DecimalMark,
-    Force,
-    Json,
-    NewPatients,
-    Output,
-    RulesFile,
-    Sheet,
-    pairs,
-    table_in,
-)
+from c45rules.cli import common
 from c45rules.cli.flags import with_settings
 from c45rules.cli.terminal import say, show, working
 from c45rules.rules.file.overwrite import check_output
@@ -30,19 +17,19 @@ ValidationFile = Annotated[
 
 @with_settings(MeasureSettings)
 def command(
-    rules: RulesFile,
-    data: Data,
-    output: Output,
+    rules: common.RulesFile,
+    data: common.Data,
+    output: common.Output,
     settings: dict[str, Any],
     sources: list[Any],
     validation: ValidationFile = None,
-    columns: ColumnMap = None,
-    sheet: Sheet = None,
-    decimal: DecimalMark = None,
-    new_patients: NewPatients = False,
-    check_ranges: CheckRanges = True,
-    force: Force = False,
-    as_json: Json = False,
+    columns: common.ColumnMap = None,
+    sheet: common.Sheet = None,
+    decimal: common.DecimalMark = None,
+    new_patients: common.NewPatients = False,
+    check_ranges: common.CheckRanges = True,
+    force: common.Force = False,
+    as_json: common.Json = False,
 ) -> None:
     """Write one self-contained HTML page about a rule file, to hand to a committee."""
     check_output(output, "a report", [data, *sources], force)
@@ -50,10 +37,10 @@ def command(
     with working():
         page = report(
             rules,
-            table_in(data, sheet, decimal),
+            common.table_in(data, sheet, decimal),
             output,
             validation=validation,
-            columns=pairs(columns),
+            columns=common.pairs(columns),
             new_patients=new_patients,
             check_ranges=check_ranges,
             force=force,

@@ -55,8 +55,8 @@ def test_an_unrelated_file_survives_and_a_rerun_replaces_its_own(line):
 
 
 def test_the_output_of_another_command_and_an_annotated_table_survive():
-    assert run("export r.yaml -o out.sql".split()) == 0
-    assert run("predict r.yaml t.csv -o out.csv".split()) == 0
+    assert run(["export", "r.yaml", "-o", "out.sql"]) == 0
+    assert run(["predict", "r.yaml", "t.csv", "-o", "out.csv"]) == 0
     c45rules.read_table("out.csv").assign(checked="yes").to_csv("notes.csv", index=False)
     c45rules.read_table("t.csv").to_parquet("site.parquet")
     shutil.copy("r.yaml", "other.yaml")
@@ -119,6 +119,6 @@ def test_a_hangup_leaves_no_partial_file():
         "writers._write_lines = lambda *_: signal.raise_signal(signal.SIGHUP)\n"
         "app.main()"
     )
-    command = [sys.executable, "-c", script, *"predict r.yaml t.csv -o out.csv".split()]
+    command = [sys.executable, "-c", script, *["predict", "r.yaml", "t.csv", "-o", "out.csv"]]
     assert subprocess.run(command, check=False).returncode == 128 + signal.SIGHUP
     assert sorted(each.name for each in Path().iterdir()) == ["r.yaml", "t.csv"]
