@@ -1,5 +1,6 @@
 """Decimal commas and thousands marks, which are rewritten before a cell is read as a number."""
 
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -32,16 +33,17 @@ _NUMBER = {
     for mark, other in _OTHER.items()
 }
 _AMBIGUOUS = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*%?\s*$"
-_ROWS_TO_TRY = 100
+_shows_point = re.compile(r"-?(?:0\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))").fullmatch
+_ROWS_TO_TRY = 50
 
 
 def needs_mark(texts: pa.ChunkedArray) -> bool:
     """Whether the cells may be anything but numbers with decimal points. Most columns are not."""
-    if holds_any(texts, ",") and pc.any(pc.match_substring_regex(texts, "[0-9],|,[0-9]")).as_py():
+    first = texts[:_ROWS_TO_TRY]
+    if holds_any(texts, ",") and any(_holds(part, ",[0-9]") for part in (first, texts)):
         return True
-    if not holds_any(texts, ".") or _evidence(texts[:_ROWS_TO_TRY])[0]:
-        return False
-    return bool(pc.any(pc.match_substring_regex(texts, _AMBIGUOUS)).as_py())
+    is_settled = any(map(_shows_point, filter(None, first.to_pylist())))
+    return not is_settled and holds_any(texts, ".") and _holds(texts, _AMBIGUOUS)
 
 
 def find_marks(
@@ -127,6 +129,10 @@ def looks_numeric(texts: pa.Array) -> np.ndarray:
 
 def matching(texts: Any, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+
+
+def _holds(texts: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
 
 
 def _evidence(cells: pa.ChunkedArray) -> list[int]:

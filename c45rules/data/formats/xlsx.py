@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from decimal import Decimal
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 lazy from xml.etree.ElementTree import iterparse
@@ -20,6 +20,7 @@ from c45rules.data.formats.source import Source, refusing_damage, source_of_reco
 from c45rules.errors import C45RulesError, Notice, suggestion
 
 _refusing_damage = partial(refusing_damage, kind="an xlsx workbook")
+_may_have_layout = re.compile(rb"mergeCell|hidden=.[1t]|[<:]f[\s>/]").search
 # A number format with a % that is not quoted, escaped or mere padding shows 0.47 as 47%.
 _is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
 
@@ -74,6 +75,11 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
     books = [archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml")]
     placeholders = (None, "0") if b'fullCalcOnLoad="1"' in b"".join(books) else (None,)
     with sheet._get_source() as xml:
+        # Most sheets have none of these, and a search is far quicker than parsing.
+        blocks = chain([b""], iter(partial(xml.read, 1 << 20), b""))
+        if not any(_may_have_layout(last[-20:] + block) for last, block in pairwise(blocks)):
+            return merged, unsaved, n_hidden
+        xml.seek(0)
         for _, element in iterparse(xml):
             if element.tag.endswith("}mergeCell"):
                 cells = openpyxl.worksheet.cell_range.CellRange(element.get("ref"))
