@@ -118,6 +118,7 @@ class _OfTrees(_Classifier):
         """For each column of `X`, its share of the fall in Gini impurity."""
         check_is_fitted(self)
         shares = pd.Series(self._model.importances, [each.name for each in self._model.columns])
+        shares = shares.groupby(level=0).sum()
         return shares.reindex(self._column_names, fill_value=0).to_numpy(float, copy=True)
 
     def _class_indices(self, frame: pd.DataFrame) -> np.ndarray:

@@ -13,7 +13,7 @@ from c45rules import progress
 from c45rules.audit import figure_text
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.figure_text import count
-from c45rules.audit.folds import Grouping, find_grouping, repeated_folds
+from c45rules.audit.folds import repeated_folds
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
@@ -96,25 +96,24 @@ def validate(data: Any, target: str | None = None, **settings: Any) -> Validatio
 
 def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
     levels = {column: read_levels(table.frame, column) for column in column_names(chosen.by)}
-    grouping = find_grouping(table, chosen)
-    folds = repeated_folds(table.y, grouping, chosen)
+    folds = repeated_folds(table, chosen)
     rules = induce(table, chosen)
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
 
     held_out = _cross_validate(table, chosen, folds, "Validating")
-    found = figures(_outcome_counts(held_out, table.y, grouping.groups), table.target, leading)
+    found = figures(_outcome_counts(held_out, table.y, table.groups), table.target, leading)
     guesses = held_out.outcomes.best_guess[held_out.outcome]
     return Validation(
         **vars(found),
         folds=int(folds.max()) + 1,
         repeats=len(folds),
-        group_by=grouping.column,
-        notes=[*_notes(table, chosen, grouping), *figure_text.cautions(found, rules)],
+        group_by=table.summary.group_by,
+        notes=[*_notes(table, chosen), *figure_text.cautions(found, rules)],
         mean_rules=fmean(each.n_rules for each in held_out.refits),
         mean_conditions=fmean(each.n_conditions for each in held_out.refits),
-        subgroups=list(_subgroups(held_out, table.y, levels, grouping)),
+        subgroups=list(_subgroups(held_out, table, levels)),
         stability=stability(rules, held_out.refits, table.frame, guesses),
-        size_curve=_size_curve(table, chosen, grouping, folds, rules, held_out, leading),
+        size_curve=_size_curve(table, chosen, folds, rules, held_out, leading),
         learned_with=dict(rules.evidence.learned_with),
         logic_sha256=logic_sha256(rules),
         data_sha256=rules.evidence.data_sha256,
@@ -166,25 +165,23 @@ def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None
 
 def _subgroups(
     held_out: _HeldOut,
-    y: np.ndarray,
+    table: Table,
     levels: Mapping[str, tuple[np.ndarray, Sequence[str]]],
-    grouping: Grouping,
 ) -> Iterator[Subgroup]:
     for column, (codes, spellings) in levels.items():
         # One site's figures are about that site, and its own rows are all that vary.
-        groups = None if column == grouping.column else grouping.groups
+        groups = None if column == table.summary.group_by else table.groups
         sizes = {spellings[code]: n for code, n in enumerate(np.bincount(codes).tolist()) if n}
         for level, alike in levels_of(sizes).items():
             rows = np.isin(codes, [spellings.index(each) for each in alike])
             part = held_out._replace(outcome=held_out.outcome[:, rows])
-            counts = _outcome_counts(part, y[rows], None if groups is None else groups[rows])
+            counts = _outcome_counts(part, table.y[rows], None if groups is None else groups[rows])
             yield subgroup(column, level, counts)
 
 
 def _size_curve(
     table: Table,
     settings: ValidateSettings,
-    grouping: Grouping,
     folds: np.ndarray,
     rules: RuleSet,
     held_out: _HeldOut,
@@ -195,7 +192,7 @@ def _size_curve(
     costs = cost_matrix(table.target, settings.miss_cost)
 
     def point(change: dict[str, Any], tried: _HeldOut) -> SizePoint:
-        counts = _outcome_counts(tried, table.y, grouping.groups)
+        counts = _outcome_counts(tried, table.y, table.groups)
         return size_point(change, tried.refits, counts, costs, positive)
 
     first = _HeldOut(held_out.refits[: folds.max() + 1], held_out.outcomes, held_out.outcome[:1])
@@ -208,10 +205,10 @@ def _size_curve(
     return sorted(points, key=lambda each: each.n_conditions)
 
 
-def _notes(table: Table, settings: ValidateSettings, grouping: Grouping) -> Iterable[str]:
-    if grouping.column is not None and settings.group_by is None:
+def _notes(table: Table, settings: ValidateSettings) -> Iterable[str]:
+    if table.summary.group_by is not None and settings.group_by is None:
         yield (
-            f"{grouping.column} looks like an identifier, and its values repeat, so rows that "
+            f"{table.summary.group_by} looks like an identifier, and its values repeat, so rows that "
             "share one were kept in one fold. To split them, name the column in ignore."
         )
     if (table.weights != 1).any():

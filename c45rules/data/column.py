@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from fractions import Fraction
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Column:
     order, as float64. For categories and booleans they are the levels, as objects.
 
     Where cells are censored (`<0.01`, `>90`), the first code stands for all that is on the low
-    side of `floor`, and the last for all on the high side of `ceiling`. So no cut between codes
-    can fall inside a censored range.
+    side of `floor`, and the last for all on the high side of `ceiling`. Cuts beyond them belong to
+    other columns of the same input, in which the cells that cannot settle them are missing.
     """
 
     input: Input
@@ -90,6 +90,13 @@ class Column:
         for at in np.flatnonzero(np.isnan(found)):
             found[at] = self.threshold(cuts[at], observed)
         return found[where]
+
+    def spans(self, threshold: Any) -> bool:
+        """Whether a threshold is for this column of its input, rather than for another."""
+        floor, ceiling = self.floor, self.ceiling
+        return not (
+            (floor and threshold < floor.last_low) or (ceiling and threshold > ceiling.bound)
+        )
 
     def keeping(self, present: np.ndarray) -> Column:
         """This numeric column with only the codes that `present` marks."""

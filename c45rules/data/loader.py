@@ -166,6 +166,7 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
     rows, classes, weights = _rows_to_learn_from(rows, target, roles, settings)
     names = [name for name in rows.frame.columns.tolist() if name != target and name not in roles]
     codes, results = _encoded(rows, names, settings)
+    group_by = _find_patients(rows, results, codes, classes.positions, settings)
     inputs = {name: each for name, each in results.items() if isinstance(each, Encoded)}
     aside = {name: each for name, each in results.items() if isinstance(each, SetAside)}
     leaks = [
@@ -178,24 +179,53 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
     cells[target] = classes.as_pandas(classes.positions)
     cells |= {name: rows.frame[name].array for name in (*roles, *aside)}
     counts = np.bincount(classes.positions, minlength=len(classes.levels)).tolist()
-    group_by = settings.group_by
+    more = [pair for each in inputs.values() for pair in each.more]
+    codes = codes[[name in inputs for name in names]] if aside else codes
     return Table(
         target=target_of(classes),
-        columns=tuple(each.column for each in inputs.values()),
-        codes=codes[[name in inputs for name in names]] if aside else codes,
+        columns=(*(each.column for each in inputs.values()), *(column for column, _ in more)),
+        codes=np.vstack([codes, *(own for _, own in more)]) if more else codes,
         y=classes.positions,
         weights=weights,
-        groups=None if group_by is None else read_groups(rows.column(str(group_by))),
+        groups=None if group_by is None else read_groups(rows.column(group_by)),
         frame=pd.DataFrame(cells, copy=False),
         summary=Summary(
             target,
             dict(zip(classes.levels, counts, strict=True)),
             tuple(each.summary for each in inputs.values()),
             roles | {name: each.reason for name, each in aside.items()},
-            tuple(name for name, each in aside.items() if each.has_repeats),
+            group_by,
             (*rows.notes, *(f"In the target, {remark}." for remark in classes.remarks)),
         ),
     )
+
+
+def _find_patients(
+    rows: _Rows,
+    results: dict[str, Encoded | SetAside],
+    codes: np.ndarray,
+    y: np.ndarray,
+    settings: ReadSettings,
+) -> str | None:
+    """The column that groups the rows. If its values gave it away, it is set aside in `results`."""
+    if settings.group_by is not None:
+        return str(settings.group_by)
+    reasons = {name: each.reason for name, each in results.items() if isinstance(each, SetAside)}
+    found = identifiers.patient_column(
+        rows.column(name) for name in reasons if reasons[name] == identifiers.IDENTIFIER
+    )
+    # Where the patients are known, a number that repeats with them is only a measurement.
+    if found is None and len(results) > 1:
+        keep = _kept(settings, rows.frame)
+        found = identifiers.patient_column(
+            rows.column(name)
+            for (name, each), own in zip(results.items(), codes, strict=True)
+            if isinstance(each, Encoded) and name not in keep
+            if identifiers.numbers_patients(each.column, own, y)
+        )
+        if found:
+            results[found.name] = SetAside(identifiers.IDENTIFIER)
+    return found.name if found else None
 
 
 def _roles(rows: _Rows, target: str, settings: ReadSettings) -> dict[str, str]:

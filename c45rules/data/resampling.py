@@ -35,6 +35,26 @@ def assign_folds(
     return fold[group]
 
 
+def design_effect(y: np.ndarray, groups: np.ndarray | None) -> float:
+    """How many rows it takes to say as much as one independent row (Kish; Scott and Holt).
+
+    Inputs are taken to be as alike within a group as classes are. So a patient's identical rows
+    count once, and the rows of a site nearly in full.
+    """
+    if groups is None or y.min() == y.max():
+        return 1.0
+    sizes = np.bincount(groups).astype(float)
+    if not (n_pairs := sizes @ (sizes - 1)) or np.count_nonzero(sizes) < 2:
+        return 1.0
+    cells, counts = np.unique(groups.astype(np.int64) * (y.max() + 1) + y, return_counts=True)
+    # Pairs in one group that differ in class, against what their rows' classes lead one to expect.
+    group, label = np.divmod(cells, y.max() + 1)
+    shares = np.bincount(label, counts * (sizes[group] - 1)) / n_pairs
+    differing, expected = 1 - counts @ (counts - 1) / n_pairs, 1 - shares @ shares
+    correlation = max(0.0, 1 - differing / expected) if expected > 1e-12 else 1.0
+    return float(1 + n_pairs / len(y) * correlation**2)
+
+
 def each_fold(fold_of: np.ndarray) -> Iterator[np.ndarray]:
     """A mask of each fold's rows. There is none if a single fold holds them all."""
     n_folds = fold_of.max() + 1

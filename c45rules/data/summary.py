@@ -20,17 +20,13 @@ class ColumnSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """`set_aside` gives the reason for each column that is no input.
-
-    `repeated_identifiers` are those set aside in which a value recurs, so that they may name
-    patients with several rows.
-    """
+    """`set_aside` gives the reason for each column that is no input. `group_by` names patients."""
 
     target: str = ""
     class_counts: Mapping[Label, int] = frozendict()
     columns: tuple[ColumnSummary, ...] = ()
     set_aside: Mapping[str, str] = frozendict()
-    repeated_identifiers: tuple[str, ...] = ()
+    group_by: str | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -47,6 +43,7 @@ class Summary:
             f"Classes of {value_words(self.target)}: {_some(counts, 10)}",
             *_column_lines(self.columns),
             *([f"Set aside: {_some(aside, _MOST_LINES)}"] if aside else []),
+            *([f"Rows are grouped by {value_words(self.group_by)}."] if self.group_by else []),
         ]
         return "\n".join(map(printable, lines))
 

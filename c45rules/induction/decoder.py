@@ -18,7 +18,7 @@ from c45rules.induction.kernels.conditions import (
     merged,
 )
 from c45rules.induction.missing_indicators import MissingIndicator
-from c45rules.rules.model import Condition, Group, Otherwise, Rule, Target
+from c45rules.rules.model import SIDES, Condition, Group, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
 
 
@@ -35,7 +35,14 @@ class Decoder:
 
     def rule(self, conditions: np.ndarray) -> tuple[Condition, ...]:
         """A rule's conditions, with only the tightest of each kind on each input."""
-        return tuple(self.condition(each) for each in merged(conditions))
+        # An input with censored cells has several columns, whose bounds `merged` leaves apart.
+        tightest: dict[tuple[str, object], Condition] = {}
+        for new in map(self.condition, merged(conditions)):
+            side = SIDES.get(new.test, new.test)
+            old = tightest.setdefault((new.input, side), new)
+            if old is not new and (new.value < old.value) == (side == SIDES["at_most"]):
+                tightest[new.input, side] = new
+        return tuple(tightest.values())
 
     def condition(self, condition: np.ndarray) -> Condition:
         key = condition.tobytes()

@@ -1,5 +1,6 @@
 """Rules from a tree or an ensemble that has already been fitted."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
@@ -69,7 +70,8 @@ def extract(
         if not generalise or chosen.method == "c45":
             raise C45RulesError("imitate=True cannot go with generalise=False or method='c45'.")
         return _imitation(model, X, frame, y, sample_weight, chosen, trace)
-    source = as_model(model, frame)
+    numbers = [str(name) for name, kind in (chosen.types or {}).items() if kind == "number"]
+    source = as_model(model, frame, numbers)
     table = _table_for(source, frame, y, sample_weight, chosen)
     if not generalise:
         _refuse_learning_settings([*settings, "trace"] if trace else settings)
@@ -136,25 +138,31 @@ def _table_for(
 
 def _over_codes_of(table: Table, source: Tree | Ensemble) -> list[Nodes]:
     """The model's trees, with the table's columns and cuts in place of their own."""
-    place = {column.name: at for at, column in enumerate(table.columns)}
-    new_column = np.array([*(place.get(each.name, LEAF) for each in source.columns), LEAF], CODE)
     # Each column's cuts have a stretch of the two arrays that follow.
     start = np.cumsum([0, *(len(each.values) for each in source.columns)])
-    new_cut, only_branch = np.full((2, start[-1] + 1), -1, CODE)
+    new_column, new_cut, only_branch = np.full((3, start[-1] + 1), -1, CODE)
+    places = defaultdict(list)
+    for place, column in enumerate(table.columns):
+        places[column.name].append(place)
     for at, cuts in source.encoding.cuts.items():
-        own = start[at] + cuts
+        own, found = start[at] + cuts, places[source.columns[at].name]
+        new_column[start[at] : start[at + 1]] = found[0] if found else LEAF
         if source.columns[at].is_numeric:
-            values = table.columns[new_column[at]].values if new_column[at] != LEAF else []
-            n_low = np.searchsorted(values, source.encoding.thresholds[at], side="right")
-            new_cut[own] = n_low - 1
-            only_branch[own] = np.select([n_low == len(values), n_low == 0], [0, 1], -1)
+            for slot, threshold in zip(own, source.encoding.thresholds[at].tolist(), strict=True):
+                spanning = (each for each in found if table.columns[each].spans(threshold))
+                new_column[slot] = place = next(spanning, new_column[slot])
+                values = table.columns[place].values if found else np.empty(0)
+                n_low = values.searchsorted(threshold, side="right")
+                new_cut[slot] = n_low - 1
+                only_branch[slot] = 0 if n_low == len(values) else 1 if n_low == 0 else -1
         elif source.columns[at].is_ordered:
             new_cut[own] = cuts
 
     def moved(nodes: Nodes) -> Nodes:
         has_cut = (nodes.column != LEAF) & (nodes.cut != BY_LEVELS)
         slot = np.where(has_cut, start[nodes.column] + nodes.cut, -1)
-        nodes = nodes._replace(column=new_column[nodes.column], cut=new_cut[slot])
+        column = new_column[np.where(has_cut, slot, start[nodes.column])]
+        nodes = nodes._replace(column=column, cut=new_cut[slot])
         return bypassed(nodes, only_branch[slot])
 
     trees = source.trees if isinstance(source, Ensemble) else [source]

@@ -16,6 +16,12 @@ class MissingIndicator(Column):
 
 def with_missing_indicators(table: Table) -> Table:
     is_missing = table.codes == MISSING
+    seen = set()
+    for column, rows in zip(table.columns, is_missing, strict=True):
+        # A censored cell is not missing, and the several columns of its input need one indicator.
+        if column.is_numeric:
+            rows &= table.frame[column.name].isna().to_numpy() & (column.name not in seen)
+        seen.add(column.name)
     gapped = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
     levels = np.array([False, True], object)
     gaps = [MissingIndicator(Input(table.columns[at].name, "boolean"), levels) for at in gapped]

@@ -35,8 +35,13 @@ def frame_for(model: Any, X: Any) -> pd.DataFrame:
     return frame.set_axis(getattr(model, "feature_names_in_", frame.columns), axis=1)
 
 
-def as_model(model: Any, frame: pd.DataFrame | None = None) -> Tree | Ensemble:
-    """The trees inside `model`. `frame` gives scikit-learn's inputs their names and types."""
+def as_model(
+    model: Any, frame: pd.DataFrame | None = None, numbers: Sequence[str] = ()
+) -> Tree | Ensemble:
+    """The trees inside `model`. `frame` gives scikit-learn's inputs their names and types.
+
+    A column of only 0 and 1 is a boolean, unless it is among `numbers`.
+    """
     for each in (model, getattr(model, "tree_", None), getattr(model, "ensemble_", None)):
         if isinstance(each, Tree | Ensemble):
             return each
@@ -52,7 +57,7 @@ def as_model(model: Any, frame: pd.DataFrame | None = None) -> Tree | Ensemble:
         )
     if model.n_outputs_ > 1:
         raise C45RulesError(f"This {name} has {model.n_outputs_} outputs, and rules have one.")
-    trees = _imported(model, [model] if is_single else model.estimators_, frame)
+    trees = _imported(model, [model] if is_single else model.estimators_, frame, numbers)
     first = trees[0]
     return (
         first if is_single else Forest(first.target, first.encoding, first.costs, trees, math.nan)
@@ -78,7 +83,9 @@ def float64_thresholds(thresholds: np.ndarray) -> np.ndarray:
     return np.where(halfway.astype(np.float32) == below, halfway, np.nextafter(halfway, -np.inf))
 
 
-def _imported(model: Any, members: Sequence[Any], frame: pd.DataFrame | None) -> tuple[Tree, ...]:
+def _imported(
+    model: Any, members: Sequence[Any], frame: pd.DataFrame | None, numbers: Sequence[str]
+) -> tuple[Tree, ...]:
     target = table_from_xy(pd.DataFrame(index=range(model.n_classes_)), model.classes_).target
     column_of = np.concatenate([each.tree_.feature for each in members])
     threshold_of = float64_thresholds(np.concatenate([each.tree_.threshold for each in members]))
@@ -86,8 +93,8 @@ def _imported(model: Any, members: Sequence[Any], frame: pd.DataFrame | None) ->
     for at, name in enumerate(_names(model, frame)):
         tests = np.flatnonzero((column_of == at) & np.isfinite(threshold_of))
         thresholds, cut_of[tests] = np.unique(threshold_of[tests], return_inverse=True)
-        is_flag = frame is not None and name in frame and pd.api.types.is_bool_dtype(frame[name])
-        if is_flag and ((thresholds >= 0) & (thresholds < 1)).all():
+        is_flag = frame is not None and name in frame and frame[name].dropna().isin([0, 1]).all()
+        if is_flag and name not in numbers and ((thresholds >= 0) & (thresholds < 1)).all():
             columns.append(Column(Input(name, "boolean"), np.array([False, True], object)))
             cut_of[tests] = BY_LEVELS
         else:

@@ -1,11 +1,13 @@
 """Recognise the columns that must not reach a rule: identifiers, row counters and free text."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import matching
+from c45rules.data.column import Column
 from c45rules.data.schema.numbers import are_whole
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 
@@ -23,12 +25,13 @@ _PEOPLE = "(?:first|last|full|given|family|sur|fore|patient|subject|customer|cli
 _names_a_person = re.compile(
     rf"(?:^| )(?:{_WHO} ?(?:id|identifier|no|nr|num|nbr|number|nummer|key|ref|#)"
     rf"|(?:patient|subject|participant) ?code|id {_WHO}|{_PEOPLE} ?name"
-    r"|fall ?(?:id|nr|nummer)"
+    r"|fall ?(?:id|nr|nummer)|name (?:first|last|given|family|middle|full)|(?:maiden|middle) ?name"
     r"|mrn|ssn|uuid|guid|usubjid)(?: \d+)?$|^(?:id|identifier|pid|uid|(?:study|unique) ?id)$"
 ).search
 # These need many values as well, since `site_id` and `subject` may be real categories.
 _may_name_a_person = re.compile(
-    r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|e ?mail)$"
+    r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|pt|subj|rid|ptid|nhs)$"
+    r"|(?:^| )(?:e ?mail|(?:tele|cell ?)?phone|tel|mobile|fax|address|addr|street)(?: line)? ?\d?$"
 ).search
 # These need long numbers, since `visit_no` may count a patient's visits.
 _may_name_a_record = re.compile(
@@ -44,11 +47,25 @@ _names_a_counter = re.compile(
 _names_a_measurement = re.compile(
     r"^[a-mo-z] ?\d*$|\b(?:age|day|week|month|year|hour|minute|second|time|dose|score|value)s?\b"
 ).search
+_names_a_kind = re.compile(
+    r"\b(?:diag|dx|icd|drg|cpt|snomed|loinc|atc|proc|drug|hosp|site|cent(?:er|re)|clinic|ward|zip"
+    r"|post|airport|flight|product|model|type|categor|gene|date|price|cost|income|salary|amount)"
+).search
+# Values that identify, however few they are: e-mail, telephone numbers and street addresses.
+_CONTACT = (
+    r"(?i)^\s*(?:[^@\s]+@[^@\s]+\.\pL+|\+\d[\d ().-]{8,}|\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}"
+    r"|\(?0\d{1,4}\)?[ -]?\d{3,4}[ -]?\d{4}|0\d{4} \d{6}|0\d(?:[ .]\d\d){4}"
+    r"|\d+\pL?,? .+ (?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|close|blvd)\b.*)\s*$"
+)
+_CODE = r"^(?:\pL*[ #]?\d[\d ./_-]*|[\w-]*\d[\w-]*)$"
+_DIAGNOSIS = r"^(?:[A-Z]\d\d\.?\d{0,2}|[EV]?\d{2,3}\.\d+)$"
 
 # With fewer distinct values than this, their being all different says little.
 _ENOUGH = 10
 _MANY = 20
 _NEARLY_ALL = 0.9
+# A code with more rows than this, on average, names something like a site.
+_MOST_VISITS = 30
 
 
 def reason_by_name(raw: RawColumn) -> str | None:
@@ -73,6 +90,8 @@ def _are_mostly(raw: RawColumn, pattern: str) -> bool:
 
 def reason_by_text(raw: RawColumn) -> str | None:
     """For a column that would be a category."""
+    if _are_mostly(raw, _CONTACT):
+        return IDENTIFIER
     if len(raw.texts) < _ENOUGH or (raw.kind == "category" and raw.cells.dtype.ordered):
         return None
     seen = raw.counts > 0
@@ -84,7 +103,63 @@ def reason_by_text(raw: RawColumn) -> str | None:
     n_once = np.count_nonzero(raw.counts[seen] == 1)
     if spaces >= 3 and 2 * n_once > n_values and 4 * n_values > n_rows:
         return FREE_TEXT
-    return IDENTIFIER if n_values >= _NEARLY_ALL * n_rows else None
+    if n_values >= _NEARLY_ALL * n_rows:
+        return IDENTIFIER
+    if not _may_be_patients(raw.name, raw.counts[seen]) or not _are_mostly(raw, _CODE):
+        return None
+    # P01 is spelt like a diagnosis, but diagnoses come from several chapters.
+    n_initials = len(pc.utf8_slice_codeunits(raw.texts, 0, 1).unique())
+    return None if n_initials > 3 and _are_mostly(raw, _DIAGNOSIS) else IDENTIFIER
+
+
+def _may_be_patients(name: str, counts: np.ndarray) -> bool:
+    """Whether values have a few rows each. Of real categories, some are far commoner."""
+    words = _words(name)
+    if len(counts) < _MANY or _names_a_measurement(words) or _names_a_kind(words):
+        return False
+    mean = counts.mean()
+    return bool(1 < mean <= _MOST_VISITS and counts.max() <= max(3 * mean, counts.sum() / _MANY))
+
+
+def numbers_patients(column: Column, codes: np.ndarray, y: np.ndarray) -> bool:
+    """Whether whole numbers that repeat are the codes of patients, and not measurements.
+
+    Measurements thin out toward their ends, and close ones go with like classes.
+    """
+    values = column.values
+    if column.input.type != "number" or not 1.2 <= len(y) / max(len(values), 1) <= 2 * _MOST_VISITS:
+        return False
+    if not are_whole(values) or values[0] < 0 or (values % 5 == 0).mean() > 0.5:
+        return False
+    codes, y = codes[codes >= 0], y[codes >= 0]
+    if not _may_be_patients(column.name, counts := np.bincount(codes)):
+        return False
+    span = values[-1] - values[0] + 1
+    is_dense, in_blocks = len(values) >= 0.8 * span, np.count_nonzero(np.diff(codes)) < len(values)
+    is_wide = values[0] >= 1000 and len(str(values[0])) == len(str(values[-1]))
+    is_even = np.ptp(counts) == 0
+    is_long = is_wide and values[0] >= 1e6 and not 19e6 < values[0] < 21e6  # as is 20240131
+    if is_long or (in_blocks and is_dense and not 2 < values[0] < 1000):
+        return True
+    middle = counts[np.abs(values - values[0] - span / 2) < span / 4].sum() / len(y)
+    if not (in_blocks or is_even or ((is_dense or is_wide) and 0.35 < middle < 0.65)):
+        return False
+    order = codes.argsort(kind="stable")
+    differs, is_next = np.diff(y[order]) != 0, np.diff(codes[order]) != 0
+    within, between = differs[~is_next].mean(), differs[is_next].mean()
+    return bool(between - within > max(between / 3, 3 * np.sqrt(differs.var() / len(values))))
+
+
+def patient_column(identifiers: Iterable[RawColumn]) -> RawColumn | None:
+    """Of identifiers that repeat, the one that says which rows are of one patient."""
+    ranked = []
+    for raw in identifiers:
+        is_named = bool(re.search(r"\b(?:pat|pt|subj|partic|person|mrn|nhs)", _words(raw.name)))
+        n_values = np.count_nonzero(raw.counts)
+        if n_values >= (_ENOUGH if is_named else _MANY) and raw.counts.max() > 1:
+            # Of visits and the patients who made them, the patients are fewer.
+            ranked.append((not is_named, n_values * _MOST_VISITS < len(raw.cells), n_values, raw))
+    return min(ranked, key=lambda each: each[:-1])[-1] if ranked else None
 
 
 def reason_by_numbers(raw: RawColumn, typed: TypedColumn, is_only_input: bool) -> str | None:
@@ -95,6 +170,10 @@ def reason_by_numbers(raw: RawColumn, typed: TypedColumn, is_only_input: bool) -
     if words and _names_a_counter(words):
         return COUNTER if len(np.unique(numbers)) == len(numbers) else None
     first = numbers[:_MANY]
+    # Ten digits that are not round, nor seconds since 1970, are a telephone or a health number.
+    is_long = first.min() >= 2e9 and ((numbers >= 2e9) & (numbers < 1e10)).all()
+    if is_long and (numbers % 10).any() and not _names_a_kind(words):
+        return IDENTIFIER
     if (
         is_only_input
         or len(numbers) < _MANY

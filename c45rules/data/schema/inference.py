@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import looks_numeric, matching
+from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.schema.categories import read_booleans, read_levels
 from c45rules.data.schema.dates import date_spellings, read_dates
 from c45rules.data.schema.numbers import (
@@ -49,6 +50,18 @@ def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
         spellings = [] if is_known else date_spellings(raw)
         return read_dates(raw, spellings or [raw.declared.date_format])
     return _guessed(raw)
+
+
+def boolean_if_binary(raw: RawColumn, typed: TypedColumn) -> TypedColumn:
+    """Only 0 and 1 make a boolean, so that another site's 2 is never taken for a 1."""
+    said, numbers = raw.declared, typed.positions
+    if typed.input.type != "number" or said.type or said.unit or said.valid:
+        return typed
+    is_zero, is_one = numbers == 0, numbers == 1
+    if not (is_zero.any() and is_one.any() and (is_zero | is_one | np.isnan(numbers)).all()):
+        return typed
+    codes = np.nan_to_num(numbers, nan=MISSING).astype(CODE)
+    return replace(typed, input=said.input(raw.name, type="boolean"), positions=codes)
 
 
 def typed_category(raw: RawColumn) -> TypedColumn:

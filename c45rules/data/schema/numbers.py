@@ -3,8 +3,9 @@
 import math
 import re
 import sys
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +13,9 @@ import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import looks_numeric, mark_of, matching, rewritten
 from c45rules.data.cells.reader import reader_of
-from c45rules.data.column import Cut
+from c45rules.data.column import Column, Cut
 from c45rules.data.formats.source import holds_any
+from c45rules.data.ranks import CODE, MISSING, rank
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import CENSORED, MISSING_MARKERS, SIGNS, closed_range
@@ -22,6 +24,8 @@ from c45rules.rules.text.phrases import counted_noun
 
 LEADING_ZERO = "^0[0-9]"
 _ROWS_TO_TRY = 256
+# Each bound of censored cells may add a column, so only the commonest do.
+_MOST_BOUNDS = 6
 
 
 def clean_numbers(raw: RawColumn) -> np.ndarray | None:
@@ -111,17 +115,31 @@ def is_censored(raw: RawColumn) -> np.ndarray:
     return matching(raw.plain_texts, f"(?i)^{CENSORED}$") & ~matching(raw.plain_texts, "(?i)inf")
 
 
-def censored_ends(texts: Iterable[str]) -> tuple[Cut | None, Cut | None]:
-    """The cuts below and above which censored cells may lie."""
-    floors: list[Cut] = []
-    ceilings: list[Cut] = []
-    for test, bound in map(_parsed, texts):
-        cuts = floors if test in ("below", "at_most") else ceilings
-        cuts.append(Cut(bound, strict=test in ("below", "at_least")))
-    return (
-        max(floors, key=lambda cut: cut.last_low, default=None),
-        min(ceilings, key=lambda cut: cut.last_low, default=None),
-    )
+def censored_columns(typed: TypedColumn) -> list[tuple[Column, np.ndarray]]:
+    """A column and its codes for each stretch between bounds, the best known first.
+
+    Each offers the cuts in its stretch, and a cell is missing only where its range reaches in.
+    """
+    numbers = typed.usable
+    low, high, rows_by_bound = numbers.copy(), numbers.copy(), Counter[Cut]()
+    for text, stand_in in typed.stand_ins.items():
+        (test, bound), rows = _parsed(text), numbers == stand_in
+        low[rows], high[rows] = closed_range(test, bound)
+        rows_by_bound[Cut(bound, strict=test in ("below", "at_least"))] += rows.sum()
+    bounds = sorted(dict(rows_by_bound.most_common(_MOST_BOUNDS)), key=lambda cut: cut.last_low)
+    found = []
+    for floor, ceiling in pairwise([None, *bounds, None]):
+        # NaN stands for an open end, since no comparison with it holds.
+        start, end = (each.last_low if each else np.nan for each in (floor, ceiling))
+        is_under, is_over = high <= start, low > end
+        is_inside = (low == high) & ~is_under & ~is_over
+        places = [start, math.nextafter(end, math.inf), numbers]
+        codes = np.empty(len(numbers), CODE)
+        values = rank(np.select([is_under, is_over, is_inside], places, np.nan), codes)
+        ends = floor if is_under.any() else None, ceiling if is_over.any() else None
+        found.append((Column(typed.input, values, *ends), codes, is_inside.any()))
+    found.sort(key=lambda each: (np.count_nonzero(each[1] == MISSING), not each[2]))
+    return [(column, codes) for at, (column, codes, cuts) in enumerate(found) if cuts or not at]
 
 
 def _noting_censored(typed: TypedColumn, stand_ins: dict[str, float]) -> TypedColumn:
@@ -129,14 +147,7 @@ def _noting_censored(typed: TypedColumn, stand_ins: dict[str, float]) -> TypedCo
     usable = set(np.unique(typed.positions[rows]))
     if not (stand_ins := {text: at for text, at in stand_ins.items() if at in usable}):
         return typed
-    floor, ceiling = censored_ends(stand_ins)
-    name, examples = typed.input.name, ", ".join(sorted(stand_ins)[:4])
-    if floor and ceiling and floor.last_low > ceiling.last_low:
-        raise C45RulesError(
-            f"Column {name!r} has censored cells below {floor.bound:g} and above "
-            f"{ceiling.bound:g}, so any threshold would cut through one of them. Declare some "
-            f"missing with --missing-codes, or use --types {name + '=category'!r}."
-        )
+    examples = ", ".join(sorted(stand_ins)[:4])
     remark = f"{rows.sum():,} censored ({examples}): known only to lie beyond the bound"
     return replace(typed, stand_ins=stand_ins, remarks=(*typed.remarks, remark))
 

@@ -72,6 +72,9 @@ def with_start_rules(
                 fixed_codes.append(np.where(rows_of(condition), 0, MISSING))
             else:
                 column = place.get(condition.input, NONE)
+                for other, each in enumerate(table.columns):
+                    is_part = each.name == condition.input and (each.floor or each.ceiling)
+                    column = other if is_part and each.spans(condition.value) else column
                 is_stated[at] = column != NONE and _state(
                     table, column, rows_of(condition), found[at]
                 )

@@ -66,8 +66,8 @@ def binned(
     if not steps and not lists:
         return table, trees
     columns, codes = list(table.columns), table.codes.copy()
-    for name in steps | lists:
-        column = columns[at := names.index(name)]
+    for at in (at for at, name in enumerate(names) if name in steps | lists):
+        column, name = columns[at], names[at]
         if name in steps:
             allowed = _multiples(column.input, steps[name], column.values)
         else:
