@@ -39,6 +39,8 @@ def transcribe(tree: Tree, table: Table) -> RuleSet:
 def _leaves(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
     """The class and the conditions of each leaf that some row could reach, depth first."""
     waiting: list[tuple[int, dict[tuple[int, int], Condition]]] = [(0, {})]
+    # An input with censored cells has several columns.
+    first_of = {each.name: at for at, each in reversed(list(enumerate(tree.columns)))}
     while waiting:
         node, path = waiting.pop()
         column = int(tree.nodes.column[node])
@@ -48,7 +50,7 @@ def _leaves(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
             continue
         branches = list(zip(tree.children(node), tree.conditions(node), strict=True))
         for child, condition in reversed(branches):
-            key = column, _PLACES[condition.test]
+            key = first_of[condition.input], _PLACES[condition.test]
             if both := _both(path.get(key), condition, len(tree.columns[column].values)):
                 waiting.append((child, path | {key: both}))
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from c45rules.data.column import Column
+from c45rules.data.resampling import design_effect
 from c45rules.induction.kernels.bitsets import RowGains, count_words, make_gains
 
 
@@ -52,6 +53,10 @@ class Problem:
         if self.groups is None or self.groups.min() == self.groups.max():
             return np.arange(self.n_rows)
         return np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
+    def design_effect(self) -> float:
+        return design_effect(self.y, self.groups)
 
     @cached_property
     def miss_costs(self) -> np.ndarray:

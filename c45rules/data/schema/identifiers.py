@@ -30,14 +30,17 @@ _names_a_person = re.compile(
 ).search
 # These need many values as well, since `site_id` and `subject` may be real categories.
 _may_name_a_person = re.compile(
-    r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|pt|subj|rid|ptid|nhs)$"
-    r"|(?:^| )(?:e ?mail|(?:tele|cell ?)?phone|tel|mobile|fax|address|addr|street)(?: line)? ?\d?$"
+    r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|e ?mail|subj|rid|ptid|nhs)$"
 ).search
 # These need long numbers, since `visit_no` may count a patient's visits.
 _may_name_a_record = re.compile(
     r"(?:^| )(?:admission|episode|visit|stay|study|trial|lab|unit|ur|chi|reg|registration|registry"
     r"|insurance|claim|file|order) ?(?:no|nr|num|nbr|number|key|ref|#)$|\bmrn\b"
     r"|^(?:seqn|eid|chi|urn|medical record)$"
+).search
+# These need values to match, since `mobile` may say whether a patient walks.
+_may_name_a_contact = re.compile(
+    r"\b(?:e ?mail|(?:tele|cell ?)?phone|tel|mobile|fax|address|addr|street)\b"
 ).search
 _names_a_counter = re.compile(
     r"(?:row|line|obs|observation|seq|sequence|serial)? ?(?:no|nr|num|number|#|index|idx)?"
@@ -57,6 +60,7 @@ _CONTACT = (
     r"|\(?0\d{1,4}\)?[ -]?\d{3,4}[ -]?\d{4}|0\d{4} \d{6}|0\d(?:[ .]\d\d){4}"
     r"|\d+\pL?,? .+ (?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|close|blvd)\b.*)\s*$"
 )
+_PLACE_OR_NUMBER = r"\d\pL?,? \pL{2,} \pL|\pL{4} \d|^[+(]?(?:\d[ ()/-]*){7,}(?:\.0)?$"
 _CODE = r"^(?:\pL*[ #]?\d[\d ./_-]*|[\w-]*\d[\w-]*)$"
 _DIAGNOSIS = r"^(?:[A-Z]\d\d\.?\d{0,2}|[EV]?\d{2,3}\.\d+)$"
 
@@ -66,11 +70,14 @@ _MANY = 20
 _NEARLY_ALL = 0.9
 # A code with more rows than this, on average, names something like a site.
 _MOST_VISITS = 30
+_FEWEST_PATIENTS = 5
 
 
 def reason_by_name(raw: RawColumn) -> str | None:
     words = _words(raw.name)
     if _may_name_a_record(words) and _are_mostly(raw, "^[^.,]*[0-9]{4}[^.,]*$"):
+        return IDENTIFIER
+    if _may_name_a_contact(words) and _are_mostly(raw, _PLACE_OR_NUMBER):
         return IDENTIFIER
     if words in ("patient", "subject", "participant") and _are_mostly(raw, "[0-9]$"):
         return IDENTIFIER
@@ -127,7 +134,9 @@ def numbers_patients(column: Column, codes: np.ndarray, y: np.ndarray) -> bool:
     Measurements thin out toward their ends, and close ones go with like classes.
     """
     values = column.values
-    if column.input.type != "number" or not 1.2 <= len(y) / max(len(values), 1) <= 2 * _MOST_VISITS:
+    if column.input.type != "number" or len(values) < _MANY:
+        return False
+    if not 1.2 <= len(y) / len(values) <= 2 * _MOST_VISITS:
         return False
     if not are_whole(values) or values[0] < 0 or (values % 5 == 0).mean() > 0.5:
         return False
@@ -144,6 +153,8 @@ def numbers_patients(column: Column, codes: np.ndarray, y: np.ndarray) -> bool:
     middle = counts[np.abs(values - values[0] - span / 2) < span / 4].sum() / len(y)
     if not (in_blocks or is_even or ((is_dense or is_wide) and 0.35 < middle < 0.65)):
         return False
+    if _words(column.name) == "pt":  # or prothrombin time, whose values are not so spread
+        return True
     order = codes.argsort(kind="stable")
     differs, is_next = np.diff(y[order]) != 0, np.diff(codes[order]) != 0
     within, between = differs[~is_next].mean(), differs[is_next].mean()
@@ -156,7 +167,7 @@ def patient_column(identifiers: Iterable[RawColumn]) -> RawColumn | None:
     for raw in identifiers:
         is_named = bool(re.search(r"\b(?:pat|pt|subj|partic|person|mrn|nhs)", _words(raw.name)))
         n_values = np.count_nonzero(raw.counts)
-        if n_values >= (_ENOUGH if is_named else _MANY) and raw.counts.max() > 1:
+        if n_values >= (_FEWEST_PATIENTS if is_named else _MANY) and raw.counts.max() > 1:
             # Of visits and the patients who made them, the patients are fewer.
             ranked.append((not is_named, n_values * _MOST_VISITS < len(raw.cells), n_values, raw))
     return min(ranked, key=lambda each: each[:-1])[-1] if ranked else None

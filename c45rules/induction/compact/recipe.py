@@ -33,6 +33,8 @@ def compact_rules(
 ) -> Draft:
     seed, effort = settings.random_state, settings.effort
     n_jobs = settings.n_jobs if problem.codes.size >= CELLS_FOR_THREADS else 1
+    # A patient's further rows are not further patients.
+    problem = replace(problem, weights=problem.weights / problem.design_effect)
     problem = with_costs_as_evidence(problem)
     some = sample(problem, CHOOSING_ROWS, seed)
 

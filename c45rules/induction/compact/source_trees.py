@@ -86,6 +86,7 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[B
                 nodes = grow(table, replace(growth, column_share=share), weights, rows, seed)
             else:
                 resample = replace(table, codes=table.codes.take(rows, 1), y=y, weights=weights)
+                resample = replace(resample, groups=None if problem.groups is None else unit[rows])
                 nodes = rule_source(
                     resample, replace(settings.for_trees(), random_state=seed, n_jobs=1)
                 )

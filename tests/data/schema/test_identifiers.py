@@ -72,7 +72,7 @@ def test_a_patient_number_that_predicts_the_class_does_not_reach_the_rules(tmp_p
     path = written(tmp_path, frame.to_csv(index=False))
     with pytest.warns(Notice):
         assert "patient_id" not in c45rules.learn(path, "y", method="c45").inputs_by_name
-        assert load(path).summary.repeated_identifiers == ("patient_id",)
+        assert load(path).summary.group_by == "patient_id"
     assert c45rules.read_table(path)["patient_id"].tolist() == frame["patient_id"].tolist()
 
 

@@ -42,7 +42,7 @@ def test_levels_that_only_look_alike_are_told(twin, tmp_path):
         assert decoded(load(column_file(tmp_path, ["very ill", twin]))) == ["very ill", twin]
 
 
-def test_no_threshold_cuts_inside_a_censored_range(tmp_path):
+def test_the_first_column_has_the_cuts_that_every_censored_cell_settles(tmp_path):
     cells = ["<0.01", "0.005", "< 0.002", "0.01", "7", "90", ">90", "95"]
     table = load(column_file(tmp_path, cells))
     assert table.codes[0].tolist() == [0, 0, 0, 1, 2, 3, 4, 4]
@@ -69,9 +69,9 @@ def test_read_table_keeps_a_censored_column_numeric_without_forgetting(tmp_path)
     assert finer.decide_table(typed)["label"].isna().tolist() == [True] * 20 + [False] * 40
 
 
-def test_censored_ranges_that_overlap_are_refused(tmp_path):
-    with pytest.raises(C45RulesError, match="below 9 and above 2"):
-        load(column_file(tmp_path, ["<9", "5", ">2"]))
+def test_censored_ranges_may_overlap(tmp_path):
+    table = load(column_file(tmp_path, ["<9", "5", ">2"]))
+    assert [-1, 0, -1] in table.codes.tolist()
 
 
 @pytest.mark.parametrize("word", ["haemolysed", "12..5", "2,5", "5 mg"])

@@ -40,7 +40,7 @@ def make_limits(problem: Problem, constraints: Constraints, input_bits: np.ndarr
         place[list(first)] = range(len(first))
     shares = np.array([constraints.min_sensitivity.get(at, 0.0) for at in range(problem.n_classes)])
     # A list catches more of its own cases than of new ones, the more so the fewer they are.
-    n_cases = np.bincount(problem.y, minlength=problem.n_classes).clip(1)
+    n_cases = np.bincount(problem.y, minlength=problem.n_classes).clip(1) / problem.design_effect
     shares = (shares + MARGIN * np.sqrt(shares * (1 - shares) / n_cases)).clip(max=1)
     first_of = {name: at for at, name in reversed(list(enumerate(names)))}
     input_of = np.array([first_of[name] for name in names])

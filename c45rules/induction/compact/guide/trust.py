@@ -33,6 +33,6 @@ def trust_in_screening(
     So each has its say, and the real labels more as more cases may be missed. `lead` is the
     share of the guide's information that a list of the real labels lacks. Half earns full trust.
     """
-    counts = np.bincount(problem.y, minlength=problem.n_classes)
+    counts = np.bincount(problem.y, minlength=problem.n_classes) / problem.design_effect
     n_misses = min(counts[label] * (1 - share) for label, share in min_sensitivity.items())
     return min(GUIDE_MISSES / (GUIDE_MISSES + n_misses), (2 * max(lead, 0)) ** 2, MOST_TRUST)
