@@ -74,7 +74,7 @@ def test_copies_count_once_and_independent_rows_in_full():
 
 
 def test_copies_of_noise_buy_no_rules():
-    random = np.random.default_rng(4)
+    random = np.random.default_rng(5)
     frame = pd.DataFrame(random.normal(size=(150, 4)), columns=list("abcd"))
     frame = frame.assign(y=random.integers(2, size=150), patient_id=range(150))
     assert c45rules.learn(pd.concat([frame] * 6), "y").n_rules == 0

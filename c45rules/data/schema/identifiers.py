@@ -70,7 +70,7 @@ _MANY = 20
 _NEARLY_ALL = 0.9
 # A code with more rows than this, on average, names something like a site.
 _MOST_VISITS = 30
-_FEWEST_PATIENTS = 5
+_FEWEST_PATIENTS = 4
 
 
 def reason_by_name(raw: RawColumn) -> str | None:
@@ -148,17 +148,17 @@ def numbers_patients(column: Column, codes: np.ndarray, y: np.ndarray) -> bool:
     is_wide = values[0] >= 1000 and len(str(values[0])) == len(str(values[-1]))
     is_even = np.ptp(counts) == 0
     is_long = is_wide and values[0] >= 1e6 and not 19e6 < values[0] < 21e6  # as is 20240131
-    if is_long or (in_blocks and is_dense and not 2 < values[0] < 1000):
+    is_flat = 0.35 < counts[np.abs(values - values[0] - span / 2) < span / 4].sum() / len(y) < 0.65
+    if is_long or (in_blocks and is_dense and is_flat and not 2 < values[0] < 1000):
         return True
-    middle = counts[np.abs(values - values[0] - span / 2) < span / 4].sum() / len(y)
-    if not (in_blocks or is_even or ((is_dense or is_wide) and 0.35 < middle < 0.65)):
+    if not (in_blocks or is_even or (is_flat and (is_dense or is_wide))):
         return False
     if _words(column.name) == "pt":  # or prothrombin time, whose values are not so spread
         return True
     order = codes.argsort(kind="stable")
     differs, is_next = np.diff(y[order]) != 0, np.diff(codes[order]) != 0
     within, between = differs[~is_next].mean(), differs[is_next].mean()
-    return bool(between - within > max(between / 3, 3 * np.sqrt(differs.var() / len(values))))
+    return bool(between - within > max(between / 3, 2.5 * np.sqrt(between / len(values))))
 
 
 def patient_column(identifiers: Iterable[RawColumn]) -> RawColumn | None:

@@ -179,7 +179,10 @@ def test_the_public_tables_read_as_their_notes_say(shared_data):
     for path in paths:
         frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
         table = load(path, "class")
-        numeric = {name: cells.dtype.kind in "if" for name, cells in frame.iloc[:, :-1].items()}
+        numeric = {
+            name: cells.dtype.kind in "if" and set(cells.dropna()) != {0, 1}
+            for name, cells in frame.iloc[:, :-1].items()
+        }
         assert {column.name: column.is_numeric for column in table.columns} == numeric
         assert (table.codes < 0).sum() == frame.isna().sum().sum()
         assert_same_table(load(frame, "class"), table)
