@@ -206,9 +206,9 @@ def _size_curve(
 
 
 def _notes(table: Table, settings: ValidateSettings) -> Iterable[str]:
-    if table.summary.group_by is not None and settings.group_by is None:
+    if (column := table.summary.group_by) is not None and settings.group_by is None:
         yield (
-            f"{table.summary.group_by} looks like an identifier, and its values repeat, so rows that "
+            f"{column} looks like an identifier, and its values repeat, so rows that "
             "share one were kept in one fold. To split them, name the column in ignore."
         )
     if (table.weights != 1).any():

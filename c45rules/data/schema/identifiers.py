@@ -25,7 +25,8 @@ _PEOPLE = "(?:first|last|full|given|family|sur|fore|patient|subject|customer|cli
 _names_a_person = re.compile(
     rf"(?:^| )(?:{_WHO} ?(?:id|identifier|no|nr|num|nbr|number|nummer|key|ref|#)"
     rf"|(?:patient|subject|participant) ?code|id {_WHO}|{_PEOPLE} ?name"
-    r"|fall ?(?:id|nr|nummer)|name (?:first|last|given|family|middle|full)|(?:maiden|middle) ?name"
+    r"|fall ?(?:id|nr|nummer)|name (?:first|last|given|family|middle|full)"
+    r"|(?:maiden|middle) ?name"
     r"|mrn|ssn|uuid|guid|usubjid)(?: \d+)?$|^(?:id|identifier|pid|uid|(?:study|unique) ?id)$"
 ).search
 # These need many values as well, since `site_id` and `subject` may be real categories.

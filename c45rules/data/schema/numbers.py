@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -133,7 +134,7 @@ def censored_columns(typed: TypedColumn) -> list[tuple[Column, np.ndarray]]:
         start, end = (each.last_low if each else np.nan for each in (floor, ceiling))
         is_under, is_over = high <= start, low > end
         is_inside = (low == high) & ~is_under & ~is_over
-        places = [start, math.nextafter(end, math.inf), numbers]
+        places: list[Any] = [start, math.nextafter(end, math.inf), numbers]
         codes = np.empty(len(numbers), CODE)
         values = rank(np.select([is_under, is_over, is_inside], places, np.nan), codes)
         ends = floor if is_under.any() else None, ceiling if is_over.any() else None
