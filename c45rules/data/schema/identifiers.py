@@ -31,7 +31,8 @@ _names_a_person = re.compile(
 ).search
 # These need many values as well, since `site_id` and `subject` may be real categories.
 _may_name_a_person = re.compile(
-    r"(?:^| )(?:id|identifier)(?: |$)|^(?:patient|subject|participant|name|e ?mail|subj|rid|ptid|nhs)$"
+    r"(?:^| )(?:id|identifier)(?: |$)"
+    r"|^(?:patient|subject|participant|name|e ?mail|subj|rid|ptid|nhs)$"
 ).search
 # These need long numbers, since `visit_no` may count a patient's visits.
 _may_name_a_record = re.compile(
