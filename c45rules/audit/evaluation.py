@@ -117,6 +117,7 @@ def evaluate(
     columns: Mapping[str, str] | None = None,
     new_patients: bool = False,
     check_ranges: bool = True,
+    frequency: str | None = None,
 ) -> Evaluation:
     """Measure a RuleSet or rule file on a labelled file, frame or Dask frame.
 
@@ -125,12 +126,14 @@ def evaluate(
     `new_patients` says that none of them helped to shape the rules, which no table can show.
     `check_ranges` is as in `RuleSet.decide_table`.
     """
-    checked(MeasureSettings, {"positive": positive, "by": by})
+    checked(MeasureSettings, {"positive": positive, "by": by, "frequency": frequency})
     rules = as_ruleset(rules)
     check_map(rules, columns)
     by = column_names(by)
     wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]
-    counts = map_and_merge(data, partial(_count, rules, by, columns), wanted=wanted)
+    counts = map_and_merge(
+        data, partial(_count, rules, by, columns), wanted=wanted, frequency=frequency
+    )
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
     if check_ranges:

@@ -44,6 +44,7 @@ def counted(
     decimal: str | None = None,
     check_ranges: bool = False,
     min_count: int | None = None,
+    frequency: str | None = None,
     **evidence: Any,
 ) -> RuleSet:
     """The rule set with every count and both hashes taken from the rows that have a class.
@@ -51,7 +52,9 @@ def counted(
     Any other fields of its `evidence` can be replaced at the same time.
     """
     wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
-    total = map_and_merge(data, partial(_count, rules, columns, decimal), wanted=wanted)
+    total = map_and_merge(
+        data, partial(_count, rules, columns, decimal), wanted=wanted, frequency=frequency
+    )
     if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
     if check_ranges:

@@ -8,6 +8,7 @@ import typer
 lazy import pandas as pd
 
 from c45rules.errors import C45RulesError
+from c45rules.settings.data import FREQUENCY_HELP
 lazy from c45rules.data.cells.decimal_marks import with_decimal
 lazy from c45rules.data.io.chunks import read_chunks
 
@@ -39,6 +40,7 @@ ColumnMap = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="INPUT=COLUMN", help="The column of an input. Repeatable."),
 ]
+Frequency = Annotated[str | None, typer.Option(metavar="NAME", help=FREQUENCY_HELP)]
 Sheet = Annotated[
     str | None, typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook to read.")
 ]

@@ -13,6 +13,7 @@ def command(
     sheet: common.Sheet = None,
     decimal: common.DecimalMark = None,
     check_ranges: common.CheckRanges = True,
+    frequency: common.Frequency = None,
     force: common.Force = False,
     as_json: common.Json = False,
 ) -> None:
@@ -29,6 +30,7 @@ def command(
             common.table_in(data, sheet, decimal),
             common.pairs(columns, names=rules.inputs_by_name),
             check_ranges,
+            frequency,
         )
     rules.save(output, force)
     show_rules(rules, as_json)

@@ -20,6 +20,7 @@ def command(
     sheet: common.Sheet = None,
     decimal: common.DecimalMark = None,
     check_ranges: common.CheckRanges = True,
+    frequency: common.Frequency = None,
     force: common.Force = False,
     as_json: common.Json = False,
 ) -> None:
@@ -34,6 +35,7 @@ def command(
             min_count,
             common.pairs(columns, names=rules.inputs_by_name),
             check_ranges,
+            frequency,
         )
     rules.save(output, force)
     show_rules(rules, as_json)

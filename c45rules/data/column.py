@@ -176,3 +176,11 @@ def _shortest_decimals(lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
         found[left[is_sure]] = nearest[is_sure] / scale + 0.0
         left = left[first > last]
     return found
+
+
+class MissingIndicator(Column):
+    """A column whose code is 1 where the input of the same name is missing, and otherwise 0."""
+
+    @classmethod
+    def of(cls, name: str) -> MissingIndicator:
+        return cls(Input(name, "boolean"), np.array([False, True], object))

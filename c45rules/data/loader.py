@@ -14,6 +14,7 @@ from c45rules.data.cells.plain_values import widened
 from c45rules.data.encoder import Encoded, SetAside, encode, typed_or_set_aside
 from c45rules.data.formats.dispatch import name_of
 from c45rules.data.formats.source import Source
+from c45rules.data.frequencies import repeated
 from c45rules.data.io.chunks import read_whole
 from c45rules.data.io.dask_sample import stratified_sample, with_every_level
 from c45rules.data.io.frames import as_frame, is_dask
@@ -130,6 +131,7 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
     with read_whole(data, chosen) as (frame, source):
         rows = _rows(frame, source, chosen)
         left_out = named_columns(chosen.ignore, frame.columns, "ignore").union(source.ignored)
+        left_out |= named_columns(chosen.frequency, frame.columns, "frequency")
         keep = _kept(chosen, frame)
         raws = [rows.column(name) for name in frame if name not in left_out - keep]
         all_typed = in_threads(
@@ -156,7 +158,9 @@ def _rows(frame: pd.DataFrame, source: Source, settings: ReadSettings) -> _Rows:
     if (start := getattr(settings, "start_from", None)) is not None:
         own |= declared_by(each for each in as_ruleset(start).inputs if each.name in frame)
     declared = with_overrides(own, settings, frame.columns)
-    bare = frame.copy(deep=False)
+    bare = repeated(frame, settings.frequency, source.place).copy(deep=False)
+    if len(frame) and not len(bare):
+        raise C45RulesError("Every row has a frequency of zero, so there is nothing to learn from.")
     bare.attrs = {}  # pandas would copy them for every column taken.
     return _Rows(bare, source, declared, frame.attrs, source.notes)
 
@@ -237,11 +241,13 @@ def _roles(rows: _Rows, target: str, settings: ReadSettings) -> dict[str, str]:
     weight = rows.source.weight if settings.weight is None else settings.weight
     if settings.group_by is not None:
         roles[named_column(settings.group_by, columns, "group_by")] = "groups"
+    if settings.frequency is not None:
+        roles[str(settings.frequency)] = "frequencies"
     if weight is not None:
         roles[named_column(weight, columns, "weight")] = "weights"
     if target in roles:
         raise C45RulesError(
-            f"{target!r} is the target, so it cannot also be named by ignore, weight or group_by."
+            f"{target!r} is the target, so ignore, weight, frequency and group_by cannot name it."
         )
     return roles
 

@@ -38,10 +38,15 @@ def target_of(typed: TypedColumn) -> Target:
     return Target(typed.input.name, kinds[type(typed.levels[0])], typed.levels)
 
 
+def read_amounts(raw: RawColumn) -> np.ndarray:
+    """Numbers, with NaN for any that is not known exactly."""
+    typed = read_numbers(replace(raw, declared=replace(raw.declared, levels=(), ordered=False)))
+    return np.where(np.isin(typed.usable, list(typed.stand_ins.values())), np.nan, typed.usable)
+
+
 def read_weights(raw: RawColumn, as_c50: bool) -> np.ndarray:
     """Weights of 0 or more. C5.0 scales its own to a mean of 1, and gives 1 to the unusable."""
-    typed = read_numbers(replace(raw, declared=replace(raw.declared, levels=(), ordered=False)))
-    weights = np.where(np.isin(typed.usable, list(typed.stand_ins.values())), np.nan, typed.usable)
+    weights = read_amounts(raw)
     if as_c50:
         positive = (weights > 0) & np.isfinite(weights)
         mean = weights[positive].mean() if positive.any() else 1.0

@@ -6,7 +6,7 @@ from itertools import count, groupby
 
 import numpy as np
 
-from c45rules.data.column import Column
+from c45rules.data.column import Column, MissingIndicator
 from c45rules.induction.draft import Draft, DraftRule
 from c45rules.induction.kernels.bitsets import unpack
 from c45rules.induction.kernels.conditions import (
@@ -17,7 +17,6 @@ from c45rules.induction.kernels.conditions import (
     LEVELS,
     merged,
 )
-from c45rules.induction.missing_indicators import MissingIndicator
 from c45rules.rules.model import SIDES, Condition, Group, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
 

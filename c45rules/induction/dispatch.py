@@ -1,9 +1,13 @@
 """Turn the settings into a problem, and hand it to the chosen method."""
 
+import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from c45rules.data.table import Table
+from c45rules.errors import Notice
 from c45rules.induction.classic.recipe import classic_rules
 from c45rules.induction.compact.recipe import compact_rules
 from c45rules.induction.constraints.limits import Constraints, make_constraints
@@ -11,23 +15,31 @@ from c45rules.induction.constraints.start_rules import with_start_rules
 from c45rules.induction.constraints.thresholds import binned, with_round_thresholds
 from c45rules.induction.decoder import Decoder
 from c45rules.induction.draft import Draft, DraftRule, Source
-from c45rules.induction.kernels.conditions import merged
+from c45rules.induction.kernels.bitsets import unpack
+from c45rules.induction.kernels.conditions import merged, rows_meeting_each
 from c45rules.induction.missing_indicators import with_missing_indicators
-from c45rules.induction.problem import Problem
+from c45rules.induction.problem import Problem, as_evidence
 from c45rules.settings.costs import cost_by_input, cost_matrix
+from c45rules.settings.fields import without_idle
 from c45rules.settings.rules import RuleSettings
-from c45rules.trees.learners.dispatch import rule_source
+from c45rules.trees.learners.dispatch import TAKEN_ONLY_BY, idle_settings, rule_source
+
+# The lesser ratios of costs that are tried, where a list makes only cheaper errors than these.
+MILDER_RATIOS = (16, 4, 1)
 
 
 class Fitted(NamedTuple):
     draft: Draft
     decoder: Decoder
     constraints: Constraints
+    ran: RuleSettings  # with the method that gave the list, and no setting that had no effect
 
 
 def fit_rules(table: Table, settings: RuleSettings, source: Source) -> Fitted:
     """`settings.start_from` has been loaded."""
     cost_by_input([each.name for each in table.columns], settings.input_cost)
+    settings = without_idle(settings, _idle_settings(settings, source))
+    table = replace(table, weights=as_evidence(table.weights))
     table, trees = binned(table, source.trees, settings)
     if settings.method == "compact":
         table = replace(table, columns=with_round_thresholds(table.columns))
@@ -36,17 +48,79 @@ def fit_rules(table: Table, settings: RuleSettings, source: Source) -> Fitted:
     if settings.start_from is not None:
         table, start = with_start_rules(table, settings.start_from, settings)
     constraints = make_constraints(table, settings, start)
-    draft = _draft(table, settings, source._replace(trees=trees), constraints)
-    return Fitted(draft, Decoder(table.columns, observed=settings.bound == "r8"), constraints)
+    draft, method = _cheapest_draft(table, settings, source._replace(trees=trees), constraints)
+    if method != settings.method:
+        message = "method='c45' cannot keep these caps or constraints, so the compact search chose"
+        warnings.warn(f"{message} the rules from its tree.", Notice, stacklevel=3)
+    elif method == "c45":
+        idle = ["effort"] + ["criterion", "min_cases", "max_depth"] * bool(source.trees)
+        settings = without_idle(settings, dict.fromkeys(idle, "on method c45"))
+    decoder = Decoder(table.columns, observed=settings.bound == "r8")
+    return Fitted(draft, decoder, constraints, replace(settings, method=method))
 
 
-def _draft(table: Table, settings: RuleSettings, source: Source, constraints: Constraints) -> Draft:
+def _idle_settings(settings: RuleSettings, source: Source) -> dict[str, str]:
+    idle = idle_settings(settings)
+    if source.trees:
+        names = ["algorithm", *(name for names in TAKEN_ONLY_BY.values() for name in names)]
+        idle = dict.fromkeys(names, "on a model that is already fitted")
+    elif settings.algorithm == "c45":
+        idle["prune"] = "on rules from algorithm c45, whose trees are never pruned"
+        if settings.method == "compact":
+            idle["subsets"] = "on method compact, whose c45 trees always group levels"
+    # The search itself takes these, and its guide is always made of c45 trees.
+    used = {"confidence", "input_cost"}
+    if settings.method == "compact" or source.trees:
+        used.add("criterion")
+    return {name: reason for name, reason in idle.items() if name not in used}
+
+
+def _cheapest_draft(
+    table: Table, settings: RuleSettings, source: Source, constraints: Constraints
+) -> tuple[Draft, str]:
+    """Very light rows are too little evidence for any rule, even one that makes no error.
+
+    So where a list errs only on such rows, milder costs and then even weights are tried too.
+    """
     costs = cost_matrix(table.target, settings.miss_cost)
     problem = Problem(table.columns, table.codes, table.y, table.weights, costs, table.groups)
+    best = _draft(table, problem, settings, source, constraints)
+    if not table.columns or (not settings.miss_cost and (table.weights == 1).all()):
+        return best
+    milder, errors = problem, _costs_by_row(best[0], problem)
+    for ratio in (*MILDER_RATIOS, None):
+        if not errors.any():
+            break
+        if ratio and errors.max() <= (most := ratio * costs[costs > 0].min()) < costs.max():
+            milder = replace(milder, costs=costs.clip(max=most))
+        elif not ratio and table.weights[errors > 0].max() < 0.5:
+            milder = replace(milder, weights=np.ones(table.n_rows))
+        else:
+            continue
+        miss_cost = dict(zip(table.target.classes, milder.miss_costs, strict=True))
+        trial = _draft(table, milder, replace(settings, miss_cost=miss_cost), source, constraints)
+        if ((fewer := _costs_by_row(trial[0], problem)) - errors) @ table.weights < 0:
+            best, errors = trial, fewer
+    return best
+
+
+def _costs_by_row(draft: Draft, problem: Problem) -> np.ndarray:
+    answers = np.full(problem.n_rows, draft.default)
+    for rule in reversed(draft.rules):
+        cover = np.bitwise_and.reduce(rows_meeting_each(rule.conditions, problem.codes))
+        answers[unpack(cover, problem.n_rows)] = rule.label
+    return problem.costs[problem.y, answers]
+
+
+def _draft(
+    table: Table, problem: Problem, settings: RuleSettings, source: Source, constraints: Constraints
+) -> tuple[Draft, str]:
+    """A list, and the method that gave it."""
+    table = replace(table, weights=problem.weights)
     if not table.columns or table.y.min() == table.y.max():
-        return constraints.bare_list(problem)
+        return constraints.bare_list(problem), settings.method
     if settings.method == "c45":
-        source = source._replace(trees=source.trees or [rule_source(table, settings.for_trees())])
+        source = source._replace(trees=source.trees or [rule_source(table, settings)])
     if settings.method == "c45" and not constraints.needs_annealing:
         draft = classic_rules(
             problem.with_total_cost(table.weights.sum()), source.trees, settings, constraints
@@ -54,5 +128,5 @@ def _draft(table: Table, settings: RuleSettings, source: Source, constraints: Co
         # The classic recipe knows no caps. A list that breaks one is searched for afresh.
         size = sum(len(merged(rule.conditions)) for rule in draft.rules)
         if len(draft.rules) <= constraints.max_rules and size <= constraints.max_conditions:
-            return draft
-    return compact_rules(table, problem, source, settings, constraints)
+            return draft, "c45"
+    return compact_rules(table, problem, source, settings, constraints), "compact"

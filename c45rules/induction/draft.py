@@ -35,6 +35,9 @@ class Draft(NamedTuple):
     default: int
     origins: Origins | None = None
 
+    def without(self, at: int) -> Draft:
+        return self._replace(rules=[*self.rules[:at], *self.rules[at + 1 :]])
+
 
 def draft_rule(paths: Paths, generalised: Generalised, path: int) -> DraftRule:
     kept = generalised.kept[path]

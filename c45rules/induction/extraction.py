@@ -10,6 +10,7 @@ import pandas as pd
 
 from c45rules.batch.counts import counted
 from c45rules.data.cells.reader import read_classes, read_inputs
+from c45rules.data.frequencies import read_frequencies
 from c45rules.data.loader import table_from_xy
 from c45rules.data.ranks import CODE
 from c45rules.data.schema.declarations import named_columns
@@ -76,7 +77,8 @@ def extract(
     if not generalise:
         _refuse_learning_settings([*settings, "trace"] if trace else settings)
         table = with_positive(table, chosen)
-        return counted(transcribe(_single(source, "generalise=False"), table), table.frame)
+        tree = _single(as_model(model, frame, exact=True), "generalise=False")
+        return counted(transcribe(tree, table), table.frame)
     if chosen.method == "c45":
         _single(source, "method='c45'")
     if "miss_cost" not in settings:
@@ -99,6 +101,8 @@ def _imitation(
     table = table_from_xy(frame, y, sample_weight, settings)
     weights = frame[settings.weight] if settings.weight is not None else sample_weight
     rows = np.arange(len(frame)) if weights is None else np.flatnonzero(np.asarray(weights, float))
+    if settings.frequency is not None:
+        rows = rows.repeat(read_frequencies(frame, settings.frequency)[rows])
     guide = ImitatedModel(model, X, frame.columns, rows, table)
     rules = induce(table, settings, trace=trace, source=Source(model=guide))
     risks = guide(np.arange(table.n_rows), {})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
+from c45rules.data.column import MissingIndicator
 from c45rules.data.table import Table
 from c45rules.rules.model import Condition, Evidence, Group, Otherwise, Rule
 from c45rules.rules.ruleset import RuleSet
@@ -23,7 +24,10 @@ def transcribe(tree: Tree, table: Table) -> RuleSet:
     by_label: dict[int, list[tuple[Condition, ...]]] = {}
     for label, when in _leaves(tree):
         by_label.setdefault(label, []).append(when)
-    tested = [tree.columns[at] for at in tree.encoding.cuts]
+    names = {tree.columns[at].name for at in tree.encoding.cuts}
+    tested = [
+        each for each in tree.columns if each.name in names and type(each) is not MissingIndicator
+    ]
     return RuleSet(
         target=table.target,
         inputs=tuple({each.name: each.input for each in (*tested, *table.columns)}.values()),
@@ -46,13 +50,27 @@ def _leaves(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
         column = int(tree.nodes.column[node])
         if column == LEAF:
             if path:
-                yield int(tree.nodes.label[node]), tuple(path[key] for key in sorted(path))
+                yield int(tree.nodes.label[node]), _conditions(tree, path)
             continue
         branches = list(zip(tree.children(node), tree.conditions(node), strict=True))
         for child, condition in reversed(branches):
             key = first_of[condition.input], _PLACES[condition.test]
             if both := _both(path.get(key), condition, len(tree.columns[column].values)):
                 waiting.append((child, path | {key: both}))
+
+
+def _conditions(tree: Tree, path: dict[tuple[int, int], Condition]) -> tuple[Condition, ...]:
+    """Bounds above a test for a missing value go, because scikit-learn sent it through them."""
+    when: list[Condition] = []
+    for (column, _), each in sorted(path.items()):
+        if not isinstance(tree.columns[column], MissingIndicator):
+            when.append(each)
+        elif is_missing := (True in each.value) == (each.test == "in"):
+            when = [other for other in when if other.input != each.input]
+            when.append(Condition(each.input, "missing", is_missing))
+        elif all(other.input != each.input for other in when):
+            when.append(Condition(each.input, "missing", is_missing))
+    return tuple(when)
 
 
 def _both(earlier: Condition | None, later: Condition, n_levels: int) -> Condition | None:

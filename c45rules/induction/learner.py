@@ -23,6 +23,7 @@ from c45rules.rules.directions import Breach, breaches
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.reachability import RuleBoxes, can_reach
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.costs import default_positive, find_class
 from c45rules.settings.fields import checked
@@ -52,7 +53,11 @@ def learn(
         _mention_dropped_constraints(chosen)
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
-    return counted(rules, data, decimal=chosen.decimal) if is_dask(data) else rules
+    return (
+        counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency)
+        if is_dask(data)
+        else rules
+    )
 
 
 def induce(
@@ -66,13 +71,15 @@ def induce(
     if settings.start_from is not None:
         settings = replace(settings, start_from=as_ruleset(settings.start_from))
     table = with_positive(table, settings)
-    draft, decoder, constraints = fit_rules(table, settings, source)
+    draft, decoder, constraints, ran = fit_rules(table, settings, source)
 
     def finished(draft: Draft) -> RuleSet:
         rules = assemble(draft, table.target, decoder)
         return counted(_inheriting(rules, settings.start_from), table.frame, learned_with=record)
 
-    record = learned_with(settings)
+    record = learned_with(ran)
+    if ran.method != settings.method:
+        record["requested_method"] = settings.method
     rules = finished(draft)
     for label, target in constraints.min_sensitivity.items():
         if constraints.default is None and flags_everyone(rules, label):
@@ -81,6 +88,8 @@ def induce(
             rules = finished(draft := Draft(constraints.locked, clear))
             if share_caught(rules, table, label) < target:
                 rules = finished(draft := Draft(constraints.locked, label))
+    while (unreached := _unreached(draft, rules)) is not None:
+        rules = finished(draft := draft.without(unreached))
     # The search sees weights or a sample, where the file has plain counts of every row. So two
     # risks that were nearly equal may have changed places.
     while constraints.signs and (breach := next(breaches(rules), None)):
@@ -109,7 +118,19 @@ def _without_cause(draft: Draft, breach: Breach) -> Draft:
             f"The locked rules of start_from conflict with directions here. {breach.words}."
         )
     cause = breach.rule if breach.rule in free else free[-1]
-    return draft._replace(rules=[rule for at, rule in enumerate(draft.rules) if at != cause])
+    return draft.without(cause)
+
+
+def _unreached(draft: Draft, rules: RuleSet) -> int | None:
+    """A rule that decided no row, and to which those above it leave no complete row."""
+    boxes = RuleBoxes(rules.evaluator)
+    for at, (rule, box) in enumerate(zip(rules.rules, boxes.boxes, strict=True)):
+        if isinstance(rule.cases, Mapping) and not any(rule.cases.values()):
+            above = [(other, False) for other in boxes.boxes[:at]]
+            reached = all(box.values()) and can_reach(boxes.complete_rows | box, above, True)
+            if reached is False and not draft.rules[at].is_locked:
+                return at
+    return None
 
 
 def _inheriting(rules: RuleSet, start: RuleSet | None) -> RuleSet:

@@ -94,3 +94,10 @@ class Problem:
         """With costs in the same proportions, such that missing every row costs `n_cases`."""
         factor = n_cases / self.total
         return replace(self, costs=self.costs * factor, cost_unit=self.cost_unit * factor)
+
+
+def as_evidence(weights: np.ndarray) -> np.ndarray:
+    """Weights in the same proportions, which add up to Kish's effective number of rows."""
+    # Single precision hides the rounding errors by which one scale differs from another.
+    relative = (weights / weights.max()).clip(1e-9).astype(np.float32).astype(np.float64)
+    return relative * (relative.sum() / (relative**2).sum())

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from c45rules.settings.data import CountSettings
 from c45rules.settings.fields import FLAG, NAMES, setting, whole
 from c45rules.settings.rules import LearnSettings, RiskSettings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MeasureSettings(RiskSettings):
+class MeasureSettings(RiskSettings, CountSettings):
     by: Sequence[str] | None = setting(None, NAMES, "Columns to give figures by, such as the site.")
 
 

@@ -10,6 +10,9 @@ import numpy as np
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.model import Target
 
+# Beyond this, the cheaper errors would be lost in rounding.
+MOST_COST_RATIO = 1e6
+
 
 def find_class(target: Target, name: Any, setting: str) -> int:
     """The position of a class that a user named, perhaps as text where it is a number."""
@@ -35,7 +38,7 @@ def cost_matrix(target: Target, miss_cost: Mapping[Any, Any] | None) -> np.ndarr
         else:
             costs[actual] = _amount(name, cost)
     np.fill_diagonal(costs, 0)
-    return costs
+    return costs.clip(max=MOST_COST_RATIO * float(costs[costs > 0].min(initial=np.inf)))
 
 
 def find_input(names: Sequence[str], name: Any, setting: str) -> str:
@@ -80,6 +83,8 @@ def sensitivity_goals(target: Target, settings: Mapping[str, Any]) -> dict[int, 
 
 
 def _amount(name: Any, cost: Any) -> float:
-    if isinstance(cost, bool) or not isinstance(cost, Real) or not 0 < float(cost) < np.inf:
-        raise C45RulesError(f"miss_cost for {name!r} must be a number above 0, not {cost!r}.")
+    if isinstance(cost, bool) or not isinstance(cost, Real) or not 1e-300 <= float(cost) <= 1e300:
+        raise C45RulesError(
+            f"miss_cost for {name!r} must be a number above 0 (1e-300 to 1e300), not {cost!r}."
+        )
     return float(cost)

@@ -6,14 +6,21 @@ from typing import Any
 
 from c45rules.settings.fields import MAPPING, NAME, NAMES, one_of, setting, whole
 
+FREQUENCY_HELP = "The column that says how many cases each row stands for."
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReadSettings:
+class CountSettings:
+    frequency: str | None = setting(None, NAME, FREQUENCY_HELP)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ReadSettings(CountSettings):
     ignore: Sequence[str] | None = setting(None, NAMES, "Columns to leave out.")
     keep: Sequence[str] | None = setting(
         None, NAMES, "Columns to use although they look like identifiers or free text."
     )
-    weight: str | None = setting(None, NAME, "The column of case weights.")
+    weight: str | None = setting(None, NAME, "The column of each row's importance.")
     group_by: str | None = setting(
         None, NAME, "The column naming the patient or site, which folds must not split."
     )

@@ -1,11 +1,12 @@
 """Declaring a setting, and checking the values that users give."""
 
+import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import Field, field, fields
+from dataclasses import Field, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from c45rules.errors import C45RulesError, suggestion
+from c45rules.errors import C45RulesError, Notice, suggestion
 
 
 class Kind(NamedTuple):
@@ -65,3 +66,13 @@ def checked[Settings](settings_class: type[Settings], given: Mapping[str, Any]) 
         if not (value is None and declared.default is None) and not kind.accepts(value):
             raise C45RulesError(f"{name} must be {kind.description}, not {value!r}.")
     return settings_class(**given)
+
+
+def without_idle[Settings](settings: Settings, reasons: Mapping[str, str]) -> Settings:
+    """With the settings that `reasons` names at their defaults, and a notice of any that is not."""
+    kept: Any = settings
+    for name, reason in reasons.items():
+        if getattr(kept, name) != (default := getattr(type(kept), name)):
+            warnings.warn(f"{name} has no effect {reason}.", Notice, stacklevel=3)
+            kept = replace(kept, **{name: default})
+    return kept

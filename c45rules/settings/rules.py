@@ -1,9 +1,9 @@
 """Settings for learning rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Self
+from typing import Any
 
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.data import ReadSettings
@@ -69,10 +69,6 @@ class RuleSettings(RiskSettings, TreeSettings):
     start_from: Any = setting(  # noqa: RUF009 (it gives a field)
         None, RULES, "A rule file to begin with. Its locked rules stay as they are."
     )
-
-    def for_trees(self) -> Self:
-        """Of the tree learners only cls takes `input_cost`. The search for rules always does."""
-        return self if self.algorithm == "cls" else replace(self, input_cost=None)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

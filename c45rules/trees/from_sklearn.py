@@ -9,7 +9,7 @@ import pandas as pd
 lazy from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 lazy from sklearn.tree import DecisionTreeClassifier
 
-from c45rules.data.column import Column
+from c45rules.data.column import Column, MissingIndicator
 from c45rules.data.io.frames import as_frame
 from c45rules.data.loader import table_from_xy
 from c45rules.data.ranks import CODE
@@ -36,11 +36,12 @@ def frame_for(model: Any, X: Any) -> pd.DataFrame:
 
 
 def as_model(
-    model: Any, frame: pd.DataFrame | None = None, numbers: Sequence[str] = ()
+    model: Any, frame: pd.DataFrame | None = None, numbers: Sequence[str] = (), exact: bool = False
 ) -> Tree | Ensemble:
     """The trees inside `model`. `frame` gives scikit-learn's inputs their names and types.
 
-    A column of only 0 and 1 is a boolean, unless it is among `numbers`.
+    A column of only 0 and 1 is a boolean, unless it is among `numbers`. Tests of whether a
+    value is missing are bypassed, unless the tree is to be `exact`.
     """
     for each in (model, getattr(model, "tree_", None), getattr(model, "ensemble_", None)):
         if isinstance(each, Tree | Ensemble):
@@ -57,7 +58,7 @@ def as_model(
         )
     if model.n_outputs_ > 1:
         raise C45RulesError(f"This {name} has {model.n_outputs_} outputs, and rules have one.")
-    trees = _imported(model, [model] if is_single else model.estimators_, frame, numbers)
+    trees = _imported(model, [model] if is_single else model.estimators_, frame, numbers, exact)
     first = trees[0]
     return (
         first if is_single else Forest(first.target, first.encoding, first.costs, trees, math.nan)
@@ -84,7 +85,11 @@ def float64_thresholds(thresholds: np.ndarray) -> np.ndarray:
 
 
 def _imported(
-    model: Any, members: Sequence[Any], frame: pd.DataFrame | None, numbers: Sequence[str]
+    model: Any,
+    members: Sequence[Any],
+    frame: pd.DataFrame | None,
+    numbers: Sequence[str],
+    exact: bool,
 ) -> tuple[Tree, ...]:
     target = table_from_xy(pd.DataFrame(index=range(model.n_classes_)), model.classes_).target
     column_of = np.concatenate([each.tree_.feature for each in members])
@@ -99,8 +104,11 @@ def _imported(
             cut_of[tests] = BY_LEVELS
         else:
             columns.append(Column(Input(name, "number"), np.append(thresholds, np.inf)))
+    # An infinite threshold separates the missing values from all the others, which go left.
+    cut_of[np.isinf(threshold_of)] = BY_LEVELS
     cuts = np.split(cut_of, np.cumsum([each.tree_.node_count for each in members])[:-1])
-    grown = [_nodes(each.tree_, cut) for each, cut in zip(members, cuts, strict=True)]
+    grown = [_nodes(each.tree_, cut, exact) for each, cut in zip(members, cuts, strict=True)]
+    columns += [MissingIndicator.of(each.name) for each in columns if exact]
     encoding, grown = encode(columns, grown, observed=True)
     costs = cost_matrix(target, None)
     return tuple(
@@ -113,14 +121,16 @@ def _names(model: Any, frame: pd.DataFrame | None) -> list[str]:
     return list(getattr(model, "feature_names_in_", unnamed if frame is None else frame.columns))
 
 
-def _nodes(tree: Any, cut: np.ndarray) -> Nodes:
+def _nodes(tree: Any, cut: np.ndarray, exact: bool) -> Nodes:
     """scikit-learn's arrays, reordered so that each node's two children are neighbours."""
-    is_test = tree.children_left >= 0
+    is_test, asks_missing = tree.children_left >= 0, np.isinf(tree.threshold)
     children = np.column_stack([tree.children_left, tree.children_right])[is_test]
     order = np.append(0, children)
     shares = tree.value[order, 0]
     nodes = Nodes(
-        column=np.where(is_test, tree.feature, LEAF)[order].astype(CODE),
+        column=np.where(is_test, tree.feature + tree.n_features * asks_missing, LEAF)[order].astype(
+            CODE
+        ),
         cut=cut[order],
         first_child=(2 * is_test.cumsum(dtype=CODE) - 1)[order],
         n_children=2 * is_test[order].astype(CODE),
@@ -132,5 +142,4 @@ def _nodes(tree: Any, cut: np.ndarray) -> Nodes:
         route_level=np.arange(2, dtype=CODE),
         route_branch=np.arange(2, dtype=CODE),
     )
-    # An infinite threshold separates the missing values from all the others, which go left.
-    return bypassed(nodes, np.where(np.isinf(tree.threshold[order]), 0, -1))
+    return bypassed(nodes, np.where(asks_missing[order] & (not exact), 0, -1))

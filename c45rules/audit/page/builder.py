@@ -88,6 +88,7 @@ def report(
     columns: Mapping[str, str] | None = None,
     new_patients: bool = False,
     check_ranges: bool = True,
+    frequency: str | None = None,
     force: bool = False,
 ) -> Report:
     """Make the page for a RuleSet or rule file and a labelled table, and write it to `output`.
@@ -110,6 +111,7 @@ def report(
         columns=columns,
         new_patients=new_patients,
         check_ranges=check_ranges,
+        frequency=frequency,
     )
     subject = Subject(rules, found, validated, same_rules)
     headlines, notes = subject.headlines(), list(subject.cautions())

@@ -8,6 +8,7 @@ from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.outputs import StrPath
 from c45rules.rules.directions import breaches
 from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.model import Rule
 from c45rules.rules.reachability import RuleBoxes, can_reach, holds
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
@@ -77,6 +78,7 @@ class _Logic:
         self._rule_boxes = RuleBoxes(rules.evaluator)
         self._steps = rules.evaluator.steps
         self._boxes = self._rule_boxes.boxes
+        self._has_cases = [not rules.stale and _has_cases(rule) for rule in rules.rules]
         self._live: list[int] = []
         self.remarks: list[Finding] = []
 
@@ -102,6 +104,10 @@ class _Logic:
         if reached is not False:
             return None
         cover = next((above for above in self._live if holds(self._boxes[above], box)), None)
+        if cover is None and self._has_cases[at]:
+            words = "is reached only where a value is missing."
+            self.remarks.append(self._finding("unreachable", at, words))
+            return None
         if cover is None:
             words = "is unreachable: together, the rules above it take every complete row it fits."
             return self._finding("unreachable", at, words)
@@ -144,6 +150,10 @@ class _Logic:
 
     def _finding(self, kind: Kind, at: int, words: str) -> Finding:
         return Finding(kind, self._steps[at].id, f"{self._steps[at].id} {words}")
+
+
+def _has_cases(rule: Rule) -> bool:
+    return any(rule.cases.values()) if isinstance(rule.cases, Mapping) else bool(rule.cases)
 
 
 def _unused_inputs(rules: RuleSet) -> Iterator[Finding]:

@@ -16,6 +16,7 @@ def recount(
     data: Any,
     columns: Mapping[str, str] | None = None,
     check_ranges: bool = True,
+    frequency: str | None = None,
 ) -> RuleSet:
     """The same rules, ids, notes and comments, with every count taken afresh from `data`.
 
@@ -23,7 +24,7 @@ def recount(
     input's name to its column, where the two differ.
     """
     rules = as_ruleset(rules)
-    fresh = counted(rules, data, columns, check_ranges=check_ranges)
+    fresh = counted(rules, data, columns, check_ranges=check_ranges, frequency=frequency)
     if "withheld" in rules.counts or rules.evidence.min_count:
         words = "The counts that were withheld are now in full. Run release before you publish."
         warnings.warn(words, Notice, stacklevel=2)

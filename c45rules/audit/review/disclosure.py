@@ -28,6 +28,7 @@ def release(
     min_count: int = 11,
     columns: Mapping[str, str] | None = None,
     check_ranges: bool = True,
+    frequency: str | None = None,
 ) -> RuleSet:
     """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
 
@@ -41,20 +42,34 @@ def release(
     rules = as_ruleset(rules)
     if rules.comments:
         _tell("Comments are left out of the released copy.")
-    inputs = _without_rare_levels(rules, data, min_count, columns)
+    inputs = _without_rare_levels(rules, data, min_count, columns, frequency)
     rules = replace(rules, inputs=inputs, comments=())
-    rules = counted(rules, data, columns, check_ranges=check_ranges, min_count=int(min_count))
+    rules = counted(
+        rules,
+        data,
+        columns,
+        check_ranges=check_ranges,
+        frequency=frequency,
+        min_count=int(min_count),
+    )
     return withheld(rules, min_count)
 
 
 def _without_rare_levels(
-    rules: RuleSet, data: Any, min_count: int, columns: Mapping[str, str] | None
+    rules: RuleSet,
+    data: Any,
+    min_count: int,
+    columns: Mapping[str, str] | None,
+    frequency: str | None,
 ) -> tuple[Input, ...]:
     used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
     if categories := [declared for declared in used.values() if declared.levels]:
         work = partial(_level_counts, categories, columns)
         wanted = [column_of(name, columns) for name in (rules.target.name, *used)]
-        counts = iter(map_and_merge(data, work, stage="Counting levels", wanted=wanted).tolist())
+        total = map_and_merge(
+            data, work, stage="Counting levels", wanted=wanted, frequency=frequency
+        )
+        counts = iter(total.tolist())
         for declared in categories:
             rare = {level for level in declared.levels if next(counts) < min_count}
             used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))

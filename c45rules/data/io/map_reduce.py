@@ -10,6 +10,7 @@ import pandas as pd
 lazy from dask import delayed
 
 from c45rules import progress
+from c45rules.data.frequencies import repeated
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
 
@@ -25,12 +26,18 @@ def map_and_merge[Result](
     merge: Callable[[Result, Result], Result] = operator.add,
     stage: str = "Counting rows",
     wanted: Collection[str] | None = None,
+    frequency: str | None = None,
 ) -> Result:
     """The results of `work` on each piece of any source, merged from first to last.
 
     `wanted` names all the columns that `work` reads; they also pick the sheet of a workbook.
     Dask may repeat a task after losing a worker, so neither function may change its arguments.
     """
+    if frequency is not None:
+        wanted = wanted and [*wanted, str(frequency)]
+        return map_and_merge(
+            data, lambda frame: work(repeated(frame, frequency)), merge, stage, wanted
+        )
     if is_dask(data):
         return _on_cluster(narrowed(data, wanted), work, merge)
     pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))

@@ -1,6 +1,9 @@
 """The compact method: candidates from several trees, and the whole list chosen at once."""
 
 from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
 
 from c45rules.data.table import Table
 from c45rules.induction.compact.constants import TREE_ROWS
@@ -14,7 +17,7 @@ from c45rules.induction.compact.guided_search import Groundwork, guided_list
 from c45rules.induction.compact.pools import make_pools
 from c45rules.induction.compact.source_trees import Sample, grow_trees, relabelled, sample
 from c45rules.induction.constraints.limits import Constraints
-from c45rules.induction.draft import Draft, Origins, Source
+from c45rules.induction.draft import Draft, DraftRule, Origins, Source
 from c45rules.induction.generalisation import generalise
 from c45rules.induction.paths import paths_to_all_nodes
 from c45rules.induction.problem import Problem
@@ -61,7 +64,24 @@ def compact_rules(
         many = _labelled(sample(problem, REFINING_ROWS * max(effort, 1), seed), source)
         rule_list = search.grown(search.refined(rule_list.moved_to(many)), 2 * effort)
     work = Groundwork(some, forest, origins, search, rule_list, source, settings)
-    return guided_list(work)._replace(origins=origins)
+    draft = guided_list(work)
+    if not draft.rules and settings.brevity <= 1 and not constraints.needs_annealing:
+        draft = _error_free_test(some.problem, search) or draft
+    return draft._replace(origins=origins)
+
+
+def _error_free_test(problem: Problem, search: Search) -> Draft | None:
+    """One condition that parts two classes stays, although the rows are too few to pay for it."""
+    limits = search.constraints
+    if not (problem.has_two_classes and limits.max_rules and limits.max_conditions):
+        return None
+    for label, default in permutations(np.unique(problem.y).tolist()):
+        pool, own = search.pools[label], problem.class_against_rest(label).good
+        found = np.flatnonzero((pool.lengths == 1) & (own == pool.covers.T).all(axis=1))
+        if len(found) and limits.default in (None, default):
+            rule = pool.member(found[0])
+            return Draft([DraftRule(rule.conditions, label, rule.path)], default)
+    return None
 
 
 def _labelled(rows: Sample, source: Source) -> Problem:

@@ -87,9 +87,7 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[B
             else:
                 resample = replace(table, codes=table.codes.take(rows, 1), y=y, weights=weights)
                 resample = replace(resample, groups=None if problem.groups is None else unit[rows])
-                nodes = rule_source(
-                    resample, replace(settings.for_trees(), random_state=seed, n_jobs=1)
-                )
+                nodes = rule_source(resample, replace(settings, random_state=seed, n_jobs=1))
         return BaggedTree(nodes, copies == 0)
 
     return in_threads(grow_one, range(n_trees), settings.n_jobs)

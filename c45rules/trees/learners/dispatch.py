@@ -1,14 +1,13 @@
 """From a table and settings to a tree, by any of the algorithms."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from c45rules.data.table import Table
-from c45rules.errors import Notice
 from c45rules.rules.text.phrases import listed
 from c45rules.settings.costs import cost_matrix
+from c45rules.settings.fields import without_idle
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.costs import cost_weighted, labelled
 from c45rules.trees.grow.grower import sample_of
@@ -25,7 +24,8 @@ from c45rules.trees.tree import Tree, make_trees
 BY_IMPURITY = {"c45": learn_c45, "id3": learn_id3, "cart": learn_cart, "c50": learn_c50}
 TAKEN_ONLY_BY = {
     ("c45",): ("criterion",),
-    ("c45", "c50"): ("subsets",),
+    ("c45", "c50"): ("subsets", "confidence"),
+    ("c45", "c50", "cart"): ("prune",),
     ("c50",): ("global_pruning", "winnow"),
     ("cart",): ("pruning_folds",),
     ("ctree",): ("alpha", "permutations", "min_split", "min_bucket"),
@@ -35,7 +35,7 @@ TAKEN_ONLY_BY = {
 
 def fit_tree(table: Table, settings: TreeSettings) -> Tree:
     costs = cost_matrix(table.target, settings.miss_cost)
-    nodes, p_values = _learn(table, settings)
+    nodes, p_values = _learn(table, without_idle(settings, idle_settings(settings)))
     observed = settings.bound == "r8" or settings.algorithm == "ctree"
     return make_trees(table, [nodes], costs, observed, p_values)[0]
 
@@ -49,7 +49,6 @@ def rule_source(table: Table, settings: TreeSettings) -> Nodes:
 
 def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
     """Nodes over the table's codes, and the p-values of their tests if they have any."""
-    _warn_of_unused(settings)
     sample = sample_of(table)
     if settings.algorithm == "ctree":
         return learn_ctree(sample, settings)
@@ -60,14 +59,12 @@ def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | No
     return nodes._replace(class_weights=nodes.class_weights / factors), None
 
 
-def _warn_of_unused(settings: TreeSettings) -> None:
-    for algorithms, names in TAKEN_ONLY_BY.items():
-        for name in names:
-            is_given = getattr(settings, name) != getattr(TreeSettings, name)
-            if is_given and settings.algorithm not in algorithms:
-                warnings.warn(
-                    f"{name} has no effect on algorithm {settings.algorithm}. "
-                    f"It is a setting of {listed(algorithms, 'and')}.",
-                    Notice,
-                    stacklevel=2,
-                )
+def idle_settings(settings: TreeSettings) -> dict[str, str]:
+    """The settings that this tree would not use, each with the reason."""
+    of_pruning = ["pruning_folds", "global_pruning"] + ["confidence"] * (not settings.winnow)
+    return dict.fromkeys([] if settings.prune else of_pruning, "without pruning") | {
+        name: f"on algorithm {settings.algorithm}. It is a setting of {listed(algorithms, 'and')}"
+        for algorithms, names in TAKEN_ONLY_BY.items()
+        for name in names
+        if settings.algorithm not in algorithms
+    }

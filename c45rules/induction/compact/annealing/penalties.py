@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.data.column import MissingIndicator
 from c45rules.induction.compact.annealing.state import BETTER, WORSE, Order, Slots
 from c45rules.induction.compact.constants import MARGIN
 from c45rules.induction.constraints.limits import Constraints
 from c45rules.induction.constraints.start_rules import FixedCondition
 from c45rules.induction.kernels.conditions import COLUMN, NONE
-from c45rules.induction.missing_indicators import MissingIndicator
 from c45rules.induction.problem import Problem
 from c45rules.jit import step
 from c45rules.rules.model import SIDES
