@@ -29,7 +29,7 @@ from tests.support import ROOT
 pytestmark = pytest.mark.filterwarnings("ignore::c45rules.Notice")
 
 WEIGHT_EQUIVALENCE = "check_sample_weight_equivalence_on_dense_data"
-UNWEIGHTED = "A rule's cases, and so its probabilities, count real rows and not weights."
+UNWEIGHTED = "Weights give importance and no evidence. For repeated rows there is frequency."
 RESAMPLED = "Rows are resampled, and a row of weight 2 is drawn whole where two rows are not."
 # Each estimator, with the checks that its design rules out.
 CHECKED = [

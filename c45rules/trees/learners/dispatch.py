@@ -35,7 +35,12 @@ TAKEN_ONLY_BY = {
 
 def fit_tree(table: Table, settings: TreeSettings) -> Tree:
     costs = cost_matrix(table.target, settings.miss_cost)
-    nodes, p_values = _learn(table, without_idle(settings, idle_settings(settings)))
+    settings = without_idle(settings, idle_settings(settings))
+    nodes, p_values = _learn(table, settings)
+    if len(nodes.column) == 1 and settings.miss_cost and settings.algorithm in BY_IMPURITY:
+        # Costs may have made a class too light for any test, even one that sets it apart.
+        plain = labelled(_learn(table, replace(settings, miss_cost=None))[0], costs)
+        nodes = plain if np.ptp(plain.label) else nodes
     observed = settings.bound == "r8" or settings.algorithm == "ctree"
     return make_trees(table, [nodes], costs, observed, p_values)[0]
 

@@ -76,10 +76,10 @@ def test_agrees_with_the_naive_twin(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_a_weight_is_a_number_of_copies(seed):
+def test_a_frequency_is_a_number_of_copies(seed):
     frame = mixed_table(seed, n_classes=2 + seed % 2)
     copies = np.random.default_rng(seed).integers(0, 4, len(frame))
-    weighted = c45rules.learn(frame.assign(w=copies), "outcome", method="c45", weight="w")
+    weighted = c45rules.learn(frame.assign(w=copies), "outcome", method="c45", frequency="w")
     repeated = c45rules.learn(frame.loc[frame.index.repeat(copies)], "outcome", method="c45")
     assert weighted.n_rules > 0
     assert logic(weighted) == logic(repeated)
