@@ -77,7 +77,7 @@ def extract(
     if not generalise:
         _refuse_learning_settings([*settings, "trace"] if trace else settings)
         table = with_positive(table, chosen)
-        tree = _single(as_model(model, frame, exact=True), "generalise=False")
+        tree = _single(as_model(model, frame, numbers, exact=True), "generalise=False")
         return counted(transcribe(tree, table), table.frame)
     if chosen.method == "c45":
         _single(source, "method='c45'")
