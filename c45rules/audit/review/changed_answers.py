@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 # Lazy, so that comparing two files without data does not wait for pandas.
 lazy import numpy as np
@@ -94,12 +94,11 @@ def _cells(row: ChangedRow) -> list[str]:
     ]
 
 
-@dataclass(frozen=True)
-class _ChangeCounts:
+class _ChangeCounts(NamedTuple):
     n_rows: int
     shifts: Counter[tuple[Answer, Answer, Label | None]]
     rows: list[ChangedRow]
-    histograms: Histograms
+    histograms: Any  # to name its class here would import numpy
 
 
 def changed_answers(
