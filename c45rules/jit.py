@@ -6,7 +6,8 @@ small node, and much of the time to compile. Kernels that allocate nothing do wi
 
 import hashlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,17 @@ class _Cache(FunctionCache):
         super().__init__(function)
         stamp = _source_hash(function.__module__.split(".")[1])
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+
+    @contextmanager
+    def _guard_against_spurious_io_errors(self) -> Iterator[None]:
+        """numba loads and saves within this. A full or forbidden disk must not stop the work."""
+        try:
+            yield
+        except OSError:
+            # The index is saved first, and would now lead to the code of an earlier version.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
+            _say_that_nothing_is_kept()
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:

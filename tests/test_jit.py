@@ -19,15 +19,21 @@ def test_a_change_to_a_step_in_another_file_renews_the_cache(tmp_path):
         "@kernel\ndef outer():\n    return inner()\n"
     )
 
-    def answer_and_hits(value):
+    def answer_and_hits(value, setup=""):
         source = f"from c45rules.jit import step\n@step\ndef inner():\n    return {value}\n"
         (trees / "inner.py").write_text(source)
         script = "from c45rules.trees.outer import outer as f; print(f(), len(f.stats.cache_hits))"
         environment = {name: text for name, text in os.environ.items() if "NUMBA" not in name}
-        command = [sys.executable, "-B", "-c", script]
+        command = [sys.executable, "-B", "-c", setup + script]
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
 
     assert [answer_and_hits(each) for each in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+    full_disk = (
+        "from numba.core.caching import IndexDataCacheFile as File\n"
+        "def refuse(*_): raise OSError(28, 'No space left on device')\n"
+        "File._save_data = refuse\n"
+    )
+    assert [answer_and_hits(3, full_disk), answer_and_hits(3)] == [["3", "0"], ["3", "0"]]
 
 
 def source_position(path):
