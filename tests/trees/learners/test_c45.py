@@ -121,5 +121,5 @@ def test_plain_gain_falls_for_many_levels_and_gain_ratio_does_not():
     many = pd.Categorical([f"v{at % 40}" for at in range(200)])
     X = pd.DataFrame({"many": many, "few": np.where(np.arange(200) < 2, 1 - y, y).astype(bool)})
     X["idle"] = np.arange(200) < 100
-    assert root_input(fitted(X, y, criterion="gain")) == "many"
-    assert root_input(fitted(X, y)) == "few"
+    assert root_input(fitted(X, y, criterion="gain", keep=["many"])) == "many"
+    assert root_input(fitted(X, y, keep=["many"])) == "few"
