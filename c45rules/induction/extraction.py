@@ -72,6 +72,7 @@ def extract(
             raise C45RulesError("imitate=True cannot go with generalise=False or method='c45'.")
         return _imitation(model, X, frame, y, sample_weight, chosen, trace)
     numbers = [str(name) for name, kind in (chosen.types or {}).items() if kind == "number"]
+    numbers += map(str, [*(chosen.units or ()), *(chosen.valid or ())])
     source = as_model(model, frame, numbers)
     table = _table_for(source, frame, y, sample_weight, chosen)
     if not generalise:

@@ -118,8 +118,8 @@ def test_subsets_put_like_levels_on_one_branch():
 
 def test_plain_gain_falls_for_many_levels_and_gain_ratio_does_not():
     y = np.arange(200) % 2
-    many = pd.Categorical([f"v{at % 40}" for at in range(200)])
+    many = pd.Categorical(["v" * (1 + at % 40) for at in range(200)])
     X = pd.DataFrame({"many": many, "few": np.where(np.arange(200) < 2, 1 - y, y).astype(bool)})
     X["idle"] = np.arange(200) < 100
-    assert root_input(fitted(X, y, criterion="gain", keep=["many"])) == "many"
-    assert root_input(fitted(X, y, keep=["many"])) == "few"
+    assert root_input(fitted(X, y, criterion="gain")) == "many"
+    assert root_input(fitted(X, y)) == "few"
