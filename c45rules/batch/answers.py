@@ -15,7 +15,7 @@ from c45rules.rules.ruleset import RuleSet
 
 
 class Doubt(NamedTuple):
-    """Packed rows for which a rule is unknown, and that a later rule gave another class."""
+    """Packed rows that an unknown rule could decide, and whose best guess is another class."""
 
     step: Step
     rows: np.ndarray

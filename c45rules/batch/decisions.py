@@ -9,6 +9,7 @@ import pandas as pd
 
 from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers, Doubt, place_probabilities
+from c45rules.batch.possible_rules import possible_rows
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
 from c45rules.data.cells.column_map import check_map, column_of, find_columns
@@ -81,22 +82,40 @@ def answer(
     guessed = {then: np.zeros_like(remaining) for then in set(thens)}
     # The binary digits of each row's rule number: far less to unpack than an array for each rule.
     digits = [np.zeros_like(remaining) for _ in range(rules.n_rules.bit_length())]
-    passed_over = []
+
+    def choose(at: int, rows: np.ndarray) -> None:
+        guessed[thens[at]] |= rows
+        for bit in range(at.bit_length()):
+            if at >> bit & 1:
+                digits[bit] |= rows
+
+    tried, has_unknown = [], False
     for at, step in enumerate(steps):
         truth = truths.of_all(step.checks)
         decided = remaining & truth.true
+        has_unknown |= truth.possible is not truth.true
+        tried.append(decided if truth.possible is truth.true else remaining & truth.possible)
         remaining = remaining ^ decided
-        guessed[thens[at]] |= decided
-        for bit in range(at.bit_length()):
-            if at >> bit & 1:
-                digits[bit] |= decided
-        if truth.possible is not truth.true:
-            passed_over.append((step, thens[at], remaining & truth.possible))
+        choose(at, decided)
 
-    doubts = [Doubt(step, rows & ~guessed[then]) for step, then, rows in passed_over]
+    doubts = []
     undetermined = np.zeros_like(remaining)
-    for doubt in doubts:
-        undetermined |= doubt.rows
+    if has_unknown:
+        possible = possible_rows(rules.evaluator, truths, tried)
+        # Rows whose first true rule has an impossible class go to the last rule that is possible.
+        moving = truths.every_row.copy()
+        for at, rows in enumerate(possible):
+            moving &= ~(rows & guessed[thens[at]])
+        if moving.any():
+            for packed in (*guessed.values(), *digits):
+                packed &= ~moving
+            for at, rows in reversed(list(enumerate(possible))):
+                choose(at, moving & rows)
+                moving &= ~rows
+        for step, then, rows in zip(steps, thens, possible, strict=True):
+            if (rival := rows & ~guessed[then]).any():
+                doubts.append(Doubt(step, rival))
+                undetermined |= rival
     rule = _from_digits(digits, truths)
     best_guess = np.array(thens)[rule]
     return Answers(rules.n_rules, rule, best_guess, truths.unpack(undetermined), truths, doubts)

@@ -29,7 +29,7 @@ class Truths:
         self.every_row = np.packbits(np.ones(n_rows, bool))
         self._cache: dict[Check, Truth] = {}
         gaps = {name: np.packbits(np.isnan(each.values)) for name, each in cells.items()}
-        self._gaps = {name: rows for name, rows in gaps.items() if rows.any()}
+        self.gaps = {name: rows for name, rows in gaps.items() if rows.any()}
 
     def unpack(self, packed: np.ndarray) -> np.ndarray:
         return np.unpackbits(packed, axis=-1, count=self.n_rows).view(bool)
@@ -60,7 +60,7 @@ class Truths:
             possible = holds | np.isnan(cells.values)
             holds[rows], possible[rows] = settled == 1, settled != 0
             return Truth(np.packbits(holds), np.packbits(possible))
-        true, gaps = np.packbits(holds), self._gaps.get(check.input)
+        true, gaps = np.packbits(holds), self.gaps.get(check.input)
         return Truth(true, true if gaps is None else true | gaps)
 
 

@@ -1,19 +1,21 @@
-"""A rule set as DMN 1.3: a table of the rules, and a table that withholds a doubtful label.
+"""A rule set as DMN 1.3: a table of the rules, and tables that find which classes are possible.
 
-One table would need a row for every pair of rules. These two grow only with the rules.
+One table would need a row for every pair of rules.
 """
 
+import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from c45rules.errors import Notice
 from c45rules.export import common, dmn_feel
+from c45rules.export.implied_lists import ImpliedLists, Reach
 from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.document import logic_sha256
-from c45rules.rules.model import Condition, Rule
+from c45rules.rules.model import Condition
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import printable
 
@@ -41,20 +43,23 @@ class _Model:
         }
         self.variables = _variables(list(readers))
         self.answers = common.answer_names(self.variables.values())
-        names = common.Names([*self.variables.values(), *self.answers])
-        self.first, self.final = names.new("first_true"), names.new("answer")
-        self.guess, self.rule = f"{self.first}.best_guess", f"{self.first}.rule"
+        self.names = common.Names([*self.variables.values(), *self.answers])
+        self.implied = ImpliedLists(rules)
+        self.decisions: list[Element] = []
+        self.reaches: dict[str, str] = {}
+        # The element that requires each input or decision, and its target.
+        self.sources = {
+            variable: ("requiredInput", f"#input_{at}")
+            for at, variable in enumerate(self.variables.values(), 1)
+        }
         self.class_type = _CLASS_TYPES[rules.target.type]
         self.types = {
             self.variables[name]: dmn_feel.type_of(each) for name, each in readers.items()
         }
 
     def build(self) -> Element:
-        outcome = {"best_guess": self.class_type, "rule": "string"}
-        components = (
-            node("itemComponent", node("typeRef", kind), name=name)
-            for name, kind in outcome.items()
-        )
+        first = self._number("first_true", "The position of the first true rule.", self._rules())
+        self._answer(first, self._possible_classes(first))
         inputs = (
             node(
                 "inputData",
@@ -65,76 +70,118 @@ class _Model:
             )
             for at, (name, variable) in enumerate(self.variables.items(), 1)
         )
-        first = node(
-            "decision",
-            node("description", "The first true rule, and its class."),
-            node("variable", name=self.first, typeRef="tOutcome"),
-            *self._required_inputs(),
-            _table(list(self._rule_rows()), self.types, outcome),
-            id="first_true",
-            name=self.first,
-        )
-        answer_types = (self.class_type, self.class_type, "string")
-        final = node(
-            "decision",
-            node(
-                "description", "The label is null if an earlier rule of another class is unknown."
-            ),
-            node("variable", name=self.final),
-            node("informationRequirement", node("requiredDecision", href="#first_true")),
-            *self._required_inputs(),
-            _table(
-                list(self._label_rows()),
-                {self.rule: "string", self.guess: self.class_type, **self.types},
-                dict(zip(self.answers, answer_types, strict=True)),
-            ),
-            id="answer",
-            name=self.final,
-        )
         return node(
             "definitions",
             node("description", " ".join(common.heading(self.rules))),
-            node("itemDefinition", *components, name="tOutcome"),
             *inputs,
-            first,
-            final,
+            *self.decisions,
             xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/",
             id="definitions",
             name=common.title(self.rules),
             namespace=f"urn:c45rules:{logic_sha256(self.rules)}",
         )
 
-    def _required_inputs(self) -> Iterator[Element]:
-        for at in range(1, len(self.variables) + 1):
-            yield node("informationRequirement", node("requiredInput", href=f"#input_{at}"))
+    def _decision(self, wanted: str, text: str, rows: list[_Row], outputs: dict[str, str]) -> str:
+        """Adds a table, which requires the inputs and decisions that its rows name."""
+        name = self.names.new(wanted)
+        columns = {each: self.types[each] for row in rows for each in row.cells}
+        words = {word for row in rows for each in row.outputs for word in re.findall(r"\w+", each)}
+        required = (
+            node("informationRequirement", node(kind, href=href))
+            for each, (kind, href) in self.sources.items()
+            if each in columns or each in words
+        )
+        typed = {} if outputs else {"typeRef": "number"}
+        self.decisions.append(
+            node(
+                "decision",
+                node("description", text),
+                node("variable", name=name, **typed),
+                *required,
+                _table(rows, columns, outputs or {name: "number"}),
+                id=wanted,
+                name=name,
+            )
+        )
+        self.types[name], self.sources[name] = "number", ("requiredDecision", f"#{wanted}")
+        return name
 
-    def _rule_rows(self) -> Iterator[_Row]:
-        for rule, then in common.rules_with_classes(self.rules):
-            cells = self._tests(rule, dmn_feel.Cells.if_true)
+    def _number(self, wanted: str, text: str, rows: Iterable[_Row]) -> str:
+        return self._decision(wanted, text, list(rows), {})
+
+    def _rules(self) -> Iterator[_Row]:
+        rules = common.rules_with_classes(self.rules)
+        return self._first_true((at, rule.when) for at, (rule, _) in enumerate(rules, 1))
+
+    def _first_true(self, rules: Iterable[tuple[int, Iterable[Condition]]]) -> Iterator[_Row]:
+        for at, when in rules:
+            cells = self._tests(when, dmn_feel.Cells.if_true)
             if None not in cells.values():
-                outputs = [dmn_feel.literal(then), dmn_feel.literal(rule.id)]
-                yield _Row(common.described(rule, then, self.rules), cells, outputs)
-        outputs = [dmn_feel.literal(self.rules.otherwise.then), dmn_feel.literal(common.OTHERWISE)]
-        yield _Row("No rule is true", {}, outputs)
+                rule, then = self.rules.rules[at - 1], self.implied.thens[at]
+                yield _Row(common.described(rule, then, self.rules), cells, [str(at)])
+        yield _Row("No rule is true", {}, [str(self.implied.last)])
 
-    def _label_rows(self) -> Iterator[_Row]:
-        """Down the list again, as far as the deciding rule, for a rival that is not false."""
-        certain, doubtful = ([label, self.guess, self.rule] for label in (self.guess, "null"))
-        for group in self.rules.groups:
-            if group.rules:
-                ids = dmn_feel.listed(rule.id for rule in group.rules)
-                yield _Row("No earlier rival is unknown", {self.rule: [ids]}, certain)
-            for rule in group.rules:
-                cells = self._tests(rule, dmn_feel.Cells.unless_false)
-                cells[self.guess] = [f"not({dmn_feel.literal(group.then)})"]
-                yield _Row(f"Undetermined: {printable(rule.id)} is unknown", cells, doubtful)
-        yield _Row("No rival is unknown", {}, certain)
+    def _possible_classes(self, first: str) -> dict[Any, str]:
+        """For each class, a decision with the position of its last possible rule, or else 0."""
+        implied = self.implied
+        text = "The first true rule, supposing a value for one input."
+        ends = [
+            self._number(f"implied_{n}", text, self._first_true(each))
+            for n, each in enumerate(implied.lists, 1)
+        ]
 
-    def _tests(self, rule: Rule, write: Callable[[dmn_feel.Cells, list[Condition]], Any]) -> dict:
+        def least(start: str, reaches: list[Reach]) -> str:
+            limits = [start, *(_call("max", [ends[n] for n in reach]) for reach in reaches)]
+            formula = _call("min", limits)
+            if reaches and formula not in self.reaches:
+                row = _Row("Always", {start: ["> 0"]}, [formula])
+                name, text = f"reach_{len(self.reaches) + 1}", "The furthest rule that is reached."
+                self.reaches[formula] = self._number(name, text, [row])
+            return self.reaches.get(formula, start)
+
+        def rows(places: list[int]) -> Iterator[_Row]:
+            for at in places:
+                cells = self._tests(implied.when(at), dmn_feel.Cells.unless_false)
+                cells[least(furthest, implied.own[at])] = [f">= {at}"]
+                yield _Row("Reached, and not false", cells, [str(at)])
+            yield _Row("None is possible", {first: ["> 0"]}, ["0"])
+
+        furthest = least(first, implied.shared)
+        return {
+            then: self._number(f"possible_{n}", "The last possible rule of a class.", rows(places))
+            for n, (then, places) in enumerate(implied.candidates.items(), 1)
+        }
+
+    def _answer(self, first: str, lasts: dict[Any, str]) -> None:
+        thens, names = self.implied.thens, list(lasts.values())
+        rows = []
+        for then, last in lasts.items():
+            places = dmn_feel.listed(at for at, each in thens.items() if each == then)
+            rows.append(_Row("Its class is possible", {first: [places], last: ["> 0"]}, [first]))
+        rows.append(_Row("Its class is impossible", {}, [_call("max", names)]))
+        text = "The first true rule, or else the last possible one."
+        deciding = self._number("deciding", text, rows)
+        rows = []
+        for at, step in enumerate(self.rules.evaluator.steps, 1):
+            guess, rule = dmn_feel.literal(step.then), dmn_feel.literal(step.id)
+            here = {deciding: [str(at)]}
+            no_rival = {last: ["0"] for then, last in lasts.items() if then != step.then}
+            rows.append(_Row("No other class is possible", here | no_rival, [guess, guess, rule]))
+            rows.append(_Row("Undetermined", here, ["null", guess, rule]))
+        outputs = dict(zip(self.answers, (self.class_type, self.class_type, "string"), strict=True))
+        self._decision("answer", "The label is null if another class is possible.", rows, outputs)
+
+    def _tests(
+        self, when: Iterable[Condition], write: Callable[[dmn_feel.Cells, list[Condition]], Any]
+    ) -> dict:
         return {
             self.variables[name]: write(self.cells[name], list(conditions))
-            for name, conditions in groupby(rule.when, lambda condition: condition.input)
+            for name, conditions in groupby(when, lambda condition: condition.input)
         }
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    return f"{function}([{', '.join(arguments)}])" if arguments[1:] else arguments[0]
 
 
 def _variables(inputs: list[str]) -> dict[str, str]:
@@ -165,10 +212,12 @@ def _table(rows: list[_Row], inputs: dict[str, str], outputs: dict[str, str]) ->
         )
         for row in rows
     )
+    # A table's only output takes the name of its decision.
+    key = "name" if len(outputs) > 1 else "label"
     return node(
         "decisionTable",
         *(_input(name, inputs[name]) for name, _ in columns),
-        *(node("output", name=name, typeRef=kind) for name, kind in outputs.items()),
+        *(node("output", **{key: name}, typeRef=kind) for name, kind in outputs.items()),
         *rules,
         hitPolicy="FIRST",
     )

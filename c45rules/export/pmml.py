@@ -1,7 +1,7 @@
 """A rule set as a PMML 4.4 RuleSetModel.
 
 A RuleSet passes over an unknown rule and must always give a score. So derived fields work out
-whether the answer is in doubt, and the first rule then scores a class of its own, "undetermined".
+the deciding rule and whether the answer is in doubt. If so, the score is a class of its own.
 """
 
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from c45rules.export import common
+from c45rules.export.implied_lists import ImpliedLists, Reach
 from c45rules.export.pmml_fields import (
     OPERATORS,
     Fields,
@@ -21,7 +22,7 @@ from c45rules.export.pmml_fields import (
     spelt,
 )
 from c45rules.export.xml_nodes import node, to_xml
-from c45rules.rules.model import Condition, Rule
+from c45rules.rules.model import Condition
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import printable
 from c45rules.version import VERSION
@@ -42,13 +43,16 @@ class _Model:
         names = common.Names([*inputs, *self.answers])
         self.target = names.new(rules.target.name)
         self.fields = Fields(rules, names)
+        self.implied = ImpliedLists(rules)
+        self.truths: dict[tuple[Condition, ...], str] = {}
         self.classes = list(map(spelt, rules.target.classes))
         self.no_answer = common.Names(self.classes).new("undetermined")
 
     def build(self) -> Element:
-        truths = list(map(self._truth, self.rules.rules))
-        position = self._position(truths)
-        in_doubt = self._in_doubt(truths, position)
+        first, lasts = self._possible_classes()
+        position = self._deciding_rule(first, lasts)
+        only_one = (apply(each, *map(field, lasts.values())) for each in ("sum", "max"))
+        in_doubt = self.fields.derive("in doubt", "boolean", apply("notEqual", *only_one))
         target = node(
             "DataField",
             *(node("Value", value=each) for each in (*self.classes, self.no_answer)),
@@ -65,7 +69,7 @@ class _Model:
             ),
             self._output(position, in_doubt),
             node("LocalTransformations", *self.fields.derived),
-            self._rule_set(in_doubt),
+            self._rule_set(position, in_doubt),
             modelName=common.title(self.rules),
             functionName="classification",
         )
@@ -78,44 +82,67 @@ class _Model:
         namespace = "http://www.dmg.org/PMML-4_4"
         return node("PMML", header, dictionary, model, xmlns=namespace, version="4.4")
 
-    def _truth(self, rule: Rule) -> str:
-        """A field that says whether a rule is true, false or unknown."""
-        tests = list(map(self.fields.test, rule.when))
-        failures = [
-            if_given(test.input, apply("not", holds(test)), constant(False)) for test in tests
-        ]
-        gaps = [apply("isMissing", field(name)) for name in dict.fromkeys(t.input for t in tests)]
-        unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
-        truth = apply("if", apply("or", *failures), constant("false"), unless_false)
-        return self.fields.derive(f"truth of {printable(rule.id)}", "string", truth)
+    def _truth(self, when: Iterable[Condition], at: int, outcome: str) -> Element:
+        """Whether some tests of the rule at a position are "true", or "not false", together."""
+        if not (when := tuple(when)):
+            return constant(True)
+        if when not in self.truths:
+            tests = list(map(self.fields.test, when))
+            failures = [if_given(t.input, apply("not", holds(t)), constant(False)) for t in tests]
+            gaps = [apply("isMissing", field(n)) for n in dict.fromkeys(t.input for t in tests)]
+            unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
+            truth = apply("if", apply("or", *failures), constant("false"), unless_false)
+            name = f"truth of {printable(self.rules.rules[at - 1].id)}"
+            self.truths[when] = self.fields.derive(name, "string", truth)
+        function, word = ("equal", "true") if outcome == "true" else ("notEqual", "false")
+        return apply(function, field(self.truths[when]), constant(word))
 
-    def _position(self, truths: list[str]) -> str:
-        """A field with the position of the first true rule; `otherwise` comes after the last."""
-        last = len(truths) + 1
-        positions = [
-            apply(
-                "if", apply("equal", field(truth), constant("true")), constant(at), constant(last)
-            )
-            for at, truth in enumerate(truths, 1)
-        ]
-        first = apply("min", *positions, constant(last)) if truths else constant(last)
-        return self.fields.derive("position of first true rule", "integer", first)
+    def _pick(self, name: str, function: str, tests: dict[int, Element], default: int) -> str:
+        """A field with the "min" or "max" of the positions whose tests hold, and of `default`."""
+        each = (apply("if", test, constant(at), constant(default)) for at, test in tests.items())
+        return self.fields.derive(name, "integer", apply(function, *each, constant(default)))
 
-    def _in_doubt(self, truths: list[str], position: str) -> str:
-        """A field that says whether an earlier rule of another class is unknown."""
-        scores = _by_position(position, list(map(self._score, self.thens)), "string")
+    def _first_true(self, name: str, rules: Iterable[tuple[int, Iterable[Condition]]]) -> str:
+        tests = {at: self._truth(when, at, "true") for at, when in rules}
+        return self._pick(name, "min", tests, self.implied.last)
+
+    def _possible_classes(self) -> tuple[str, dict[Any, str]]:
+        """Fields with the positions of the first true rule, and each class's last possible one."""
+        implied = self.implied
+        rules = enumerate((rule.when for rule in self.rules.rules), 1)
+        first = self._first_true("position of first true rule", rules)
+        ends = [self._first_true(f"implied list {n}", e) for n, e in enumerate(implied.lists, 1)]
+
+        def least(name: str, reaches: list[Reach]) -> Element:
+            limits = (apply("max", *(field(ends[n]) for n in reach)) for reach in reaches)
+            return apply("min", field(name), *limits)
+
+        furthest = self.fields.derive("furthest rule", "integer", least(first, implied.shared))
+
+        def is_possible(at: int) -> Element:
+            reached = apply("greaterOrEqual", least(furthest, implied.own[at]), constant(at))
+            return apply("and", reached, self._truth(implied.when(at), at, "not false"))
+
+        return first, {
+            then: self._pick(f"last possible {n}", "max", {at: is_possible(at) for at in places}, 0)
+            for n, (then, places) in enumerate(implied.candidates.items(), 1)
+        }
+
+    def _deciding_rule(self, first: str, lasts: dict[Any, str]) -> str:
+        """The first true rule if its class is possible, and else the last possible rule."""
+        scores = _by_position(first, list(map(self._score, self.thens)), "string")
         guess = self.fields.derive("class of first true rule", "string", scores)
-        doubts = [
+        kept = (
             apply(
                 "and",
-                apply("equal", field(truth), constant("unknown")),
-                apply("greaterThan", field(position), constant(at)),
-                apply("notEqual", field(guess), constant(spelt(then))),
+                apply("equal", field(guess), constant(self._score(then))),
+                apply("greaterThan", field(last), constant(0)),
             )
-            for at, (truth, then) in enumerate(zip(truths, self.thens, strict=False), 1)
-        ]
-        expression = apply("or", *doubts) if doubts else constant(False)
-        return self.fields.derive("in doubt", "boolean", expression)
+            for then, last in lasts.items()
+        )
+        last_possible = apply("max", *map(field, lasts.values()))
+        position = apply("if", apply("or", *kept), field(first), last_possible)
+        return self.fields.derive("position of deciding rule", "integer", position)
 
     def _score(self, then: Any) -> str:
         return self.no_answer if then is None else spelt(then)
@@ -144,18 +171,23 @@ class _Model:
         )
         return node("Output", *outputs)
 
-    def _rule_set(self, in_doubt: str) -> Element:
+    def _rule_set(self, position: str, in_doubt: str) -> Element:
         doubt_id = common.Names(rule.id for rule in self.rules.rules).new("undetermined")
         doubted = node("SimplePredicate", field=in_doubt, operator="equal", value="true")
         simple_rules = (
             node(
                 "SimpleRule",
                 node("Extension", name="words", value=common.described(rule, then, self.rules)),
-                _compound("and", map(self._predicate, rule.when)),
+                node(
+                    "CompoundPredicate",
+                    _compound("and", map(self._predicate, rule.when)),
+                    node("SimplePredicate", field=position, operator="equal", value=str(at)),
+                    booleanOperator="or",
+                ),
                 id=rule.id,
                 score=spelt(then),
             )
-            for rule, then in common.rules_with_classes(self.rules)
+            for at, (rule, then) in enumerate(common.rules_with_classes(self.rules), 1)
         )
         otherwise = self._score(self.rules.otherwise.then)
         return node(

@@ -35,7 +35,7 @@ def field(name: str) -> Element:
 
 
 def apply(function: str, *arguments: Element) -> Element:
-    if function in ("and", "or") and len(arguments) == 1:
+    if function in ("and", "or", "min", "max", "sum") and len(arguments) == 1:
         return arguments[0]
     return node("Apply", *arguments, function=function)
 

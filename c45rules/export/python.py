@@ -13,7 +13,7 @@ _DOCSTRING = '''"""Ordered rules that need only the standard library of Python 3
 
     decision = decide({"input name": value, ...})
 
-`decision.rule` is the first true rule and `decision.best_guess` is its class. `decision.label` is
+`decision.rule` is the deciding rule and `decision.best_guess` is its class. `decision.label` is
 None where a missing or unusable value could change the answer.
 """'''
 

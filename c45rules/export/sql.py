@@ -10,9 +10,10 @@ from typing import Any
 
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.export import common, lookup_tables
+from c45rules.export.implied_lists import ImpliedLists, Reach
 from c45rules.export.lookup_tables import Form
 from c45rules.export.sql_dialects import DIALECTS, Dialect, Step, quoted
-from c45rules.rules.model import Condition, Input, Rule
+from c45rules.rules.model import Condition, Input
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import printable
 
@@ -31,7 +32,7 @@ def to_sql(rules: RuleSet, dialect: str = "sqlite", table: str = "data", prefix:
     label, best_guess, rule = map(printable, answers)
     comments = [
         *common.heading(rules),
-        f"Adds {rule} (the first true rule), {best_guess} (its class) and {label}, which is NULL",
+        f"Adds {rule} (the deciding rule), {best_guess} (its class) and {label}, which is NULL",
         "where a missing or unusable value could change the answer.",
     ]
     steps = _Steps(rules, engine, answers).build()
@@ -84,6 +85,11 @@ class _Steps:
         self.forms: dict[tuple[str, Form], str] = {}
         self.values = {name: self._alias(name) for name in self.readers}
         self.flags = {name: self._alias(name, " is missing") for name in self.readers}
+        self.implied = implied = ImpliedLists(rules)
+        self.first, self.reach = self._alias("first true rule"), self._alias("furthest rule")
+        self.deciding = self._alias("deciding rule")
+        self.ends = [self._alias(f"implied list {at + 1}") for at in range(len(implied.lists))]
+        self.lasts = {then: self._alias(f"last possible {then}") for then in implied.candidates}
 
     def build(self) -> list[Step]:
         inputs = common.used_inputs(self.rules)
@@ -94,7 +100,11 @@ class _Steps:
             "cells": self.cells,
             "usable_or_null": values,
             "missing_or_not": flags,
-            "first_true_rule": [self._first_true_rule()],
+            "first_true_rule": [self._first_true_rule(), *map(self._end, range(len(self.ends)))],
+            "furthest_rule": [self._furthest_rule()],
+            "possible_classes": list(map(self._last_possible, self.lasts)),
+            "deciding_rule": [self._deciding_rule()],
+            "its_id": [self._id()],
             "its_class": [self._best_guess()],
             "unless_in_doubt": [self._label()],
         }
@@ -160,38 +170,68 @@ class _Steps:
         return _case(whens, "NULL", self.flags[name])
 
     def _first_true_rule(self) -> Column:
-        literal, whens = self.engine.literal, []
-        for rule, then in common.rules_with_classes(self.rules):
+        whens = []
+        for at, (rule, then) in enumerate(common.rules_with_classes(self.rules), 1):
             whens.append(f"-- {common.described(rule, then, self.rules)}")
-            whens.append(f"WHEN {self._tests(rule)} THEN {literal(rule.id)}")
-        return _case(whens, literal(common.OTHERWISE), self.rule)
+            whens.append(f"WHEN {self._tests(rule.when)} THEN {at}")
+        return _case(whens, str(self.implied.last), self.first)
+
+    def _end(self, number: int) -> Column:
+        whens = [f"WHEN {self._tests(when)} THEN {at}" for at, when in self.implied.lists[number]]
+        return _case(whens, str(self.implied.last), self.ends[number])
+
+    def _reach(self, reach: Reach) -> str:
+        return _call(self.engine.greatest, [self.ends[number] for number in reach])
+
+    def _furthest_rule(self) -> Column:
+        limits = [self.first, *map(self._reach, self.implied.shared)]
+        return [f"{_call(self.engine.least, limits)} AS {self.reach}"]
+
+    def _last_possible(self, then: Any) -> Column:
+        whens = []
+        for at in self.implied.candidates[then]:
+            limits = [self.reach, *map(self._reach, self.implied.own[at])]
+            tests = [f"{limit} >= {at}" for limit in limits]
+            if when := self.implied.when(at):
+                tests.append(f"CASE WHEN NOT ({self._tests(when)}) THEN 0 ELSE 1 END = 1")
+            whens.append(f"WHEN {' AND '.join(tests)} THEN {at}")
+        return _case(whens, "0", self.lasts[then])
+
+    def _deciding_rule(self) -> Column:
+        """The first true rule if its class is possible, and else the last possible rule."""
+        whens = [
+            f"WHEN {self._gives(self.first, then)} AND {last} > 0 THEN {self.first}"
+            for then, last in self.lasts.items()
+        ]
+        return _case(whens, _call(self.engine.greatest, [*self.lasts.values()]), self.deciding)
+
+    def _id(self) -> Column:
+        whens = [
+            f"WHEN {self.deciding} = {at} THEN {self.engine.literal(rule.id)}"
+            for at, rule in enumerate(self.rules.rules, 1)
+        ]
+        return _case(whens, self.engine.literal(common.OTHERWISE), self.rule)
 
     def _best_guess(self) -> Column:
-        literal = self.engine.literal
+        literal, default = self.engine.literal, self.rules.otherwise.then
         whens = [
-            f"WHEN {self._among(self.rule, (rule.id for rule in group.rules))} "
-            f"THEN {literal(group.then)}"
-            for group in self.rules.groups
-            if group.rules
+            f"WHEN {self._gives(self.deciding, then)} THEN {literal(then)}"
+            for then in self.lasts
+            if then != default
         ]
-        return _case(whens, literal(self.rules.otherwise.then), self.best_guess)
+        return _case(whens, literal(default), self.best_guess)
 
     def _label(self) -> Column:
-        """Down the list again, as far as the deciding rule, for a rival that is unknown."""
-        whens = []
-        for group in self.rules.groups:
-            if group.rules:
-                decided_here = self._among(self.rule, (rule.id for rule in group.rules))
-                rival = f"{self.best_guess} <> {self.engine.literal(group.then)}"
-                whens.append(f"WHEN {decided_here} THEN {self.best_guess}")
-                whens += (
-                    f"WHEN {rival} AND ({self._tests(rule)}) IS NULL THEN NULL"
-                    for rule in group.rules
-                )
-        return _case(whens, self.best_guess, self.label)
+        lasts = list(self.lasts.values())
+        only_one = f"{' + '.join(lasts)} = {_call(self.engine.greatest, lasts)}"
+        return _case([f"WHEN {only_one} THEN {self.best_guess}"], "NULL", self.label)
 
-    def _tests(self, rule: Rule) -> str:
-        return " AND ".join(map(self._test, rule.when))
+    def _gives(self, position: str, then: Any) -> str:
+        places = (str(at) for at, each in self.implied.thens.items() if each == then)
+        return f"{position} IN ({', '.join(places)})"
+
+    def _tests(self, when: Iterable[Condition]) -> str:
+        return " AND ".join(map(self._test, when)) or "1 = 1"
 
     def _test(self, condition: Condition) -> str:
         name = condition.input
@@ -210,6 +250,14 @@ class _Steps:
         if len(literals) == 1:
             return f"{column} {'<>' if negated else '='} {literals[0]}"
         return f"{column} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    """The least or greatest of some values. SQLite takes at most 127 arguments."""
+    first, *others = arguments
+    if len(others) > 100:
+        others[100:] = [_call(function, others[100:])]
+    return f"{function}({', '.join([first, *others])})" if others else first
 
 
 def _case(whens: list[str], otherwise: str, alias: str) -> Column:

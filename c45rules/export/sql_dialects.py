@@ -32,6 +32,7 @@ class Dialect(ABC):
     """The methods that take a `cell` or a `word` take and give SQL expressions."""
 
     character = "chr"
+    least, greatest = "least", "greatest"
     exact_collation = '"C"'
     spaces: str
     # Keeps the planner from copying a step's expressions into every place that uses them.
@@ -102,6 +103,7 @@ class Dialect(ABC):
 
 class SQLite(Dialect):
     character = "char"
+    least, greatest = "min", "max"
     exact_collation = "BINARY"
     spaces = "char(32, 9, 10, 13, 160)"
     fence = " LIMIT -1 OFFSET 0"

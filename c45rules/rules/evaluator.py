@@ -8,10 +8,13 @@ import json
 import math
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 BOUNDS = ("above", "at_least", "below", "at_most")
@@ -34,6 +37,8 @@ SIGNS = {
 EPOCH = date(1970, 1, 1).toordinal()
 # Probabilities lean toward the classes' shares as if this many more cases had been seen.
 PRIOR_CASES = 2
+# Only the first rules are judged together, since exports grow with the square of their number.
+MAX_JOINT_RULES = 64
 
 _is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
 _is_plain_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+").fullmatch
@@ -64,10 +69,14 @@ class Unusable(NamedTuple):
 
 
 class Censored(NamedTuple):
-    """A number, such as `<0.01`, known only to lie from `low` to `high`, both included."""
+    """A number, such as `<0.01`, known only to lie from `low` to `high`, both included.
+
+    A date that lacks its century is one of the two, and nothing between: `ends_only`.
+    """
 
     low: float
     high: float
+    ends_only: bool = False
 
 
 # A usable value becomes a position: the number itself, a day counted from 1970, or the index of
@@ -142,8 +151,8 @@ class Reader:
         """The number of a missing code, or its position if it is a date."""
         if self.type != "date":
             return as_number(code)
-        day = self._parse_date(as_text(code))
-        return None if day is None else day.toordinal() - EPOCH
+        days = self._parse_date(as_text(code))
+        return days[0].toordinal() - EPOCH if days else None
 
     def position(self, written: Any) -> float:
         """The position of a threshold, ISO date or level of the rule file."""
@@ -208,23 +217,35 @@ class Reader:
         return Censored(max(low, self.low), min(high, self.high))
 
     def _read_date(self, value: Any) -> Reading:
-        day = value if isinstance(value, date) else self._parse_date(as_text(value).strip())
-        if day is None:
+        days = [value] if isinstance(value, date) else self._parse_date(as_text(value).strip())
+        if not days:
             form = self.date_format or "YYYY-MM-DD"
             return self._unusable(as_text(value), f"is not a date of the form {form}")
-        if (position := day.toordinal() - EPOCH) in self.missing_numbers:
+        positions = [day.toordinal() - EPOCH for day in days]
+        if positions[0] in self.missing_numbers:
             return None
-        return self._if_valid(position, day.isoformat()[:10])
+        if not (valid := [at for at in positions if self.low <= at <= self.high]):
+            return self._outside(days[0].isoformat()[:10])
+        return Censored(min(valid), max(valid), ends_only=True) if valid[1:] else valid[0]
 
-    def _parse_date(self, text: str) -> date | None:
-        try:
-            return datetime.strptime(text, self.date_format or "%Y-%m-%d")
-        except ValueError:
-            pass
-        try:
-            return datetime.fromisoformat(text) if text[4:5] == "-" == text[7:8] else None
-        except ValueError:
-            return None
+    def _parse_date(self, text: str) -> list[date]:
+        """The days that a text may stand for."""
+        form = self.date_format or "%Y-%m-%d"
+        days: list[date] = []
+        with suppress(ValueError):
+            days.append(day := datetime.strptime(text, form))
+            # Python reads 69 to 99 as 19xx. Only `valid` can suggest a year as late as 2069.
+            if "%y" in form:
+                other = day.replace(year=day.year + (-100 if day.year >= 2000 else 100))
+                if other < day or self.high < math.inf or day.toordinal() - EPOCH < self.low:
+                    days.append(other)
+        if not days and "%y" in form:
+            with suppress(ValueError):
+                days.append(datetime.strptime(text, form.replace("%y", "%Y")))
+        if not days and text[4:5] == "-" == text[7:8]:
+            with suppress(ValueError):
+                days.append(datetime.fromisoformat(text))
+        return days
 
     def _if_valid(self, position: float, shown: Any) -> Reading:
         return position if self.low <= position <= self.high else self._outside(as_text(shown))
@@ -296,6 +317,62 @@ class Step(NamedTuple):
     probabilities: dict[Any, float] | None
 
 
+# A step that is not false for some row: its position, itself, and its unknown checks.
+Tried = tuple[int, Step, tuple[Check, ...]]
+
+
+def piece_starts(reader: Reader, checks: list[Check]) -> list[float]:
+    """An input's values fall into pieces that no check tells apart. The least position in each."""
+    if reader.type in ("category", "boolean"):
+        return list(range(len(reader.levels)))
+    starts = {reader.low}
+    for check in checks:
+        if isinstance(check, Within):
+            starts |= {check.low, math.nextafter(check.high, math.inf)} - {math.inf}
+    if reader.type == "date":
+        starts = {math.ceil(start) if math.isfinite(start) else start for start in starts}
+    return sorted(start for start in starts if reader.low <= start <= reader.high)
+
+
+class Pieces:
+    """The pieces of one input's values, as bits. They show what unknown rules settle together.
+
+    `passing[at]` are those that pass the bounds and levels of the step at that position.
+    """
+
+    def __init__(self, reader: Reader, steps: list[Step]) -> None:
+        own = [[check for check in step.checks if check.input == reader.name] for step in steps]
+        tests = {
+            at: found
+            for at, checks in enumerate(own[:MAX_JOINT_RULES])
+            if (found := [check for check in checks if type(check) is not IsMissing])
+        }
+
+        def passed(start: float) -> tuple[int, ...]:
+            return tuple(at for at in tests if all(check.truth(start) for check in tests[at]))
+
+        self.starts = piece_starts(reader, [check for each in tests.values() for check in each])
+        # For each piece, the positions of the steps that it passes.
+        self.steps = [passed(start) for start in self.starts]
+        if reader.levels:
+            usable = [reader.read(level) is not None for level in reader.levels]
+            self.steps = list(dict.fromkeys(compress(self.steps, usable)))
+        # Where a rule asks for it, being missing is one more value, which passes no other test.
+        if not self.steps or any(IsMissing(reader.name, True) in checks for checks in own):
+            self.steps.append(())
+        self.every = (1 << len(self.steps)) - 1
+        self.passing = {
+            at: sum(1 << bit for bit, each in enumerate(self.steps) if at in each) for at in tests
+        }
+
+    def of(self, value: Reading) -> int:
+        """Those in which a value that is not fully known may lie."""
+        if type(value) is not Censored:
+            return self.every
+        first, last = (1 << (bisect_right(self.starts, end) - 1) for end in value[:2])
+        return first | last if value.ends_only else 2 * last - first
+
+
 class Evaluator:
     """Runs the document of a rule file. Inputs that no rule tests are not read."""
 
@@ -334,32 +411,64 @@ class Evaluator:
                 values[name] = None if value is None else reader.read(value)
         return values
 
+    @cached_property
+    def pieces(self) -> dict[str, Pieces]:
+        return {name: Pieces(reader, self.steps) for name, reader in self.readers.items()}
+
     def decide(self, row: Mapping[str, Any]) -> Decision:
         values = self.read(row)
-        unknown_steps = []
-        for step in self.steps:
-            unknown: tuple[str, ...] = ()
+        tried: list[Tried] = []
+        for at, step in enumerate(self.steps):
+            unknown: tuple[Check, ...] = ()
             for check in step.checks:
                 truth = check.truth(values[check.input])
                 if truth is False:
                     break
                 if truth is None:
-                    unknown += (check.input,)
+                    unknown += (check,)
             else:
+                tried.append((at, step, unknown))
                 if not unknown:
                     break
-                unknown_steps.append((step.then, unknown))
 
-        guess = step.then
         problems = tuple([value.problem for value in values.values() if type(value) is Unusable])
-        rivals = [rival for rival in unknown_steps if rival[0] != guess]
+        rivals = tried[1:] and [each for each in tried if each[1].then != step.then]
+        if rivals and len(possible := self._possible(tried, values)) < len(tried):
+            if step.then not in [each[1].then for each in possible]:
+                step = possible[-1][1]
+            rivals = [each for each in possible if each[1].then != step.then]
+        guess = step.then
         if not rivals:
             probabilities = step.probabilities and step.probabilities.copy()
             return Decision(guess, guess, step.id, (guess,), (), probabilities, problems)
-        could_be = (*{then: None for then, _ in rivals}, guess)
-        wanted = {name for _, names in rivals for name in names}
+        could_be = (*{rival.then: None for _, rival, _ in rivals}, guess)
+        wanted = {check.input for _, _, checks in rivals for check in checks}
         needs = tuple([name for name in values if name in wanted])
         return Decision(None, guess, step.id, could_be, needs, None, problems)
+
+    def _possible(self, tried: list[Tried], values: Mapping[str, Reading]) -> list[Tried]:
+        """Without the steps for which earlier ones leave no value of some input.
+
+        A step that waits for one input alone takes all the values of it that pass its tests.
+        """
+        possible, pieces = [], self.pieces
+        left: dict[str, int] = {}
+        for each in tried:
+            at, _, unknown = each
+            is_possible, is_alone = True, True
+            for check in unknown:
+                name = check.input
+                if name not in left:
+                    left[name] = pieces[name].of(values[name])
+                is_possible &= left[name] & pieces[name].passing.get(at, -1) != 0
+                is_alone &= name == unknown[0].input and type(check) is not IsMissing
+            if is_possible:
+                possible.append(each)
+            if unknown and is_alone:
+                left[name] &= ~pieces[name].passing.get(at, 0)
+                if not left[name]:
+                    break
+        return possible
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,10 @@
 """Which rows a rule could ever match, worked out from its conditions alone."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 
-from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Reader, Within
+from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Within, piece_starts
 
 # An input's values fall into pieces that no test tells apart. A box has, for each input that it
 # narrows, a bit for each piece that it holds. The lowest bit stands for a missing value.
@@ -23,7 +22,9 @@ class RuleBoxes:
         for step in evaluator.steps:
             for check in step.checks:
                 checks[check.input].append(check)
-        self._starts = {name: _starts(evaluator.readers[name], checks[name]) for name in checks}
+        self._starts = {
+            name: piece_starts(evaluator.readers[name], checks[name]) for name in checks
+        }
         self.any_row = {name: (2 << len(starts)) - 1 for name, starts in self._starts.items()}
         # Where a rule asks `missing:`, being missing is one more value of that input.
         self.complete_rows = {
@@ -47,19 +48,6 @@ class RuleBoxes:
             named = sum(2 << int(position) for position in check.positions)
             return named if check.wanted else present & ~named
         return _MISSING if check.wanted else present
-
-
-def _starts(reader: Reader, checks: list[Check]) -> list[float]:
-    """The least position in each piece."""
-    if reader.type in ("category", "boolean"):
-        return list(range(len(reader.levels)))
-    starts = {reader.low}
-    for check in checks:
-        if isinstance(check, Within):
-            starts |= {check.low, math.nextafter(check.high, math.inf)} - {math.inf}
-    if reader.type == "date":
-        starts = {math.ceil(start) if math.isfinite(start) else start for start in starts}
-    return sorted(start for start in starts if reader.low <= start <= reader.high)
 
 
 def holds(outer: Box, inner: Box) -> bool:

@@ -55,6 +55,16 @@ def every_kind(classes=("sick", "well", "refer"), otherwise="well"):
     return build(inputs, listed, otherwise)
 
 
+def either_way():
+    """R1 and R2 can cover every value of `fat` between them, and R1 can shadow R3."""
+    listed = [
+        ("high", [("age", "above", 57), ("fat", "at_most", 328)]),
+        ("high", [("pulse", "above", 64), ("fat", "at_least", 240)]),
+        ("refer", [("fat", "below", 150)]),
+    ]
+    return build([Input(name, "number") for name in ("age", "pulse", "fat")], listed, "low")
+
+
 def named(names, levels):
     """Rules that use each name for an input, and each level for a level and a class."""
     inputs = [Input(name, "category", levels) for name in names[::2]]
@@ -116,6 +126,7 @@ def long_list(n_rules):
 
 
 BY_HAND = {
+    "either way": either_way(),
     "every kind": every_kind(),
     "no answer otherwise": every_kind((3, -1, 0), None),
     "boolean classes": every_kind((True, False, True), False),

@@ -54,7 +54,7 @@ def answers(rules, rows, prefix=""):
 def test_it_is_valid_and_its_tables_take_the_first_hit(schema, rules):
     root = etree.fromstring(export_rules(rules, "dmn").encode())
     schema.assertValid(root)
-    assert [table.get("hitPolicy") for table in root.iter("{*}decisionTable")] == ["FIRST"] * 2
+    assert {table.get("hitPolicy") for table in root.iter("{*}decisionTable")} == {"FIRST"}
 
 
 def test_pydmnrules_agrees_with_decide(rules):
@@ -75,7 +75,7 @@ def test_generated_rule_sets_agree_with_decide():
 
 def test_the_tables_grow_only_with_the_rules():
     rules = cases.long_list(200)
-    assert export_rules(rules, "dmn").count("<rule>") < 4 * rules.n_rules
+    assert export_rules(rules, "dmn").count("<rule>") < 5 * rules.n_rules
     rows = rows_for(rules, 6)
     assert_agree(rules, rows, answers(rules, rows))
 

@@ -7,13 +7,14 @@ import sys
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from c45rules import C45RulesError
+from c45rules import C45RulesError, Condition
 from c45rules.rules.evaluator import Censored, Reader, Unusable
 from c45rules.rules.file.reader import from_text
 from tests import generated
@@ -89,18 +90,50 @@ def naive_truth(condition, declared, value):
 
 
 def naive_decision(rules, row):
-    guess, decider, unknown = rules.otherwise.then, "otherwise", []
-    for then, rule in [(group.then, rule) for group in rules.groups for rule in group.rules]:
-        truths = [naive_truth(c, rules.inputs_by_name[c.input], row[c.input]) for c in rule.when]
-        if all(truths):
-            guess, decider = then, rule.id
+    def truths(rule, row):
+        return [naive_truth(c, rules.inputs_by_name[c.input], row[c.input]) for c in rule.when]
+
+    def is_reached(rule, earlier, declared):
+        """Whether some value of an unknown input passes this rule, but no earlier one."""
+        name = declared.name
+        if naive_truth(Condition(name, "missing", False), declared, row[name]):
+            return True
+
+        def supposing(rule, value):
+            pairs = zip(
+                rule.when, truths(rule, row), truths(rule, row | {name: value}), strict=True
+            )
+            return [before if c.test == "missing" else after for c, before, after in pairs]
+
+        usable = Condition(name, "missing", False)
+        values = [
+            v for v in generated.edge_values(rules, declared) if naive_truth(usable, declared, v)
+        ]
+        asked = Condition(name, "missing", True)
+        if any(asked in each.when for each in rules.rules) and all(
+            c.input != name or c.test == "missing" for c in rule.when
+        ):
+            return True
+        return any(
+            False not in supposing(rule, value)
+            and not any(all(supposing(e, value)) for e in earlier)
+            for value in values
+        )
+
+    listed = [(group.then, rule) for group in rules.groups for rule in group.rules]
+    listed.append((rules.otherwise.then, SimpleNamespace(id="otherwise", when=())))
+    possible = []
+    for at, (then, rule) in enumerate(listed):
+        found = truths(rule, row)
+        if False not in found and all(is_reached(rule, rules.rules[:at], e) for e in rules.inputs):
+            unknown = {c.input for c, truth in zip(rule.when, found, strict=True) if truth is None}
+            possible.append((then, rule, unknown))
+        if all(found):
             break
-        if False not in truths:
-            pairs = zip(rule.when, truths, strict=True)
-            unknown += [(then, condition.input) for condition, truth in pairs if truth is None]
-    rivals = [(then, name) for then, name in unknown if then != guess]
-    could_be = {guess, *(then for then, _ in rivals)}
-    return None if rivals else guess, guess, decider, could_be, {name for _, name in rivals}
+    could_be = {each[0] for each in possible}
+    guess, rule = (then, rule) if then in could_be else possible[-1][:2]
+    needs = {name for then, _, names in possible if then != guess for name in names}
+    return guess if len(could_be) == 1 else None, guess, rule.id, could_be, needs
 
 
 def test_decisions_equal_those_of_a_naive_twin():

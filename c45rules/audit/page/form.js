@@ -53,24 +53,44 @@ function truth(check, reading) {
   return check.low <= reading.low && reading.high <= check.high ? true : null;
 }
 
+// For each piece of an input in which a reading may lie, the steps that it passes.
+function piecesOf({ pieces, starts }, reading) {
+  if (reading === null || reading.problem) return pieces;
+  const pieceOf = (end) => starts.findLastIndex((start) => start <= end);
+  return pieces.slice(pieceOf(reading.low), pieceOf(reading.high) + 1);
+}
+
 function decide(readings) {
-  const unknownSteps = [];
+  const possible = [];
+  // By input, the pieces that no step has taken yet.
+  const left = new Map();
+  let first;
   for (const [at, step] of MODEL.steps.entries()) {
     const truths = step.checks.map((check) => truth(check, readings[check.input]));
     if (truths.includes(false)) continue;
     const unknown = step.checks.filter((_, test) => truths[test] === null);
-    if (unknown.length) {
-      unknownSteps.push({ then: step.then, inputs: unknown.map((check) => check.input) });
-      continue;
+    const inputs = [...new Set(unknown.map((check) => check.input))];
+    const tested = inputs.filter((input) => MODEL.inputs[input].testedBy.includes(at));
+    for (const input of tested) {
+      if (!left.has(input)) left.set(input, piecesOf(MODEL.inputs[input], readings[input]));
     }
-    const rivals = unknownSteps.filter((rival) => rival.then !== step.then);
-    return {
-      at,
-      step,
-      couldBe: [...new Set([...rivals.map((rival) => rival.then), step.then])],
-      needs: MODEL.inputs.filter((_, input) => rivals.some((rival) => rival.inputs.includes(input))),
-    };
+    const passes = (piece) => piece.includes(at);
+    const isReached = [...left.values()].every((pieces) => pieces.length);
+    first = { at, step, inputs };
+    if (isReached && tested.every((input) => left.get(input).some(passes))) possible.push(first);
+    if (!unknown.length) break;
+    if (inputs.length === 1 && tested.length && unknown.every((check) => check.kind !== "missing")) {
+      left.set(tested[0], left.get(tested[0]).filter((piece) => !passes(piece)));
+    }
   }
+  const { at, step } = possible.some((each) => each.step.then === first.step.then) ? first : possible.at(-1);
+  const rivals = possible.filter((rival) => rival.step.then !== step.then);
+  return {
+    at,
+    step,
+    couldBe: [...new Set([...rivals.map((rival) => rival.step.then), step.then])],
+    needs: MODEL.inputs.filter((_, input) => rivals.some((rival) => rival.inputs.includes(input))),
+  };
 }
 
 // Each named line of the answer, which is hidden when it has nothing to say.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from c45rules.rules import evaluator
-from c45rules.rules.evaluator import Among, Check, Reader, Step, Within
+from c45rules.rules.evaluator import Among, Check, Pieces, Reader, Step, Within
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import summary
 from c45rules.rules.text.phrases import value_words
@@ -19,7 +19,8 @@ def form_model(rules: RuleSet) -> dict[str, Any]:
         "missingMarkers": sorted(evaluator.MISSING_MARKERS),
         "classes": [*map(value_words, (*rules.target.classes, None))],
         "inputs": [
-            _field(reader, rules.inputs_by_name[name].unit) for name, reader in readers.items()
+            _field(reader, rules.inputs_by_name[name].unit) | _pieces(rules.evaluator.pieces[name])
+            for name, reader in readers.items()
         ],
         "steps": [_step(step, rules) for step in rules.evaluator.steps],
     }
@@ -40,6 +41,10 @@ def _field(reader: Reader, unit: str | None) -> dict[str, Any]:
         "missingWords": sorted(reader.missing_words),
         "missingNumbers": sorted(filter(lambda code: code is not None, reader.missing_numbers)),
     }
+
+
+def _pieces(pieces: Pieces) -> dict[str, Any]:
+    return {"starts": pieces.starts, "pieces": pieces.steps, "testedBy": list(pieces.passing)}
 
 
 def _step(step: Step, rules: RuleSet) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Read a column as calendar days, and find how it spells them."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from c45rules.data.column import EPOCH
 from c45rules.data.schema.numbers import within_valid
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import Unusable
+from c45rules.rules.evaluator import Censored, Unusable
 from c45rules.rules.model import Input
 
 # A month's name. The class of all letters, \pL, would take milliseconds to compile at each use.
@@ -35,8 +35,6 @@ _DAYS = [
 _TIMES = (" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 # The evaluator reads these as their first ten characters, and there are far fewer days than times.
 _ISO_MOMENT = r"^(\d{4}-\d\d-\d\d)[ T](?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d{1,6})?Z?$"
-# Python puts a year of two digits between 1969 and 2068. A day this far ahead is likelier a birth.
-_FAR_AHEAD = timedelta(days=366)
 
 
 def date_spellings(raw: RawColumn) -> list[str | None]:
@@ -81,12 +79,19 @@ def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
                 f"Say which with --date-format {f'{raw.name}={spelling}'!r} or "
                 f"{f'{raw.name}={rival}'!r} (in Python, date_format=).",
             )
-    if (
-        "%y" in (spelling or "")
-        and (ahead := days > (date.today() + _FAR_AHEAD - EPOCH).days).any()
-    ):
-        raise raw.refusal(ahead, "clear about its century", "Save the years in full.")
     input = raw.declared.input(raw.name, type="date", date_format=spelling)
+    if "%y" in (spelling or ""):
+        readings = list(map(reader_of(input).read, raw.texts.to_pylist()))
+        if (unclear := np.array([type(each) is Censored for each in readings])).any():
+            raise raw.refusal(
+                unclear,
+                "clear about its century",
+                "Save the years in full, or give the earliest and latest day that can be real, as "
+                f"in --valid {raw.name + '=1930-01-01,2029-12-31'!r} (in Python, valid=).",
+            )
+        days = np.array(
+            [e if type(e) is int else d for e, d in zip(readings, days, strict=True)], float
+        )
     return within_valid(input, np.append(days, np.nan).take(raw.codes))
 
 
@@ -95,6 +100,8 @@ def _days(raw: RawColumn, spelling: str | None) -> tuple[np.ndarray, np.ndarray]
     texts = pc.replace_substring_regex(raw.texts, _ISO_MOMENT, r"\1").dictionary_encode()
     readings = _readings(raw, spelling, texts.dictionary.to_pylist())
     faulty = np.array([isinstance(day, Unusable) for day in readings], bool)
+    # Either century serves to compare spellings.
+    readings = [day.high if type(day) is Censored else day for day in readings]
     days = np.array([None if isinstance(day, Unusable) else day for day in readings], np.float64)
     return days[texts.indices.to_numpy()], faulty[texts.indices.to_numpy()]
 

@@ -61,6 +61,8 @@ class Explanation:
             ]
         else:
             lines = [f"Answer: {guess}"]
+        if any(rule.id == decision.rule and rule.truth is None for rule in self.tried):
+            lines.append("Whatever the unknown values are, that rule or an earlier one is true.")
         if decision.probabilities:
             likeliest = sorted(decision.probabilities.items(), key=lambda each: -each[1])[:10]
             shares = (f"{value_words(label)} {percent(share)}" for label, share in likeliest)
@@ -100,6 +102,8 @@ def _given(row: Mapping[str, Any], name: str, reading: Reading) -> str:
     if reading is None:
         return "missing"
     remark = {Unusable: ", unusable", Censored: ", only a bound"}.get(type(reading), "")
+    if isinstance(reading, Censored) and reading.ends_only:
+        remark = ", in either century"
     return value_words(row[name]) + remark
 
 

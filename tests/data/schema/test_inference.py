@@ -153,8 +153,10 @@ DAYS = [date(2020, 1, 31), date(2021, 2, 3), date(1999, 12, 1)]
 def test_dates_in_any_one_spelling(spelling, tmp_path):
     cells = [day.strftime(spelling) for day in DAYS]
     path = column_file(tmp_path, [*cells, "NA"])
-    assert decoded(load(path)) == [(day - date(1970, 1, 1)).days for day in DAYS] + [None]
-    assert c45rules.read_table(path)["x"].dt.date.tolist()[:3] == DAYS
+    settings = {"valid": {"x": ["1950-01-01", "2030-01-01"]}} if "%y" in spelling else {}
+    days = [(day - date(1970, 1, 1)).days for day in DAYS]
+    assert decoded(load(path, **settings)) == [*days, None]
+    assert c45rules.read_table(path, **settings)["x"].dt.date.tolist()[:3] == DAYS
 
 
 def test_day_and_month_that_cannot_be_told_apart(tmp_path):
@@ -193,6 +195,12 @@ def test_a_birth_year_of_two_digits_is_not_put_in_the_future(settings, tmp_path)
     year = (date.today().year + 2) % 100
     with pytest.raises(C45RulesError, match=r"line 3.*century"):
         load(column_file(tmp_path, ["25/01/75", f"25/01/{year}"]), **settings)
+
+
+def test_the_valid_range_settles_the_century(tmp_path):
+    path = column_file(tmp_path, ["25/01/45", "25/01/05", "25/01/1920"])
+    table = load(path, valid={"x": ["1910-01-01", "2009-01-01"]}, date_format={"x": "%d/%m/%y"})
+    assert decoded(table) == [(date(y, 1, 25) - date(1970, 1, 1)).days for y in (1945, 2005, 1920)]
 
 
 def test_grades_need_not_be_common(tmp_path):
