@@ -44,7 +44,8 @@ def _leaves(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
     """The class and the conditions of each leaf that some row could reach, depth first."""
     waiting: list[tuple[int, dict[tuple[int, int], Condition]]] = [(0, {})]
     # An input with censored cells has several columns.
-    first_of = {each.name: at for at, each in reversed(list(enumerate(tree.columns)))}
+    kinds = [(each.name, isinstance(each, MissingIndicator)) for each in tree.columns]
+    first_of = {kind: at for at, kind in reversed(list(enumerate(kinds)))}
     while waiting:
         node, path = waiting.pop()
         column = int(tree.nodes.column[node])
@@ -54,7 +55,7 @@ def _leaves(tree: Tree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
             continue
         branches = list(zip(tree.children(node), tree.conditions(node), strict=True))
         for child, condition in reversed(branches):
-            key = first_of[condition.input], _PLACES[condition.test]
+            key = first_of[kinds[column]], _PLACES[condition.test]
             if both := _both(path.get(key), condition, len(tree.columns[column].values)):
                 waiting.append((child, path | {key: both}))
 

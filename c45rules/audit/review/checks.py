@@ -78,7 +78,8 @@ class _Logic:
         self._rule_boxes = RuleBoxes(rules.evaluator)
         self._steps = rules.evaluator.steps
         self._boxes = self._rule_boxes.boxes
-        self._has_cases = [not rules.stale and _has_cases(rule) for rule in rules.rules]
+        is_counted = bool(rules.evidence.logic_sha256) and not rules.stale
+        self._has_cases = [is_counted and _has_cases(rule) for rule in rules.rules]
         self._live: list[int] = []
         self.remarks: list[Finding] = []
 

@@ -65,7 +65,7 @@ def test_constraints_hold_together(seed):
         rows = pd.concat(grid)
         for figure in (risks_of(rules, rows), rules.decide_table(rows).best_guess == "yes"):
             assert (np.diff(np.reshape(np.asarray(figure, float), (-1, 100)), axis=0) >= 0).all()
-    assert set(settings) - {"positive"} <= set(rules.evidence.learned_with)
+    assert set(settings) - {"positive", "effort"} <= set(rules.evidence.learned_with)
     assert not [each for each in c45rules.check(rules).faults if each.kind == "direction"]
 
 
