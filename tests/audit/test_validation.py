@@ -15,8 +15,8 @@ from c45rules.data.resampling import assign_folds, random_stream
 from tests.audit.patients import patients
 
 QUICK = {"folds": 5, "repeats": 2, "size_curve": False}
-# With every row weighing as much as several, the classic learner memorises noise.
-GREEDY = {"method": "c45", "weight": "heavy"}
+# With a full tree and rules almost free, the classic learner memorises noise.
+GREEDY = {"method": "c45", "algorithm": "id3", "brevity": 0.01, "min_cases": 1}
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def found():
 def noise(n_rows, seed):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame(random.random((n_rows, 4)).round(3)).add_prefix("x")
-    return frame.assign(status=random.choice(["sick", "well"], n_rows), heavy=20)
+    return frame.assign(status=random.choice(["sick", "well"], n_rows))
 
 
 def width(estimate):
