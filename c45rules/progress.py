@@ -1,8 +1,7 @@
 """How long work tells whoever is listening (the command line) where it has got to."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextvars import ContextVar, Token
 
 Listener = Callable[[str, int, int | None], None]
 
@@ -15,11 +14,6 @@ def report(stage: str, done: int = 0, total: int | None = None) -> None:
         listener(stage, done, total)
 
 
-@contextmanager
-def listening(listener: Listener | None) -> Iterator[None]:
-    """Send this thread's reports to `listener`. None silences an inner piece of work."""
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+def listening(listener: Listener | None) -> Token[Listener | None]:
+    """Within `with`, send this thread's reports to `listener`. None silences inner work."""
+    return _listener.set(listener)

@@ -11,12 +11,7 @@ import pandas as pd
 
 from c45rules.audit import figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
-from c45rules.audit.metrics.by_rule import (
-    RuleFigures,
-    describe_calibration,
-    describe_rules,
-    rule_figures,
-)
+from c45rules.audit.metrics import by_rule
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_of, read_levels
@@ -25,13 +20,13 @@ from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.column_map import check_map, column_of
 from c45rules.data.cells.reader import read_classes
-from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.data.io.map_reduce import as_described, map_and_merge
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.audit import MeasureSettings
+from c45rules.settings.audit import EvaluateSettings
 from c45rules.settings.fields import checked
 
 Training = Literal["yes", "probably", "no", "unknown"]
@@ -57,7 +52,7 @@ class Evaluation(Presented, Figures):
     rows_without_target: int
     missing: dict[str, int]
     unusable: dict[str, int]
-    rules: list[RuleFigures]
+    rules: list[by_rule.RuleFigures]
     subgroups: list[Subgroup]
     logic_sha256: str
     data_sha256: str
@@ -70,9 +65,12 @@ class Evaluation(Presented, Figures):
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
             "rules": Section(
-                "Each rule, in its position and alone", list(describe_rules(self.rules, self))
+                "Each rule, in its position and alone",
+                list(by_rule.describe_rules(self.rules, self)),
             ),
-            "calibration": Section("Calibration by rule", list(describe_calibration(self.rules))),
+            "calibration": Section(
+                "Calibration by rule", list(by_rule.describe_calibration(self.rules))
+            ),
             "missing": Section("Inputs without a usable value", list(self._missing_grid())),
             **shared,
         }
@@ -108,44 +106,35 @@ class _Counts:
         return merged
 
 
-def evaluate(
-    rules: RuleSet | StrPath,
-    data: Any,
-    *,
-    positive: Any = None,
-    by: str | Sequence[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    new_patients: bool = False,
-    check_ranges: bool = True,
-    frequency: str | None = None,
-) -> Evaluation:
+def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation:
     """Measure a RuleSet or rule file on a labelled file, frame or Dask frame.
 
     `positive` is the class to lead with, `by` the columns to give subgroup figures for, and
     `columns` the data's names for any inputs, or the target, that it calls otherwise.
     `new_patients` says that none of them helped to shape the rules, which no table can show.
-    `check_ranges` is as in `RuleSet.decide_table`.
+    `check_ranges` is as in `RuleSet.decide_table`, and `frequency`, `sheet` and `decimal` as in
+    `learn`.
     """
-    checked(MeasureSettings, {"positive": positive, "by": by, "frequency": frequency})
-    rules = as_ruleset(rules)
+    chosen = checked(EvaluateSettings, settings)
+    rules, data = as_ruleset(rules), as_described(data, chosen)
+    by, columns = column_names(chosen.by), chosen.columns
     check_map(rules, columns)
-    by = column_names(by)
     wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]
     counts = map_and_merge(
-        data, partial(_count, rules, by, columns), wanted=wanted, frequency=frequency
+        data, partial(_count, rules, by, columns), wanted=wanted, frequency=chosen.frequency
     )
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
-    if check_ranges:
+    if chosen.check_ranges:
         counts.histograms.check(rules)
     possible = outcomes(rules)
     outcome_counts = _outcome_counts(possible, counts.cells)
     class_counts = np.bincount(
         outcome_counts.actual, outcome_counts.count, len(rules.target.classes)
     )
-    leading = positive_class(rules, positive, class_counts)
+    leading = positive_class(rules, chosen.positive, class_counts)
     found = figures(outcome_counts, rules.target, leading)
-    training = _recognise(rules, counts.fingerprint, class_counts, new_patients)
+    training = _recognise(rules, counts.fingerprint, class_counts, chosen.new_patients)
     return Evaluation(
         **vars(found),
         training_table=training,
@@ -153,7 +142,7 @@ def evaluate(
         rows_without_target=counts.without_target,
         missing=dict(counts.missing.most_common()),
         unusable=dict(counts.unusable.most_common()),
-        rules=list(rule_figures(rules, outcome_counts, counts.alone, leading)),
+        rules=list(by_rule.rule_figures(rules, outcome_counts, counts.alone, leading)),
         subgroups=list(_subgroups(possible, by, counts.subgroups)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,

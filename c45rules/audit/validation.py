@@ -13,7 +13,6 @@ from c45rules import progress
 from c45rules.audit import figure_text
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.figure_text import count
-from c45rules.audit.folds import repeated_folds
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
@@ -21,9 +20,9 @@ from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, si
 from c45rules.audit.stability import Stability, describe_stability, stability
 from c45rules.batch.decisions import answer
 from c45rules.data.loader import load_table
-from c45rules.data.resampling import each_fold
+from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.data.table import Table
-from c45rules.errors import Notice
+from c45rules.errors import C45RulesError, Notice
 from c45rules.induction.learner import induce
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules.document import logic_sha256
@@ -96,7 +95,7 @@ def validate(data: Any, target: str | None = None, **settings: Any) -> Validatio
 
 def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
     levels = {column: read_levels(table.frame, column) for column in column_names(chosen.by)}
-    folds = repeated_folds(table, chosen)
+    folds = _repeated_folds(table, chosen)
     rules = induce(table, chosen)
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
 
@@ -118,6 +117,18 @@ def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
         logic_sha256=logic_sha256(rules),
         data_sha256=rules.evidence.data_sha256,
     )
+
+
+def _repeated_folds(table: Table, settings: ValidateSettings) -> np.ndarray:
+    """The fold of each row in each repeat. With few sites, each is left out in turn, once."""
+    y, groups, column = table.y, table.groups, table.summary.group_by
+    n_groups = len(y) if groups is None else len(np.unique(groups))
+    if n_groups < 2:
+        unit = "rows" if column is None else f"values of {column!r}"
+        raise C45RulesError(f"Validation needs at least two {unit}, so that one can be held out.")
+    random = random_stream(settings.random_state)
+    repeats = settings.repeats if n_groups > settings.folds else 1
+    return np.array([assign_folds(y, groups, settings.folds, random) for _ in range(repeats)])
 
 
 def _cross_validate(
@@ -164,9 +175,7 @@ def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None
 
 
 def _subgroups(
-    held_out: _HeldOut,
-    table: Table,
-    levels: Mapping[str, tuple[np.ndarray, Sequence[str]]],
+    held_out: _HeldOut, table: Table, levels: Mapping[str, tuple[np.ndarray, Sequence[str]]]
 ) -> Iterator[Subgroup]:
     for column, (codes, spellings) in levels.items():
         # One site's figures are about that site, and its own rows are all that vary.

@@ -1,4 +1,4 @@
-"""The command line. A command is the function `command` of its module, imported when it runs."""
+"""The command line. A command is a function, whose docstring is its help."""
 
 from c45rules.cli.app import main
 

@@ -7,29 +7,22 @@ import sys
 import warnings
 from collections.abc import Sequence
 from functools import wraps
-from importlib import import_module
 from typing import Any, NoReturn
 
 import typer
 
+from c45rules.cli import applying, learning, rule_files
 from c45rules.cli.terminal import say
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.version import VERSION
 
-COMMANDS = {
-    "learn": "Learn rules from a table.",
-    "show": "Print rules in plain words.",
-    "explain": "Show each test on the way to one answer.",
-    "predict": "Decide every row of a table.",
-    "tree": "Grow a decision tree, and print or draw it.",
-    "evaluate": "Measure rules on labelled data.",
-    "validate": "Cross-validate the whole way of learning.",
-    "check": "Find faults in a rule file.",
-    "recount": "Refresh the counts after an edit.",
-    "diff": "Compare two rule files.",
-    "release": "Withhold small counts and rare levels.",
-    "report": "Write one HTML page for a committee.",
-    "export": "Write rules as SQL, PMML, DMN, Python or JSON.",
+COMMANDS: dict[str, Any] = {
+    each.__name__: each
+    for each in (
+        *(learning.learn, rule_files.show, rule_files.explain, applying.predict, learning.tree),
+        *(applying.evaluate, learning.validate, rule_files.check, applying.recount, applying.diff),
+        *(applying.release, applying.report, rule_files.export),
+    )
 }
 MISTAKE = 2
 # The shell's statuses for death by SIGINT and SIGPIPE.
@@ -86,7 +79,7 @@ def _dispatch(arguments: list[str]) -> int:
     if name not in COMMANDS:
         hint = suggestion(name, COMMANDS) or " See c45rules --help."
         raise C45RulesError(f"There is no command {name!r}.{hint}")
-    command = import_module(f"c45rules.cli.{name}").command
+    command = COMMANDS[name]
 
     @wraps(command)
     def guarded(**options: Any) -> None:
@@ -106,7 +99,9 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _overview() -> str:
-    commands = "\n".join(f"  {name:9} {summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(
+        f"  {name:9} {each.__doc__.splitlines()[0]}" for name, each in COMMANDS.items()
+    )
     return (
         "Usage: c45rules COMMAND [ARGUMENTS]\n\n"
         "Learn short, ordered rule sets that people can audit, edit and run.\n\n"

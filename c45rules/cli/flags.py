@@ -2,7 +2,7 @@
 
 import csv
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import Field, fields
 from functools import wraps
@@ -11,8 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.common import pairs
 from c45rules.errors import C45RulesError
+from c45rules.rules.file.reader import load
 from c45rules.rules.file.syntax import parse
 from c45rules.settings.config_file import read_config
 from c45rules.settings.fields import checked
@@ -32,20 +32,20 @@ _FORMS: dict[str, tuple[Any, str | None, str]] = {
 _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
 
 
-def with_settings(settings_class: type, without: Collection[str] = ()) -> Callable[..., Command]:
+def with_settings(settings_class: type) -> Callable[..., Command]:
     """Decorate a command whose parameter `settings` is to get the given settings, as keywords.
 
     Its parameter `sources`, if it has one, gets the other files that those settings have it read.
     """
-    declared = [each for each in fields(settings_class) if each.name not in without]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_flags(config: Path | None, **options: Any) -> None:
             settings = read_config(config, settings_class) if config else {}
-            for setting in declared:
+            for setting in fields(settings_class):
                 if (typed := options.pop(setting.name)) not in (None, [], ()):
-                    value, earlier = _value(setting, typed), settings.get(setting.name)
+                    value = _value(setting, typed, options.get("rules"))
+                    earlier = settings.get(setting.name)
                     is_addition = isinstance(earlier, Mapping)
                     settings[setting.name] = earlier | value if is_addition else value
             checked(settings_class, settings)
@@ -58,13 +58,27 @@ def with_settings(settings_class: type, without: Collection[str] = ()) -> Callab
         parameters = [
             *(each.replace(kind=each.KEYWORD_ONLY) for each in flags),
             _parameter("config", Path, _CONFIG),
-            *map(_flag, declared),
+            *map(_flag, fields(settings_class)),
         ]
         vars(with_flags)["__signature__"] = inspect.Signature(parameters)
         with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
         return with_flags
 
     return decorate
+
+
+def pairs(items: Iterable[str] | None, example: str, names: Iterable[str]) -> dict[str, str]:
+    """NAME=VALUE items, split at the first = unless one of `names` holds an = of its own."""
+    awkward = sorted((name for name in names if "=" in name), key=len, reverse=True)
+    found: dict[str, str] = {}
+    for item in items or ():
+        if "=" not in item:
+            raise C45RulesError(f"Expected NAME=VALUE, such as {example}, not {item!r}.")
+        name = next((name for name in awkward if item.startswith(f"{name}=")), item.split("=")[0])
+        if name in found:
+            raise C45RulesError(f"{name!r} is given twice. Keep one.")
+        found[name] = item[len(name) + 1 :]
+    return found
 
 
 def _parameter(name: str, collected: Any, option: Any) -> inspect.Parameter:
@@ -81,13 +95,17 @@ def _flag(setting: Field[Any]) -> inspect.Parameter:
         metavar = kind.description.removeprefix("one of ").replace(", ", "|")
     if setting.default is not None and setting.default is not False:
         hint += f" Default: {setting.default}."
-    dashed = setting.name.replace("_", "-")
+    dashed = _dashed(setting)
     spelling = f"--{dashed}/--no-{dashed}" if kind.form == "flag" else f"--{dashed}"
     option = typer.Option(spelling, metavar=metavar, help=words + hint, show_default=False)
     return _parameter(setting.name, collected, option)
 
 
-def _value(setting: Field[Any], typed: Any) -> Any:
+def _dashed(setting: Field[Any]) -> str:
+    return "map" if setting.name == "columns" else setting.name.replace("_", "-")
+
+
+def _value(setting: Field[Any], typed: Any, rules: Path | None) -> Any:
     """What was typed, as the keyword's value. Text that is no number is left for `checked`."""
     form = setting.metadata["kind"].form
     try:
@@ -96,10 +114,10 @@ def _value(setting: Field[Any], typed: Any) -> Any:
         if form == "list":
             return [name for row in csv.reader(typed, skipinitialspace=True) for name in row]
         if form == "mapping":
-            return pairs(typed, "age=years")
+            return pairs(typed, "age=years", load(rules).inputs_by_name if rules else ())
         return _numbers(typed) if form == "numbers" else typed
     except (C45RulesError, csv.Error) as error:
-        raise C45RulesError(f"--{setting.name.replace('_', '-')}: {error}") from None
+        raise C45RulesError(f"--{_dashed(setting)}: {error}") from None
 
 
 def _number(text: str) -> Any:

@@ -11,14 +11,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
 lazy from numba.core import event
+lazy from rich import progress as bars
 lazy from rich.console import Console
-lazy from rich.progress import (
-    BarColumn,
-    Progress,
-    TaskProgressColumn,
-    TextColumn,
-    TimeElapsedColumn,
-)
 
 from c45rules import progress
 from c45rules.rules.ruleset import RuleSet
@@ -85,11 +79,11 @@ def working(compiles: bool = False) -> Iterator[None]:
 
 @contextmanager
 def _progress_bar() -> Iterator[progress.Listener]:
-    stage_column = TextColumn("{task.description}", markup=False)
-    columns = stage_column, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    stage_column = bars.TextColumn("{task.description}", markup=False)
+    columns = stage_column, bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn()
     console = Console(stderr=True, markup=False, highlight=False, emoji=False)
     # Rows on their way to a pipe or a file must not pass through Rich.
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+    with bars.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         shown, task = None, bar.add_task("Working", total=None)
 
         def listener(stage: str, done: int, total: int | None) -> None:

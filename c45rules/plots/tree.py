@@ -19,7 +19,7 @@ from c45rules.plots.canvas import INK, canvas, class_colour, figure_of, shortene
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.text.phrases import predicate_words, value_words
 from c45rules.settings.fields import checked
-from c45rules.settings.plots import PlotSettings
+from c45rules.settings.trees import PlotSettings
 from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.node_arrays import parents
 from c45rules.trees.nodes import LEAF

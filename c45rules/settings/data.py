@@ -6,16 +6,26 @@ from typing import Any
 
 from c45rules.settings.fields import MAPPING, NAME, NAMES, one_of, setting, whole
 
-FREQUENCY_HELP = "The column that says how many cases each row stands for."
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FileSettings:
+    """What a file does not show about itself. Everything that reads a table takes these."""
+
+    decimal: str | None = setting(
+        None, one_of(".", ","), "The decimal mark, where the file does not show it."
+    )
+    sheet: str | None = setting(None, NAME, "The sheet to read from a workbook.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CountSettings:
-    frequency: str | None = setting(None, NAME, FREQUENCY_HELP)
+    frequency: str | None = setting(
+        None, NAME, "The column that says how many cases each row stands for."
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReadSettings(CountSettings):
+class ReadSettings(CountSettings, FileSettings):
     ignore: Sequence[str] | None = setting(None, NAMES, "Columns to leave out.")
     keep: Sequence[str] | None = setting(
         None, NAMES, "Columns to use although they look like identifiers or free text."
@@ -43,10 +53,6 @@ class ReadSettings(CountSettings):
     date_format: Mapping[str, Any] | None = setting(
         None, MAPPING, "How a column spells its dates, as in seen=%d/%m/%Y."
     )
-    decimal: str | None = setting(
-        None, one_of(".", ","), "The decimal mark, where the file does not show it."
-    )
-    sheet: str | None = setting(None, NAME, "The sheet to read from a workbook.")
     sample_rows: int = setting(
         1_000_000, whole(1), "The rows of a Dask frame to learn from, sampled class by class."
     )

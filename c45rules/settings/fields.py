@@ -39,7 +39,6 @@ def _is_number(value: Any) -> bool:
 
 FLAG = Kind("flag", "true or false", lambda value: value in (True, False))
 POSITIVE = number("a number above 0", lambda value: 0 < value < float("inf"))
-SHARE = number("a number between 0 and 1", lambda value: 0 < value < 1)
 NAME = Kind("text", "a name", lambda value: isinstance(value, str | Integral))
 NAMES = Kind("list", "a list of names", lambda value: isinstance(value, str | list | tuple))
 MAPPING = Kind("mapping", "a mapping", lambda value: isinstance(value, Mapping))

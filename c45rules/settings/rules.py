@@ -6,22 +6,14 @@ from os import PathLike
 from typing import Any
 
 from c45rules.rules.ruleset import RuleSet
+from c45rules.settings import fields
 from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import (
-    FLAG,
-    MAPPING,
-    NAME,
-    NAMES,
-    NUMBERS,
-    POSITIVE,
-    Kind,
-    one_of,
-    setting,
-    whole,
-)
+from c45rules.settings.fields import FLAG, MAPPING, NAME, NAMES, NUMBERS, POSITIVE, setting, whole
 from c45rules.settings.trees import TreeSettings
 
-RULES = Kind("text", "a rule file", lambda value: isinstance(value, str | PathLike | RuleSet))
+RULES = fields.Kind(
+    "text", "a rule file", lambda value: isinstance(value, str | PathLike | RuleSet)
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -38,7 +30,7 @@ class RiskSettings:
 class RuleSettings(RiskSettings, TreeSettings):
     method: str = setting(
         "compact",
-        one_of("compact", "c45"),
+        fields.one_of("compact", "c45"),
         "compact draws on many trees for a short list; c45 is the classic recipe from one tree.",
     )
     max_rules: int | None = setting(None, whole(0), "The most rules in the list.")

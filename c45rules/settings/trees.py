@@ -5,20 +5,14 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from c45rules.settings.fields import (
-    FLAG,
-    NUMBERS,
-    POSITIVE,
-    SHARE,
-    Kind,
-    number,
-    one_of,
-    setting,
-    whole,
-)
+from c45rules.settings.fields import FLAG, NUMBERS, POSITIVE, Kind, number, one_of, setting, whole
 
 JOBS = Kind("integer", "a whole number other than 0", lambda n: isinstance(n, Integral) and n != 0)
+SHARE = number("a number between 0 and 1", lambda value: 0 < value < 1)
 PORTION = number("a number above 0 and at most 1", lambda value: 0 < value <= 1)
+LINES = Kind(
+    "integer", "a whole number from 2 to 1000", lambda n: whole(2).accepts(n) and n <= 1000
+)
 MIN_CASES_HELP = "The least weight in two branches of every split."
 
 
@@ -103,3 +97,8 @@ class ForestSettings(GrowingSettings):
         "The share of the inputs drawn at each node; 1 gives bagging. "
         "By default, the square root of their number.",
     )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PlotSettings:
+    max_leaves: int = setting(50, LINES, "The most leaves to draw. Lighter subtrees are folded.")

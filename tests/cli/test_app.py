@@ -131,7 +131,7 @@ def test_ctrl_c_ends_quietly_and_writes_nothing(cli, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("c45rules.cli.learn.load_table", interrupt)
+    monkeypatch.setattr("c45rules.cli.learning.load_table", interrupt)
     assert cli(f"{LEARN} -o new.yaml") == (130, "", "")
     assert not Path("new.yaml").exists()
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
@@ -83,13 +82,8 @@ def report(
     output: StrPath | None = None,
     *,
     validation: Validation | dict[str, Any] | StrPath | None = None,
-    positive: Any = None,
-    by: str | Sequence[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    new_patients: bool = False,
-    check_ranges: bool = True,
-    frequency: str | None = None,
     force: bool = False,
+    **settings: Any,
 ) -> Report:
     """Make the page for a RuleSet or rule file and a labelled table, and write it to `output`.
 
@@ -101,18 +95,9 @@ def report(
     rules = as_ruleset(rules)
     validated = None if validation is None else as_validation(validation)
     same_rules = validated is not None and check_belongs(validated, rules)
-    if validated and positive is None:
-        positive = validated.positive
-    found = evaluate(
-        rules,
-        data,
-        positive=positive,
-        by=by,
-        columns=columns,
-        new_patients=new_patients,
-        check_ranges=check_ranges,
-        frequency=frequency,
-    )
+    if validated and settings.get("positive") is None:
+        settings["positive"] = validated.positive
+    found = evaluate(rules, data, **settings)
     subject = Subject(rules, found, validated, same_rules)
     headlines, notes = subject.headlines(), list(subject.cautions())
     title = statements.as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"

@@ -17,11 +17,12 @@ from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import percent
+from c45rules.settings.audit import DiffSettings
 lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
 lazy from c45rules.data.cells.column_map import column_of, find_columns
 lazy from c45rules.data.cells.reader import read_classes
-lazy from c45rules.data.io.map_reduce import map_and_merge
+lazy from c45rules.data.io.map_reduce import as_described, map_and_merge
 
 
 @dataclass(frozen=True)
@@ -102,24 +103,18 @@ class _ChangeCounts(NamedTuple):
 
 
 def changed_answers(
-    before: RuleSet,
-    after: RuleSet,
-    data: Any,
-    columns: Mapping[str, str] | None,
-    id_column: str | None,
-    max_listed: int,
-    check_ranges: bool,
+    before: RuleSet, after: RuleSet, data: Any, chosen: DiffSettings
 ) -> ChangedAnswers:
     """A change is one of best guess, or between determined and undetermined."""
     known = _names(before) | _names(after)
-    for name in columns or ():
+    for name in chosen.columns or ():
         if name not in known:
             raise C45RulesError(f"Neither file has an input {name!r}.{suggestion(name, known)}")
-    work = partial(_count_changes, before, after, columns or {}, id_column, max_listed)
-    wanted = [column_of(name, columns) for name in sorted(known)]
-    wanted += [] if id_column is None else [id_column]
-    changes = map_and_merge(data, work, partial(_merge, max_listed), "Comparing rows", wanted)
-    if check_ranges:
+    work, merge = partial(_count_changes, before, after, chosen), partial(_merge, chosen.max_listed)
+    wanted = [column_of(name, chosen.columns) for name in sorted(known)]
+    wanted += [] if chosen.id_column is None else [chosen.id_column]
+    changes = map_and_merge(as_described(data, chosen), work, merge, "Comparing rows", wanted)
+    if chosen.check_ranges:
         changes.histograms.check(before)
         changes.histograms.check(after)
     ranked = sorted(changes.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
@@ -132,13 +127,9 @@ def _names(rules: RuleSet) -> set[str]:
 
 
 def _count_changes(
-    before: RuleSet,
-    after: RuleSet,
-    columns: Mapping[str, str],
-    id_column: str | None,
-    max_listed: int,
-    frame: pd.DataFrame,
+    before: RuleSet, after: RuleSet, chosen: DiffSettings, frame: pd.DataFrame
 ) -> _ChangeCounts:
+    columns, id_column = chosen.columns or {}, chosen.id_column
     labels = list(dict.fromkeys([*before.target.classes, *after.target.classes, None]))
     answers = [Answer(label, undetermined) for label in labels for undetermined in (False, True)]
     (old, old_ids, old_seen), (new, new_ids, new_seen) = (
@@ -146,15 +137,9 @@ def _count_changes(
     )
     changed = np.flatnonzero(old != new)
     actual = _actual_classes(before, frame, columns)
-    found = np.column_stack([old[changed], new[changed], actual[changed]])
-    kinds, counts = np.unique(found, axis=0, return_counts=True)
     classes = [*before.target.classes, None]
-    shifts = Counter(
-        {
-            (answers[was], answers[now], classes[truth]): count
-            for (was, now, truth), count in zip(kinds.tolist(), counts.tolist(), strict=True)
-        }
-    )
+    found = Counter(zip(*(each[changed].tolist() for each in (old, new, actual)), strict=True))
+    shifts = Counter({(answers[a], answers[b], classes[at]): n for (a, b, at), n in found.items()})
     ids = None if id_column is None else frame[find_columns(frame, [id_column], None)[id_column]]
     rows = [
         ChangedRow(
@@ -165,7 +150,7 @@ def _count_changes(
             old_ids[at],
             new_ids[at],
         )
-        for at in changed[: max(max_listed, 0)].tolist()
+        for at in changed[: chosen.max_listed].tolist()
     ]
     return _ChangeCounts(
         len(frame), shifts, rows, Histograms(old_seen.by_input | new_seen.by_input)
@@ -192,11 +177,10 @@ def _actual_classes(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, s
 
 
 def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _ChangeCounts:
-    n_to_list = max(max_listed - len(first.rows), 0)
-    later = [replace(each, row=each.row + first.n_rows) for each in second.rows[:n_to_list]]
+    later = [replace(each, row=each.row + first.n_rows) for each in second.rows]
     return _ChangeCounts(
         first.n_rows + second.n_rows,
         first.shifts + second.shifts,
-        first.rows + later,
+        (first.rows + later)[:max_listed],
         first.histograms + second.histograms,
     )

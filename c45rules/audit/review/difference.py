@@ -1,7 +1,7 @@
 """Compare two rule sets: pair up their rules and, given data, find whose answer changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
@@ -14,6 +14,8 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import condition_words, counted_noun, rule_words, value_words
+from c45rules.settings.audit import DiffSettings
+from c45rules.settings.fields import checked
 
 # Rules less alike than this are one rule removed and another added.
 _MIN_SIMILARITY = 0.4
@@ -55,24 +57,16 @@ def _pair_words(pair: RulePair) -> str:
 
 
 def diff(
-    before: RuleSet | StrPath,
-    after: RuleSet | StrPath,
-    data: Any = None,
-    *,
-    columns: Mapping[str, str] | None = None,
-    id_column: str | None = None,
-    max_listed: int = 50,
-    check_ranges: bool = True,
+    before: RuleSet | StrPath, after: RuleSet | StrPath, data: Any = None, **settings: Any
 ) -> Difference:
     """What changed from one rule set to the other. Counts and comments are not compared.
 
     With `data`, all the rows whose answer changes are counted, and the first `max_listed` are
-    listed by row number, and by their value of `id_column`.
+    listed by row number, and by their value of `id_column`. Other keywords are as in `evaluate`.
     """
     before, after = as_ruleset(before), as_ruleset(after)
-    answers = None
-    if data is not None:
-        answers = changed_answers(before, after, data, columns, id_column, max_listed, check_ranges)
+    chosen = checked(DiffSettings, settings)
+    answers = None if data is None else changed_answers(before, after, data, chosen)
     return Difference(tuple(_pairs(before, after)), tuple(_other_changes(before, after)), answers)
 
 

@@ -12,66 +12,59 @@ import pandas as pd
 from c45rules.batch.counts import counted
 from c45rules.data.cells.column_map import column_of
 from c45rules.data.cells.reader import read_inputs
-from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.data.io.map_reduce import as_described, map_and_merge
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
-from c45rules.settings.fields import whole
+from c45rules.settings.audit import ReleaseSettings
+from c45rules.settings.fields import checked
 
 
 def release(
     rules: RuleSet | StrPath,
     data: Any,
-    min_count: int = 11,
+    min_count: int = ReleaseSettings.min_count,
     columns: Mapping[str, str] | None = None,
-    check_ranges: bool = True,
-    frequency: str | None = None,
+    **settings: Any,
 ) -> RuleSet:
     """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
 
     Levels with fewer rows than that go too, unless a rule names them. So do comments, which may
     hold a struck rule with its counts. This lowers a risk: it does not make anything anonymous.
     """
-    if not whole(1).accepts(min_count):
-        raise C45RulesError(f"min_count must be {whole(1).description}, not {min_count!r}.")
+    chosen = checked(ReleaseSettings, {"min_count": min_count, "columns": columns, **settings})
     if isinstance(data, str) and data == "-":
         raise C45RulesError("release reads the table twice, so give a file, not standard input.")
-    rules = as_ruleset(rules)
+    rules, data = as_ruleset(rules), as_described(data, chosen)
     if rules.comments:
         _tell("Comments are left out of the released copy.")
-    inputs = _without_rare_levels(rules, data, min_count, columns, frequency)
+    inputs = _without_rare_levels(rules, data, chosen)
     rules = replace(rules, inputs=inputs, comments=())
     rules = counted(
         rules,
         data,
         columns,
-        check_ranges=check_ranges,
-        frequency=frequency,
+        check_ranges=chosen.check_ranges,
+        frequency=chosen.frequency,
         min_count=int(min_count),
     )
     return withheld(rules, min_count)
 
 
-def _without_rare_levels(
-    rules: RuleSet,
-    data: Any,
-    min_count: int,
-    columns: Mapping[str, str] | None,
-    frequency: str | None,
-) -> tuple[Input, ...]:
+def _without_rare_levels(rules: RuleSet, data: Any, chosen: ReleaseSettings) -> tuple[Input, ...]:
     used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
     if categories := [declared for declared in used.values() if declared.levels]:
-        work = partial(_level_counts, categories, columns)
-        wanted = [column_of(name, columns) for name in (rules.target.name, *used)]
+        work = partial(_level_counts, categories, chosen.columns)
+        wanted = [column_of(name, chosen.columns) for name in (rules.target.name, *used)]
         total = map_and_merge(
-            data, work, stage="Counting levels", wanted=wanted, frequency=frequency
+            data, work, stage="Counting levels", wanted=wanted, frequency=chosen.frequency
         )
         counts = iter(total.tolist())
         for declared in categories:
-            rare = {level for level in declared.levels if next(counts) < min_count}
+            rare = {level for level in declared.levels if next(counts) < chosen.min_count}
             used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))
     return tuple(used.values())
 

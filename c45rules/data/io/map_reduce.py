@@ -10,9 +10,11 @@ import pandas as pd
 lazy from dask import delayed
 
 from c45rules import progress
+from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.frequencies import repeated
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
+from c45rules.settings.data import FileSettings
 
 # A column of this many floats stays in the processor's cache while its conditions are tested.
 _MOST_ROWS = 1 << 17
@@ -42,6 +44,13 @@ def map_and_merge[Result](
         return _on_cluster(narrowed(data, wanted), work, merge)
     pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
     return reduce(merge, map(work, reporting(pieces, stage)))
+
+
+def as_described(data: Any, settings: FileSettings) -> Any:
+    """The source, to be streamed, or its rows if the user has said how they are to be read."""
+    if settings.sheet is None and settings.decimal is None:
+        return data
+    return with_decimal(pd.concat(read_chunks(data, sheet=settings.sheet)), settings.decimal)
 
 
 def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:

@@ -1,0 +1,168 @@
+"""The commands that run finished rules over a table."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import c45rules
+from c45rules.cli.common import Data, Force, Json, OptionalOutput, Output, RulesFile
+from c45rules.cli.flags import with_settings
+from c45rules.cli.terminal import say, show, show_rules, working
+from c45rules.errors import C45RulesError
+from c45rules.rules.file.overwrite import check_output
+from c45rules.settings import audit
+lazy from c45rules.batch.predictions import Outcome, predictions
+lazy from c45rules.data.io.writers import format_of, output_file, write_tables
+
+ValidationFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="What validate saved, to include in the page.")
+]
+OptionalData = Annotated[
+    str | None, typer.Option("--data", metavar="DATA", help="Show whose answer changes.")
+]
+Carry = Annotated[
+    list[str] | None,
+    typer.Option("--carry", metavar="NAME,...", help="Columns to copy beside the answers."),
+]
+CarryAll = Annotated[bool, typer.Option("--carry-all", help="Copy every column.")]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="FORMAT", help="csv, tsv, jsonl or parquet, if OUT's name does not say."
+    ),
+]
+
+
+class _Screen:
+    """Standard output when it is a terminal, which must not obey what a table holds."""
+
+    def write(self, lines: bytes) -> None:
+        if lines:
+            show(lines.decode().removesuffix("\n"))
+
+
+@with_settings(audit.ApplySettings)
+def predict(
+    rules: RulesFile,
+    data: Data,
+    settings: dict[str, Any],
+    sources: list[Any],
+    output: OptionalOutput = None,
+    carry: Carry = None,
+    carry_all: CarryAll = False,
+    format: Format = None,
+    force: Force = False,
+) -> None:
+    """Decide every row of a table.
+
+    Without -o, the answers go to standard output.
+    """
+    path = None if output == Path("-") else output
+    if path:
+        check_output(path, "a table of answers", [rules, data, *sources], force)
+    ruleset = c45rules.load(rules)
+
+    format = format_of(path, format)
+    on_screen = path is None and sys.stdout.isatty()
+    if on_screen and format == "parquet":
+        raise C45RulesError("Parquet cannot be shown in a terminal. Add -o answers.parquet.")
+    stdout: Any = _Screen() if on_screen else sys.stdout.buffer
+    outcome = Outcome()
+    carried = None if carry_all else carry or []
+    chosen = vars(audit.ApplySettings(**settings))
+    tables = predictions(ruleset, data, outcome, carry=carried, **chosen)
+    # A progress bar would be drawn over rows on the screen.
+    with (
+        nullcontext() if on_screen else working(),
+        output_file(path) if path else nullcontext(stdout) as file,
+    ):
+        write_tables(tables, file, format)
+    sys.stdout.flush()
+    say(outcome)
+    if path:
+        say(f"Saved {path}.")
+
+
+@with_settings(audit.EvaluateSettings)
+def evaluate(rules: RulesFile, data: Data, settings: dict[str, Any], as_json: Json = False) -> None:
+    """Measure rules on labelled data: overall, by rule and by subgroup."""
+    with working():
+        evaluation = c45rules.evaluate(rules, data, **settings)
+    show(evaluation, as_json)
+
+
+@with_settings(audit.EvaluateSettings)
+def report(
+    rules: RulesFile,
+    data: Data,
+    output: Output,
+    settings: dict[str, Any],
+    sources: list[Any],
+    validation: ValidationFile = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write one self-contained HTML page for a committee."""
+    check_output(output, "a report", [data, *sources], force)
+    with working():
+        page = c45rules.report(rules, data, output, validation=validation, force=force, **settings)
+    show(page, as_json)
+    say(f"\nSaved {output}.")
+
+
+@with_settings(audit.RecountSettings)
+def recount(
+    rules: RulesFile,
+    data: Data,
+    output: Output,
+    settings: dict[str, Any],
+    sources: list[Any],
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Refresh the counts after an edit. Ids, notes and comments are kept."""
+    edited = c45rules.load(rules)
+    # Recounting in place keeps all of the file but its counts, so --force allows it.
+    inputs = [data, None if force else rules, *sources]
+    check_output(output, "a rule file", inputs, force, keeping=edited.comments)
+    with working():
+        fresh = c45rules.recount(edited, data, **settings)
+    fresh.save(output, force)
+    show_rules(fresh, as_json)
+    say(f"\nSaved {output}.")
+
+
+@with_settings(audit.ReleaseSettings)
+def release(
+    rules: RulesFile,
+    data: Data,
+    output: Output,
+    settings: dict[str, Any],
+    sources: list[Any],
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write a copy to publish, without small counts and rare levels."""
+    check_output(output, "a rule file", [rules, data, *sources], force)
+    with working():
+        public = c45rules.release(rules, data, **settings)
+    public.save(output, force)
+    show_rules(public, as_json)
+    say(f"\nSaved {output}. Read its notes before you publish: this does not make it anonymous.")
+
+
+@with_settings(audit.DiffSettings)
+def diff(
+    rules: Annotated[Path, typer.Argument(metavar="A", help="The earlier rule file.")],
+    after: Annotated[Path, typer.Argument(metavar="B", help="The later rule file.")],
+    settings: dict[str, Any],
+    data: OptionalData = None,
+    as_json: Json = False,
+) -> None:
+    """Compare two rule files and, given data, their answers."""
+    with working() if data else nullcontext():
+        difference = c45rules.diff(rules, after, data, **settings)
+    show(difference, as_json)
