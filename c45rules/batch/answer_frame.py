@@ -1,7 +1,7 @@
 """Answers as the table that users get from `decide_table` and `predict`."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,8 @@ from c45rules.rules.model import Target
 from c45rules.rules.ruleset import RuleSet
 
 _LABEL_DTYPES = {"text": object, "integer": "Int64", "boolean": "boolean"}
-
-
-class _Part(NamedTuple):
-    """One input's share of some rows' text: `words[code - 1]`, or nothing where the code is 0."""
-
-    codes: np.ndarray
-    words: list[str]
+# One input's share of some rows' text: codes and words. It is `words[code - 1]`, or none for 0.
+_Part = tuple[np.ndarray, list[str]]
 
 
 def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
@@ -58,7 +53,7 @@ def _labels(target: Target, positions: np.ndarray) -> Any:
 def _needs(rules: RuleSet, answers: Answers) -> np.ndarray:
     rows = np.flatnonzero(answers.undetermined)
     names = [name for name in rules.evaluator.readers if name in answers.needs]
-    parts = [_Part(answers.needs[name][rows], [name]) for name in names]
+    parts = [(answers.needs[name][rows], [name]) for name in names]
     return _joined(len(answers.rule), rows, parts, ", ")
 
 
@@ -73,7 +68,7 @@ def _problems(rules: RuleSet, answers: Answers) -> np.ndarray:
         if each.readings:
             codes = np.zeros(len(rows), np.intp)
             codes[rows.searchsorted(each.rows)] = each.codes + 1
-            parts.append(_Part(codes, [reading.problem for reading in each.readings]))
+            parts.append((codes, [reading.problem for reading in each.readings]))
     return _joined(len(answers.rule), rows, parts, "; ")
 
 

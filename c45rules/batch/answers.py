@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,19 +13,13 @@ from c45rules.rules.evaluator import Step
 from c45rules.rules.ruleset import RuleSet
 
 
-class Doubt(NamedTuple):
-    """Packed rows that an unknown rule could decide, and whose best guess is another class."""
-
-    step: Step
-    rows: np.ndarray
-
-
 @dataclass(frozen=True, eq=False)
 class Answers:
     """An entry for each row.
 
     `rule` is the position of the deciding rule, or `n_rules` for `otherwise`. `best_guess` and
-    `label` index the target's classes, or are NO_CLASS.
+    `label` index the target's classes, or are NO_CLASS. `doubts` has each unknown rule, with the
+    packed rows that it could decide and whose best guess is another class.
     """
 
     n_rules: int
@@ -34,7 +27,7 @@ class Answers:
     best_guess: np.ndarray
     undetermined: np.ndarray
     truths: Truths
-    doubts: list[Doubt]
+    doubts: list[tuple[Step, np.ndarray]]
 
     @property
     def cells(self) -> Mapping[str, Cells]:

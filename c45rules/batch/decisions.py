@@ -1,14 +1,13 @@
 """Deciding every row of a table at once, exactly as the evaluator decides one."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from c45rules.batch.answer_frame import mention_if_stale, tabulate
-from c45rules.batch.answers import Answers, Doubt, place_probabilities
+from c45rules.batch.answers import Answers, place_probabilities
 from c45rules.batch.possible_rules import possible_rows
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
@@ -34,7 +33,18 @@ def decide_table(
 ) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    decide = partial(_decide_frames, rules, columns, decimal, check_ranges)
+
+    def decide(frames: Any) -> pd.DataFrame:
+        """Of one frame, or of all the pieces of a file."""
+        tables, seen = [], Histograms()
+        for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
+            answers = answer(rules, with_decimal(frame, decimal), columns)
+            tables.append(tabulate(rules, answers, frame.index))
+            if check_ranges:
+                seen += histograms(rules, answers.cells)
+        seen.check(rules)
+        return pd.concat(tables) if len(tables) > 1 else tables[0]
+
     if isinstance(data, pd.DataFrame):
         return decide(data)
     wanted = needed_columns(rules, columns)
@@ -49,24 +59,6 @@ def decide_table(
 
 def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:
     return [column_of(name, columns) for name in rules.evaluator.readers]
-
-
-def _decide_frames(
-    rules: RuleSet,
-    columns: Mapping[str, str] | None,
-    decimal: str | None,
-    check_ranges: bool,
-    frames: Any,
-) -> pd.DataFrame:
-    """Of one frame, or of all the pieces of a file."""
-    tables, seen = [], Histograms()
-    for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
-        answers = answer(rules, with_decimal(frame, decimal), columns)
-        tables.append(tabulate(rules, answers, frame.index))
-        if check_ranges:
-            seen += histograms(rules, answers.cells)
-    seen.check(rules)
-    return pd.concat(tables) if len(tables) > 1 else tables[0]
 
 
 def answer(
@@ -114,7 +106,7 @@ def answer(
                 moving &= ~rows
         for step, then, rows in zip(steps, thens, possible, strict=True):
             if (rival := rows & ~guessed[then]).any():
-                doubts.append(Doubt(step, rival))
+                doubts.append((step, rival))
                 undetermined |= rival
     rule = _from_digits(digits, truths)
     best_guess = np.array(thens)[rule]

@@ -58,7 +58,8 @@ class _Model:
         }
 
     def build(self) -> Element:
-        first = self._number("first_true", "The position of the first true rule.", self._rules())
+        rows = self._first_true(enumerate((rule.when for rule in self.rules.rules), 1))
+        first = self._decision("first_true", "The position of the first true rule.", rows)
         self._answer(first, self._possible_classes(first))
         inputs = (
             node(
@@ -81,9 +82,9 @@ class _Model:
             namespace=f"urn:c45rules:{logic_sha256(self.rules)}",
         )
 
-    def _decision(self, wanted: str, text: str, rows: list[_Row], outputs: dict[str, str]) -> str:
-        """Adds a table, which requires the inputs and decisions that its rows name."""
-        name = self.names.new(wanted)
+    def _decision(self, wanted: str, text: str, given: Iterable[_Row], /, **outputs: str) -> str:
+        """Adds a table that requires what its rows name. Without `outputs`, it gives a number."""
+        name, rows = self.names.new(wanted), list(given)
         columns = {each: self.types[each] for row in rows for each in row.cells}
         words = {word for row in rows for each in row.outputs for word in re.findall(r"\w+", each)}
         required = (
@@ -92,26 +93,11 @@ class _Model:
             if each in columns or each in words
         )
         typed = {} if outputs else {"typeRef": "number"}
-        self.decisions.append(
-            node(
-                "decision",
-                node("description", text),
-                node("variable", name=name, **typed),
-                *required,
-                _table(rows, columns, outputs or {name: "number"}),
-                id=wanted,
-                name=name,
-            )
-        )
+        about = node("description", text), node("variable", name=name, **typed)
+        table = _table(rows, columns, outputs or {name: "number"})
+        self.decisions.append(node("decision", *about, *required, table, id=wanted, name=name))
         self.types[name], self.sources[name] = "number", ("requiredDecision", f"#{wanted}")
         return name
-
-    def _number(self, wanted: str, text: str, rows: Iterable[_Row]) -> str:
-        return self._decision(wanted, text, list(rows), {})
-
-    def _rules(self) -> Iterator[_Row]:
-        rules = common.rules_with_classes(self.rules)
-        return self._first_true((at, rule.when) for at, (rule, _) in enumerate(rules, 1))
 
     def _first_true(self, rules: Iterable[tuple[int, Iterable[Condition]]]) -> Iterator[_Row]:
         for at, when in rules:
@@ -126,7 +112,7 @@ class _Model:
         implied = self.implied
         text = "The first true rule, supposing a value for one input."
         ends = [
-            self._number(f"implied_{n}", text, self._first_true(each))
+            self._decision(f"implied_{n}", text, self._first_true(each))
             for n, each in enumerate(implied.lists, 1)
         ]
 
@@ -136,7 +122,7 @@ class _Model:
             if reaches and formula not in self.reaches:
                 row = _Row("Always", {start: ["> 0"]}, [formula])
                 name, text = f"reach_{len(self.reaches) + 1}", "The furthest rule that is reached."
-                self.reaches[formula] = self._number(name, text, [row])
+                self.reaches[formula] = self._decision(name, text, [row])
             return self.reaches.get(formula, start)
 
         def rows(places: list[int]) -> Iterator[_Row]:
@@ -148,7 +134,9 @@ class _Model:
 
         furthest = least(first, implied.shared)
         return {
-            then: self._number(f"possible_{n}", "The last possible rule of a class.", rows(places))
+            then: self._decision(
+                f"possible_{n}", "The last possible rule of a class.", rows(places)
+            )
             for n, (then, places) in enumerate(implied.candidates.items(), 1)
         }
 
@@ -160,7 +148,7 @@ class _Model:
             rows.append(_Row("Its class is possible", {first: [places], last: ["> 0"]}, [first]))
         rows.append(_Row("Its class is impossible", {}, [_call("max", names)]))
         text = "The first true rule, or else the last possible one."
-        deciding = self._number("deciding", text, rows)
+        deciding = self._decision("deciding", text, rows)
         rows = []
         for at, step in enumerate(self.rules.evaluator.steps, 1):
             guess, rule = dmn_feel.literal(step.then), dmn_feel.literal(step.id)
@@ -169,7 +157,7 @@ class _Model:
             rows.append(_Row("No other class is possible", here | no_rival, [guess, guess, rule]))
             rows.append(_Row("Undetermined", here, ["null", guess, rule]))
         outputs = dict(zip(self.answers, (self.class_type, self.class_type, "string"), strict=True))
-        self._decision("answer", "The label is null if another class is possible.", rows, outputs)
+        self._decision("answer", "The label is null if another class is possible.", rows, **outputs)
 
     def _tests(
         self, when: Iterable[Condition], write: Callable[[dmn_feel.Cells, list[Condition]], Any]

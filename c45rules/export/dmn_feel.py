@@ -17,31 +17,10 @@ from c45rules.rules.model import Condition, Input
 
 _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _OPPOSITES = {"at_least": "<", "at_most": ">"}
-_RESERVED = frozenset(
-    [
-        "and",
-        "between",
-        "date",
-        "else",
-        "every",
-        "external",
-        "false",
-        "for",
-        "function",
-        "if",
-        "in",
-        "instance",
-        "not",
-        "null",
-        "of",
-        "or",
-        "return",
-        "satisfies",
-        "some",
-        "then",
-        "true",
-    ]
-)
+_is_reserved = re.compile(
+    "and|between|date|else|every|external|false|for|function|if|in|instance|not|null|of|or|return"
+    "|satisfies|some|then|true"
+).fullmatch
 
 
 def literal(value: Any) -> str:
@@ -69,9 +48,9 @@ def listed(values: Iterable[Any]) -> str:
 def name_for(name: str) -> str:
     """The name itself if FEEL allows it, or else a like one."""
     words = re.findall(r"\w+", re.sub("[ª²³µ¹º¼½¾]", "", name))
-    is_plain = re.fullmatch(r"[ /-]".join(words), name) and not _RESERVED.intersection(words)
+    is_plain = re.fullmatch(r"[ /-]".join(words), name) and not any(map(_is_reserved, words))
     allowed = name if is_plain else "_".join(words)
-    needs_start = not allowed or allowed[0].isdigit() or allowed in _RESERVED
+    needs_start = not allowed or allowed[0].isdigit() or _is_reserved(allowed)
     return f"input_{allowed}" if needs_start else allowed
 
 

@@ -57,15 +57,11 @@ class ImpliedLists:
         return [tuple(sorted(self._number(name, each) for each in kept))]
 
     def _number(self, name: str, steps: tuple[int, ...]) -> int:
+        def is_kept(condition: Condition) -> bool:
+            return condition.input != name or condition.test == "missing"
+
         if (name, steps) not in self._numbers:
             self._numbers[name, steps] = len(self.lists)
-            self.lists.append(
-                [
-                    (
-                        at + 1,
-                        [c for c in self.when(at + 1) if c.input != name or c.test == "missing"],
-                    )
-                    for at in steps
-                ]
-            )
+            rest = [(at + 1, list(filter(is_kept, self.when(at + 1)))) for at in steps]
+            self.lists.append(rest)
         return self._numbers[name, steps]

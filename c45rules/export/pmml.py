@@ -5,22 +5,14 @@ the deciding rule and whether the answer is in doubt. If so, the score is a clas
 """
 
 from collections.abc import Iterable
+from copy import deepcopy
 from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from c45rules.export import common
 from c45rules.export.implied_lists import ImpliedLists, Reach
-from c45rules.export.pmml_fields import (
-    OPERATORS,
-    Fields,
-    apply,
-    constant,
-    field,
-    holds,
-    if_given,
-    spelt,
-)
+from c45rules.export.pmml_fields import Fields, apply, compared, compound, constant, field, spelt
 from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.model import Condition
 from c45rules.rules.ruleset import RuleSet
@@ -28,6 +20,7 @@ from c45rules.rules.text.phrases import printable
 from c45rules.version import VERSION
 
 _DATA_TYPES = {"text": "string", "integer": "integer", "boolean": "boolean"}
+_CATEGORICAL = {"optype": "categorical"}
 
 
 def to_pmml(rules: RuleSet) -> str:
@@ -53,20 +46,12 @@ class _Model:
         position = self._deciding_rule(first, lasts)
         only_one = (apply(each, *map(field, lasts.values())) for each in ("sum", "max"))
         in_doubt = self.fields.derive("in doubt", "boolean", apply("notEqual", *only_one))
-        target = node(
-            "DataField",
-            *(node("Value", value=each) for each in (*self.classes, self.no_answer)),
-            name=self.target,
-            optype="categorical",
-            dataType="string",
-        )
+        classes = (node("Value", value=each) for each in (*self.classes, self.no_answer))
+        target = node("DataField", *classes, name=self.target, **_CATEGORICAL, dataType="string")
+        predicted = node("MiningField", name=self.target, usageType="target")
         model = node(
             "RuleSetModel",
-            node(
-                "MiningSchema",
-                *self.fields.mining,
-                node("MiningField", name=self.target, usageType="target"),
-            ),
+            node("MiningSchema", *self.fields.mining, predicted),
             self._output(position, in_doubt),
             node("LocalTransformations", *self.fields.derived),
             self._rule_set(position, in_doubt),
@@ -87,13 +72,8 @@ class _Model:
         if not (when := tuple(when)):
             return constant(True)
         if when not in self.truths:
-            tests = list(map(self.fields.test, when))
-            failures = [if_given(t.input, apply("not", holds(t)), constant(False)) for t in tests]
-            gaps = [apply("isMissing", field(n)) for n in dict.fromkeys(t.input for t in tests)]
-            unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
-            truth = apply("if", apply("or", *failures), constant("false"), unless_false)
             name = f"truth of {printable(self.rules.rules[at - 1].id)}"
-            self.truths[when] = self.fields.derive(name, "string", truth)
+            self.truths[when] = self.fields.derive(name, "string", self.fields.truth(when))
         function, word = ("equal", "true") if outcome == "true" else ("notEqual", "false")
         return apply(function, field(self.truths[when]), constant(word))
 
@@ -150,40 +130,27 @@ class _Model:
     def _output(self, position: str, in_doubt: str) -> Element:
         class_type = _DATA_TYPES[self.rules.target.type]
         ids = [step.id for step in self.rules.evaluator.steps]
-        label = apply(
-            "if", apply("not", field(in_doubt)), _by_position(position, self.thens, class_type)
-        )
+        guess = _by_position(position, self.thens, class_type)
         contents = [
-            (label, class_type),
-            (_by_position(position, self.thens, class_type), class_type),
+            (apply("if", apply("not", field(in_doubt)), deepcopy(guess)), class_type),
+            (guess, class_type),
             (_by_position(position, ids, "string"), "string"),
         ]
+        derived = {"feature": "transformedValue"}
         outputs = (
-            node(
-                "OutputField",
-                expression,
-                name=name,
-                optype="categorical",
-                dataType=data_type,
-                feature="transformedValue",
-            )
-            for name, (expression, data_type) in zip(self.answers, contents, strict=True)
+            node("OutputField", expression, name=name, **_CATEGORICAL, dataType=kind, **derived)
+            for name, (expression, kind) in zip(self.answers, contents, strict=True)
         )
         return node("Output", *outputs)
 
     def _rule_set(self, position: str, in_doubt: str) -> Element:
         doubt_id = common.Names(rule.id for rule in self.rules.rules).new("undetermined")
-        doubted = node("SimplePredicate", field=in_doubt, operator="equal", value="true")
+        doubted = compared(in_doubt, "equal", True)
         simple_rules = (
             node(
                 "SimpleRule",
                 node("Extension", name="words", value=common.described(rule, then, self.rules)),
-                node(
-                    "CompoundPredicate",
-                    _compound("and", map(self._predicate, rule.when)),
-                    node("SimplePredicate", field=position, operator="equal", value=str(at)),
-                    booleanOperator="or",
-                ),
+                compound("or", [self.fields.predicate(rule.when), compared(position, "equal", at)]),
                 id=rule.id,
                 score=spelt(then),
             )
@@ -197,23 +164,6 @@ class _Model:
             *simple_rules,
             node("SimpleRule", node("True"), id=common.OTHERWISE, score=otherwise),
         )
-
-    def _predicate(self, condition: Condition) -> Element:
-        test = self.fields.test(condition)
-
-        def compared(operator: str, value: Any) -> Element:
-            return node("SimplePredicate", field=test.input, operator=operator, value=spelt(value))
-
-        if test.test in OPERATORS:
-            return compared(OPERATORS[test.test], test.value)
-        # Engines disagree on quotes and backslashes in the Array of a SimpleSetPredicate.
-        joiner, operator = ("or", "equal") if test.test == "in" else ("and", "notEqual")
-        return _compound(joiner, (compared(operator, level) for level in test.value))
-
-
-def _compound(joiner: str, predicates: Iterable[Element]) -> Element:
-    first, *others = predicates
-    return node("CompoundPredicate", first, *others, booleanOperator=joiner) if others else first
 
 
 def _by_position(position: str, values: list[Any], data_type: str) -> Element:

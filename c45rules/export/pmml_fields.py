@@ -55,6 +55,23 @@ def holds(test: Condition) -> Element:
     return _among(test.input, test.value, "isIn" if test.test == "in" else "isNotIn")
 
 
+def compared(name: str, operator: str, value: Any) -> Element:
+    return node("SimplePredicate", field=name, operator=operator, value=spelt(value))
+
+
+def compound(joiner: str, predicates: Iterable[Element]) -> Element:
+    first, *others = predicates
+    return node("CompoundPredicate", first, *others, booleanOperator=joiner) if others else first
+
+
+def _predicate(test: Condition) -> Element:
+    if test.test in OPERATORS:
+        return compared(test.input, OPERATORS[test.test], test.value)
+    # Engines disagree on quotes and backslashes in the Array of a SimpleSetPredicate.
+    joiner, operator = ("or", "equal") if test.test == "in" else ("and", "notEqual")
+    return compound(joiner, (compared(test.input, operator, level) for level in test.value))
+
+
 class Fields:
     """The DataFields, MiningFields and DerivedFields of a model's inputs."""
 
@@ -92,6 +109,17 @@ class Fields:
         levels = tuple(map(float if _is_numeric(reader) else spelt, test.value))
         return Condition(self._values[name], test.test, levels)
 
+    def truth(self, when: Iterable[Condition]) -> Element:
+        """An expression that gives "true", "false" or "unknown" for some tests together."""
+        tests = list(map(self.test, when))
+        failures = [if_given(t.input, apply("not", holds(t)), constant(False)) for t in tests]
+        gaps = [apply("isMissing", field(n)) for n in dict.fromkeys(t.input for t in tests)]
+        unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
+        return apply("if", apply("or", *failures), constant("false"), unless_false)
+
+    def predicate(self, when: Iterable[Condition]) -> Element:
+        return compound("and", (_predicate(self.test(condition)) for condition in when))
+
     def _declare(self, declared: Input, asked_if_missing: bool) -> None:
         """Text in a field of numbers is invalid, which PMML can only call missing, or refuse."""
         reader = self._readers[declared.name]
@@ -99,14 +127,9 @@ class Fields:
         words = lookup_tables.missing_words(reader) if is_numeric and asked_if_missing else []
         cased = (each for word in words for each in (word, word.upper(), word.capitalize()))
         markers = dict.fromkeys(["NaN", *cased]) if words else ()
-        self.data.append(
-            node(
-                "DataField",
-                *(node("Value", value=marker, property="missing") for marker in markers),
-                name=declared.name,
-                **_typed("double" if is_numeric else "string"),
-            )
-        )
+        listed = (node("Value", value=marker, property="missing") for marker in markers)
+        typed = _typed("double" if is_numeric else "string")
+        self.data.append(node("DataField", *listed, name=declared.name, **typed))
         treatment = "returnInvalid" if asked_if_missing else "asMissing"
         self.mining.append(node("MiningField", name=declared.name, invalidValueTreatment=treatment))
 
@@ -205,10 +228,6 @@ def _looked_up(name: str, table: dict[str, Any]) -> Element:
         node("row", node("spelling", key), node("level", spelt(level)))
         for key, level in table.items()
     )
-    return node(
-        "MapValues",
-        node("FieldColumnPair", field=name, column="spelling"),
-        node("InlineTable", *rows),
-        outputColumn="level",
-        dataType="string",
-    )
+    pair = node("FieldColumnPair", field=name, column="spelling")
+    inline = node("InlineTable", *rows)
+    return node("MapValues", pair, inline, outputColumn="level", dataType="string")

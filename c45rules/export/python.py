@@ -3,6 +3,7 @@
 import ast
 import inspect
 from pprint import pformat
+from textwrap import indent
 
 from c45rules.export import common
 from c45rules.rules import evaluator
@@ -30,15 +31,11 @@ def to_python(rules: RuleSet) -> str:
     imports, definitions = _evaluator_source()
     comments = "\n".join(f"# {line}" for line in common.heading(rules))
     entries = "".join(
-        f"    {key!r}:\n{_indented(pformat(value, width=92, sort_dicts=False))},\n"
+        f"    {key!r}:\n{indent(pformat(value, width=92, sort_dicts=False), ' ' * 8)},\n"
         for key, value in to_document(rules).items()
     )
     parts = [_DOCSTRING, comments, imports, f"RULES = {{\n{entries}}}", definitions]
     return "\n\n".join(parts) + "\n\n\n" + _ENDING
-
-
-def _indented(text: str) -> str:
-    return "\n".join(f"        {line}" for line in text.split("\n"))
 
 
 def _evaluator_source() -> tuple[str, str]:

@@ -4,10 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from c45rules.errors import C45RulesError
-from c45rules.export.dmn import to_dmn
-from c45rules.export.pmml import to_pmml
-from c45rules.export.python import to_python
-from c45rules.export.sql import to_sql
+from c45rules.export import dmn, pmml, python, sql
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules import values
 from c45rules.rules.file.overwrite import check_output
@@ -16,10 +13,10 @@ from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.ruleset import RuleSet
 
 _WRITERS: dict[str, Callable[..., str]] = {
-    "sql": to_sql,
-    "pmml": to_pmml,
-    "dmn": to_dmn,
-    "python": to_python,
+    "sql": sql.to_sql,
+    "pmml": pmml.to_pmml,
+    "dmn": dmn.to_dmn,
+    "python": python.to_python,
     "json": to_json,
 }
 _SUFFIXES = {".sql": "sql", ".pmml": "pmml", ".dmn": "dmn", ".py": "python", ".json": "json"}

@@ -26,6 +26,7 @@ BOOLEAN_WORDS = {
 }
 NUMBER = r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf(?:inity)?)"
 CENSORED = rf"(<=|>=|<|>|≤|≥)\s*({NUMBER})"
+PERCENT = r"((?:[<>]=?|[≤≥])?)\s*([+-]?[0-9]{0,99}\.?[0-9]{1,99})\s*%"
 SIGNS = {
     "<": "below",
     "<=": "at_most",
@@ -42,7 +43,7 @@ MAX_JOINT_RULES = 64
 
 _is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
 _is_plain_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+").fullmatch
-_percent = re.compile(r"((?:[<>]=?|[≤≥])?)\s*([+-]?[0-9]{0,99}\.?[0-9]{1,99})\s*%").fullmatch
+_percent = re.compile(PERCENT).fullmatch
 _NOT_GIVEN = object()
 
 
@@ -128,7 +129,7 @@ class Reader:
     def __init__(self, name: str, declared: Mapping[str, Any]) -> None:
         self.name = name
         self.type = declared["type"]
-        self._percent_scale = 0 if declared.get("unit") == "%" else -2  # 47% is 47, or 0.47.
+        self.percent_scale = 0 if declared.get("unit") == "%" else -2  # 47% is 47, or 0.47.
         self.date_format = declared.get("date_format")
         self.levels = (False, True) if self.type == "boolean" else tuple(declared.get("levels", ()))
         self.index = {level: at for at, level in enumerate(self.levels)}
@@ -176,9 +177,7 @@ class Reader:
         text = as_text(value)
         word = folded(text)
         if self.type == "number" and word not in self.missing_words and (parts := _percent(word)):
-            return self._read_with_care(
-                f"{parts[1]}{Decimal(parts[2]).scaleb(self._percent_scale)}"
-            )
+            return self._read_with_care(f"{parts[1]}{Decimal(parts[2]).scaleb(self.percent_scale)}")
         number = None if self.type == "date" else as_number(value)
         if text in self._exact:
             return self._exact[text]

@@ -1,10 +1,14 @@
-"""The immutable parts of a rule set. Each checks itself, and takes any collection for a tuple."""
+"""The immutable parts of a rule set. Each checks itself, and takes any collection for a tuple.
+
+A part's fields are its keys in the rule file, in the order in which they are written. So a new key
+needs only a field made by `optional`, and its entry in schema.json.
+"""
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -27,23 +31,35 @@ _LABEL_TYPES = {"text": str, "integer": int, "boolean": bool}
 PERCENTILES = (1, 5, 10, 25, 50, 75, 90, 95, 99)
 
 
-def mapping_field() -> Any:
-    return field(default_factory=dict, hash=False)
+def optional(check: Callable[[Any, str], Any], default: Any = None) -> Any:
+    """A key that may be left out. `check(value, key)` gives any other value its checked form."""
+    unset: Any = {"default_factory": dict} if default == {} else {"default": default}
+    return field(**unset, hash=False, metadata={"check": check})
 
 
-def set_fields(part: object, **fields: Any) -> None:
+def set_fields(part: object, **checked: Any) -> None:
     """Give a frozen part, while it is being built, the checked form of its fields."""
-    vars(part).update(fields)
+    vars(part).update(checked)
 
 
 @dataclass(frozen=True)
-class Target:
+class Part:
+    """A mapping of the rule file. Its `extras` are the user's own keys, which start with x-."""
+
+    def __post_init__(self) -> None:
+        for key in fields(self):
+            if key.metadata and (value := getattr(self, key.name)) is not key.default:
+                vars(self)[key.name] = key.metadata["check"](value, key.name)
+
+
+@dataclass(frozen=True)
+class Target(Part):
     """What a rule set predicts. `positive` is the class whose risk is meant, if any."""
 
     name: str
     type: TargetType
     classes: tuple[Label, ...]
-    extras: Mapping[str, Any] = mapping_field()
+    extras: Mapping[str, Any] = optional(values.extras, {})
     positive: Label | None = None
 
     def __post_init__(self) -> None:
@@ -55,8 +71,8 @@ class Target:
         if not classes:
             raise C45RulesError("The target needs at least one class.")
         values.distinct(classes, "The class")
-        name = values.text(self.name, "The target's name")
-        set_fields(self, name=name, classes=classes, extras=values.extras(self.extras))
+        set_fields(self, name=values.text(self.name, "The target's name"), classes=classes)
+        super().__post_init__()
         if self.positive is not None:
             set_fields(self, positive=self.label(self.positive))
 
@@ -70,7 +86,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Input:
+class Input(Part):
     """A value that rules may test, and how to read it.
 
     Levels are all integers or all text. Either end of `valid` may be None, for no limit.
@@ -79,32 +95,25 @@ class Input:
     name: str
     type: InputType
     levels: tuple[Level, ...] = ()
-    ordered: bool = False
-    unit: str | None = None
+    ordered: bool = optional(values.flag, False)
+    unit: str | None = optional(values.text)
     valid: tuple[Any, Any] | None = None
-    missing_codes: tuple[Any, ...] = ()
-    date_format: str | None = None
-    extras: Mapping[str, Any] = mapping_field()
+    missing_codes: tuple[Any, ...] = optional(values.missing_codes, ())
+    date_format: str | None = optional(values.text)
+    extras: Mapping[str, Any] = optional(values.extras, {})
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(InputType), f"The type of {shown(self.name)}")
-        codes = values.several(self.missing_codes, "missing_codes")
-        set_fields(
-            self,
-            name=values.text(self.name, "An input's name"),
-            levels=self._checked_levels(),
-            ordered=values.flag(self.ordered, "ordered"),
-            unit=values.optional_text(self.unit, "unit"),
-            missing_codes=tuple(dict.fromkeys(map(_missing_code, codes))),
-            extras=values.extras(self.extras),
-        )
+        name = values.text(self.name, "An input's name")
+        set_fields(self, name=name, levels=self._checked_levels())
+        super().__post_init__()
         if self.ordered:
             self._require("ordered", "category")
         if self.valid is not None:
             set_fields(self, valid=self._checked_valid())
         if self.date_format is not None:
             self._require("date_format", "date")
-            _check_date_format(values.text(self.date_format, "date_format"))
+            _check_date_format(self.date_format)
 
     def _require(self, key: str, *types: str) -> None:
         if self.type not in types:
@@ -164,12 +173,6 @@ def _find(value: Any, known: Mapping[Any, Any], what: str) -> Any:
     )
 
 
-def _missing_code(code: Any) -> Any:
-    if isinstance(code, date):
-        return code.isoformat()[:10]
-    return code if type(code) in (int, float) and abs(code) < math.inf else as_text(code)
-
-
 def _check_date_format(spelling: str) -> None:
     sample = datetime.fromisoformat("2001-11-23T00:00+00:00")
     try:
@@ -209,7 +212,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(Part):
     """Conditions that must all hold. `cases` are the rows that the rule decided.
 
     The conditions on one input are put side by side, lower bounds first. Learning that starts from
@@ -218,13 +221,13 @@ class Rule:
 
     id: str
     when: tuple[Condition, ...]
-    cases: Cases = field(default=None, hash=False)
-    note: str | None = None
-    extras: Mapping[str, Any] = mapping_field()
-    locked: bool = False
+    cases: Cases = optional(values.counts)
+    note: str | None = optional(values.text)
+    extras: Mapping[str, Any] = optional(values.extras, {})
+    locked: bool = optional(values.flag, False)
 
     def __post_init__(self) -> None:
-        values.flag(self.locked, "locked")
+        super().__post_init__()
         if not values.text(self.id, "A rule's id").strip() or self.id == "otherwise":
             raise C45RulesError(f"A rule's id cannot be {shown(self.id)}. Use one such as R1.")
         when = values.several(self.when, "a rule's conditions", Condition)
@@ -234,83 +237,62 @@ class Rule:
             )
         values.distinct(((each.input, each.test) for each in when), f"In rule {self.id}, the test")
         places = {name: at for at, name in enumerate(dict.fromkeys(each.input for each in when))}
-        set_fields(
-            self,
-            when=tuple(sorted(when, key=lambda each: (places[each.input], TESTS.index(each.test)))),
-            cases=values.counts(self.cases, "cases"),
-            note=values.optional_text(self.note, "note"),
-            extras=values.extras(self.extras),
-        )
+        ordered = sorted(when, key=lambda each: (places[each.input], TESTS.index(each.test)))
+        set_fields(self, when=tuple(ordered))
 
 
 @dataclass(frozen=True)
-class Group:
+class Group(Part):
     """Neighbouring rules that give the same class."""
 
     then: Label
     rules: tuple[Rule, ...]
-    extras: Mapping[str, Any] = mapping_field()
+    extras: Mapping[str, Any] = optional(values.extras, {})
 
     def __post_init__(self) -> None:
         rules = values.several(self.rules, "a group's rules", Rule)
-        set_fields(
-            self, then=values.native(self.then), rules=rules, extras=values.extras(self.extras)
-        )
+        set_fields(self, then=values.native(self.then), rules=rules)
+        super().__post_init__()
 
 
 @dataclass(frozen=True)
-class Otherwise:
+class Otherwise(Part):
     """The answer when no rule is true. `undetermined` rows fell here only for want of a value."""
 
     then: Label | None
-    cases: Cases = field(default=None, hash=False)
-    undetermined: Cases = field(default=None, hash=False)
-    note: str | None = None
-    extras: Mapping[str, Any] = mapping_field()
+    cases: Cases = optional(values.counts)
+    undetermined: Cases = optional(values.counts)
+    note: str | None = optional(values.text)
+    extras: Mapping[str, Any] = optional(values.extras, {})
 
     def __post_init__(self) -> None:
-        set_fields(
-            self,
-            then=values.native(self.then),
-            cases=values.counts(self.cases, "cases"),
-            undetermined=values.counts(self.undetermined, "undetermined"),
-            note=values.optional_text(self.note, "note"),
-            extras=values.extras(self.extras),
-        )
+        set_fields(self, then=values.native(self.then))
+        super().__post_init__()
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(Part):
     """Where the counts came from.
 
     `quantiles` has each numeric input's rounded values at `PERCENTILES`. `min_count` is the least
     count that a released file may show.
     """
 
-    class_counts: Cases = field(default=None, hash=False)
-    logic_sha256: str | None = None
-    data_sha256: str | None = None
-    learned_with: Mapping[str, Any] = mapping_field()
-    extras: Mapping[str, Any] = mapping_field()
-    quantiles: Mapping[str, Any] = mapping_field()
-    min_count: int | None = None
+    class_counts: Cases = optional(values.counts)
+    logic_sha256: str | None = optional(values.text)
+    data_sha256: str | None = optional(values.text)
+    learned_with: Mapping[str, Any] = optional(values.free_mapping, {})
+    extras: Mapping[str, Any] = optional(values.extras, {})
+    min_count: int | None = optional(values.positive_integer)
+    quantiles: Mapping[str, Any] = optional(values.free_mapping, {})
 
     def __post_init__(self) -> None:
-        if self.min_count is not None and (type(self.min_count) is not int or self.min_count < 1):
-            raise C45RulesError("min_count must be a whole number, at least 1.")
-        quantiles = values.free_mapping(self.quantiles, "quantiles")
-        for name, found in quantiles.items():
-            what = f"The quantiles of {name}"
-            numbers = [values.number(each, what) for each in values.several(found, what)]
-            if len(numbers) != len(PERCENTILES) or numbers != sorted(numbers):
-                raise C45RulesError(f"{what} must be {len(PERCENTILES)} rising numbers.")
-            quantiles[name] = tuple(numbers)
-        set_fields(
-            self,
-            class_counts=values.counts(self.class_counts, "class_counts"),
-            logic_sha256=values.optional_text(self.logic_sha256, "logic_sha256"),
-            data_sha256=values.optional_text(self.data_sha256, "data_sha256"),
-            learned_with=values.free_mapping(self.learned_with, "learned_with"),
-            quantiles=quantiles,
-            extras=values.extras(self.extras),
-        )
+        super().__post_init__()
+        set_fields(self, quantiles={name: self._checked(name) for name in self.quantiles})
+
+    def _checked(self, name: str) -> tuple[float, ...]:
+        what = f"The quantiles of {name}"
+        numbers = [values.number(each, what) for each in values.several(self.quantiles[name], what)]
+        if len(numbers) != len(PERCENTILES) or numbers != sorted(numbers):
+            raise C45RulesError(f"{what} must be {len(PERCENTILES)} rising numbers.")
+        return tuple(numbers)

@@ -8,30 +8,19 @@ from os import PathLike
 from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.rules import values
+from c45rules.rules import model, values
 from c45rules.rules.checks import find_input, fitted_cases, fitted_condition, refuse_empty_range
 from c45rules.rules.document import to_document
 from c45rules.rules.evaluator import Decision, Evaluator
 from c45rules.rules.file.comments import Comment
-from c45rules.rules.model import (
-    Cases,
-    Condition,
-    Evidence,
-    Group,
-    Input,
-    Otherwise,
-    Rule,
-    Target,
-    mapping_field,
-    set_fields,
-)
+from c45rules.rules.model import Cases, Evidence, Group, Input, Otherwise, Rule, Target, set_fields
 lazy from c45rules.batch.decisions import decide_table
 lazy from c45rules.rules.file.writer import save
 lazy from c45rules.rules.text.summary import as_html, as_plain_text
 
 
 @dataclass(frozen=True, repr=False)
-class RuleSet:
+class RuleSet(model.Part):
     """An ordered list of rules, in which the first true rule decides.
 
     `comments` are those of the file that it was loaded from. `save` writes them back, and they
@@ -43,8 +32,8 @@ class RuleSet:
     groups: tuple[Group, ...]
     otherwise: Otherwise
     evidence: Evidence = field(default_factory=Evidence)
-    about: Mapping[str, Any] = mapping_field()
-    extras: Mapping[str, Any] = mapping_field()
+    about: Mapping[str, Any] = model.optional(values.free_mapping, {})
+    extras: Mapping[str, Any] = model.optional(values.extras, {})
     comments: tuple[Comment, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
@@ -53,34 +42,36 @@ class RuleSet:
         values.distinct((each.name for each in self.inputs), "The input")
         otherwise = values.instance(self.otherwise, Otherwise, "otherwise")
         evidence = values.instance(self.evidence, Evidence, "evidence")
+        then = None if otherwise.then is None else target.label(otherwise.then)
         set_fields(
             self,
             groups=tuple(map(self._fitted_group, values.several(self.groups, "groups", Group))),
-            otherwise=replace(
-                otherwise,
-                then=None if otherwise.then is None else target.label(otherwise.then),
-                cases=fitted_cases(otherwise.cases, target),
-                undetermined=fitted_cases(otherwise.undetermined, target),
-            ),
-            evidence=replace(evidence, class_counts=fitted_cases(evidence.class_counts, target)),
-            about=values.free_mapping(self.about, "about"),
-            extras=values.extras(self.extras),
+            otherwise=self._fitted(otherwise, then=then),
+            evidence=self._fitted(evidence),
         )
+        super().__post_init__()
         values.distinct((rule.id for rule in self.rules), "The id")
+
+    def _fitted[Kind: model.Part](self, part: Kind, **changes: Any) -> Kind:
+        """A copy with these changes, and with all its counts fitted to the target."""
+        for key in fields(part):
+            if key.metadata.get("check") is values.counts:
+                changes[key.name] = fitted_cases(getattr(part, key.name), self.target)
+        return replace(part, **changes)
 
     def _fitted_group(self, group: Group) -> Group:
         rules = tuple(map(self._fitted_rule, group.rules))
         return replace(group, then=self.target.label(group.then), rules=rules)
 
     def _fitted_rule(self, rule: Rule) -> Rule:
-        when: list[Condition] = []
+        when: list[model.Condition] = []
         try:
             for name, conditions in groupby(rule.when, lambda condition: condition.input):
                 declared = find_input(name, self.inputs_by_name)
                 fitted = [fitted_condition(condition, declared) for condition in conditions]
                 refuse_empty_range(fitted, declared)
                 when += fitted
-            return replace(rule, when=tuple(when), cases=fitted_cases(rule.cases, self.target))
+            return self._fitted(rule, when=tuple(when))
         except C45RulesError as error:
             raise C45RulesError(f"Rule {rule.id}: {error}") from None
 

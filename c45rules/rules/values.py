@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -32,8 +33,10 @@ def text(value: Any, what: str) -> str:
     return str(value)
 
 
-def optional_text(value: Any, what: str) -> str | None:
-    return None if value is None else text(value, what)
+def positive_integer(value: Any, what: str) -> int:
+    if type(value) is not int or value < 1:
+        raise C45RulesError(f"{what} must be a whole number, at least 1.")
+    return value
 
 
 def flag(value: Any, what: str) -> bool:
@@ -61,17 +64,21 @@ def number(value: Any, what: str) -> float:
 
 
 def day(value: Any, what: str) -> date:
-    try:
-        return date.fromordinal(value.toordinal()) if isinstance(value, date) else _iso(value)
-    except TypeError, ValueError:
-        raise C45RulesError(f"{what} must be a date as YYYY-MM-DD, not {shown(value)}.") from None
+    with suppress(TypeError, ValueError):
+        if isinstance(value, date):
+            return date.fromordinal(value.toordinal())
+        if (parsed := date.fromisoformat(value)).isoformat() == value:
+            return parsed
+    raise C45RulesError(f"{what} must be a date as YYYY-MM-DD, not {shown(value)}.")
 
 
-def _iso(value: str) -> date:
-    parsed = date.fromisoformat(value)
-    if parsed.isoformat() != value:
-        raise ValueError
-    return parsed
+def missing_codes(codes: Any, what: str) -> tuple[Any, ...]:
+    def plain(code: Any) -> Any:
+        if isinstance(code, date):
+            return code.isoformat()[:10]
+        return code if type(code) in (int, float) and abs(code) < math.inf else as_text(code)
+
+    return tuple(dict.fromkeys(map(plain, several(codes, what))))
 
 
 def several(values: Any, what: str, kind: type = object) -> tuple[Any, ...]:
@@ -129,9 +136,9 @@ def _free(value: Any, what: str, depth: int) -> Any:
     return value if type(value) is float and math.isfinite(value) else str(value)
 
 
-def extras(entries: Any) -> dict[str, Any]:
-    plain = free_mapping(entries, "extras")
+def extras(entries: Any, what: str) -> dict[str, Any]:
+    plain = free_mapping(entries, what)
     for key in plain:
         if not key.startswith("x-"):
-            raise C45RulesError(f"The keys of extras must start with x-, unlike {shown(key)}.")
+            raise C45RulesError(f"The keys of {what} must start with x-, unlike {shown(key)}.")
     return plain

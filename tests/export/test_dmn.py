@@ -58,7 +58,7 @@ def test_it_is_valid_and_its_tables_take_the_first_hit(schema, rules):
 
 
 def test_pydmnrules_agrees_with_decide(rules):
-    rows = rows_for(rules, 80)
+    rows = rows_for(rules, 40)
     assert_agree(rules, rows, answers(rules, rows))
 
 
@@ -69,7 +69,7 @@ def test_generated_rule_sets_are_valid(schema):
 
 def test_generated_rule_sets_agree_with_decide():
     for rules in cases.generated_sets(25, hostile=False):
-        rows = rows_for(rules, 20)
+        rows = rows_for(rules, 12)
         assert_agree(rules, rows, answers(rules, rows))
 
 

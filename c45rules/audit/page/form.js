@@ -4,6 +4,7 @@
 
 const NUMBER = new RegExp(`^${MODEL.number}$`);
 const CENSORED = new RegExp(`^${MODEL.censored}$`);
+const PERCENT = new RegExp(`^${MODEL.percent}$`);
 const DAY = 86400000;
 
 const toNumber = (word) => Number(word.replace(/inf(inity)?/, "Infinity"));
@@ -28,12 +29,13 @@ function ifValid(input, low, high = low) {
 }
 
 function read(input, field) {
-  const word = field.value.normalize("NFC").trim().toLowerCase();
+  let word = field.value.normalize("NFC").trim().toLowerCase();
   if (field.tagName === "SELECT") {
     if (word === "other") return { problem: "is not a listed level" };
     return word === "" ? null : { low: Number(word), high: Number(word) };
   }
   if (input.missingWords.includes(word) || MODEL.missingMarkers.includes(word)) return null;
+  word = word.replace(PERCENT, `$1$2e${input.percentScale}`);
   if (input.type === "date" || NUMBER.test(word)) {
     const position = input.type === "date" ? field.valueAsNumber / DAY : toNumber(word);
     return input.missingNumbers.includes(position) ? null : ifValid(input, position);

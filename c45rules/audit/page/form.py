@@ -15,6 +15,7 @@ def form_model(rules: RuleSet) -> dict[str, Any]:
     return {
         "number": evaluator.NUMBER,
         "censored": evaluator.CENSORED,
+        "percent": evaluator.PERCENT,
         "signs": evaluator.SIGNS,
         "missingMarkers": sorted(evaluator.MISSING_MARKERS),
         "classes": [*map(value_words, (*rules.target.classes, None))],
@@ -38,6 +39,7 @@ def _field(reader: Reader, unit: str | None) -> dict[str, Any]:
         "levels": [(value_words(level), reader.read(level)) for level in reader.levels],
         "low": reader.low,
         "high": reader.high,
+        "percentScale": reader.percent_scale,
         "missingWords": sorted(reader.missing_words),
         "missingNumbers": sorted(filter(lambda code: code is not None, reader.missing_numbers)),
     }

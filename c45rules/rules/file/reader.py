@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import count
 from os import PathLike
 from typing import Any
@@ -18,18 +18,15 @@ from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Other
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.values import shown
 
-# The keys that each part must have, and those that it may have.
-KEYS = {
-    "the file": (("format", "target", "inputs", "groups", "otherwise"), ("about", "evidence")),
-    "target": (("name", "classes"), ("type", "positive")),
-    "an input": (("type",), ("levels", "ordered", "unit", "valid", "missing_codes", "date_format")),
-    "a group": (("then", "rules"), ()),
-    "a rule": (("when",), ("id", "locked", "cases", "note")),
-    "otherwise": (("then",), ("cases", "undetermined", "note")),
-    "evidence": (
-        (),
-        ("class_counts", "logic_sha256", "data_sha256", "learned_with", "quantiles", "min_count"),
-    ),
+# What messages call each part, and the keys that it must have.
+PARTS: dict[type, tuple[str, tuple[str, ...]]] = {
+    RuleSet: ("the file", ("format", "target", "inputs", "groups", "otherwise")),
+    Target: ("target", ("name", "classes")),
+    Input: ("an input", ("type",)),
+    Group: ("a group", ("then", "rules")),
+    Rule: ("a rule", ("when",)),
+    Otherwise: ("otherwise", ("then",)),
+    Evidence: ("evidence", ()),
 }
 _NO_LIMIT = {"-.inf": float("-inf"), ".inf": float("inf"), "+.inf": float("inf")}
 
@@ -52,22 +49,19 @@ def as_ruleset(rules: RuleSet | str | PathLike[str]) -> RuleSet:
 def from_text(text: str) -> RuleSet:
     root = parse(text)
     _check_format(root)
-    file = _Part(root, "the file")
+    file = _Part(root, RuleSet)
     target = _target(file["target"])
     declared = _mapping(file["inputs"], "inputs")
     inputs = {name: _input(name, node) for name, node in declared.items()}
-    groups = _Groups(target, inputs).read(file["groups"])
-    return _at(
-        root,
-        RuleSet,
-        target,
-        tuple(inputs.values()),
-        groups,
-        _otherwise(file["otherwise"], target, file["target"]),
-        _evidence(file["evidence"], target),
-        _free(file["about"], "about", as_written=True),
-        file.extras,
-        placed_comments(text, root, groups),
+    groups = _groups(file["groups"], target, inputs)
+    return file.build(
+        target=target,
+        inputs=tuple(inputs.values()),
+        groups=groups,
+        otherwise=_otherwise(file["otherwise"], target, file["target"]),
+        evidence=_Part(file["evidence"], Evidence, target).build(),
+        about=_free(file["about"], "about", as_written=True),
+        comments=placed_comments(text, root, groups),
     )
 
 
@@ -79,19 +73,23 @@ def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywo
         raise LineError.at(node.line, error) from None
 
 
-class _Part:
-    """A mapping with fixed keys. A key that is left out reads as null."""
+def keys_of(kind: Any) -> tuple[str, ...]:
+    """The keys that a part may have. An input's name is not one, but the key of the whole part."""
+    own = [key.name for key in fields(kind) if key.name not in ("name", "extras", "comments")]
+    return tuple(dict.fromkeys([*PARTS[kind][1], *own]))
 
-    def __init__(self, node: Node, what: str) -> None:
-        self._entries = _mapping(node, what)
+
+class _Part:
+    """A mapping with the keys of a part of the model. A key that is left out reads as null."""
+
+    def __init__(self, node: Node, kind: type, target: Any = None) -> None:
+        what, required = PARTS[kind]
+        self._kind, self._target, self._entries = kind, target, _mapping(node, what)
         self._absent = Node("", node.line, bare=True)
-        required, optional = KEYS[what]
-        self.extras = {}
+        known = keys_of(kind)
         for key, value in self._entries.items():
-            if key.startswith("x-"):
-                self.extras[key] = value.untyped()
-            elif key not in required + optional:
-                raise _unknown_key(key, value, f"a key of {what}", required + optional)
+            if key not in known and not key.startswith("x-"):
+                raise _unknown_key(key, value, f"a key of {what}", known)
         for key in required:
             if key not in self._entries:
                 raise LineError.at(node.line, f"{what.capitalize()} needs the key {key}.")
@@ -101,6 +99,23 @@ class _Part:
 
     def text(self, key: str) -> str | None:
         return None if self[key].is_null else _text(self[key], key)
+
+    def build(self, **given: Any) -> Any:
+        """The part. Each optional key that is not given is read in the way that its check needs."""
+        readers: dict[Any, Callable[[Node, str], Any]] = {
+            values.text: _text,
+            values.flag: _flag,
+            values.free_mapping: _free,
+            values.missing_codes: lambda node, what: list(map(_missing_code, _list(node, what))),
+            values.counts: lambda node, what: _cases(node, what, self._target),
+        }
+        for key in fields(self._kind):
+            if key.metadata and key.name not in given and not (node := self[key.name]).is_null:
+                read = readers.get(key.metadata["check"])
+                given[key.name] = read(node, key.name) if read else node.untyped()
+        extras = {key: each.untyped() for key, each in self._entries.items() if key[:2] == "x-"}
+        # A fault is put on the line of the part's id, or else on its first.
+        return _at(self["id"], self._kind, **given, extras=extras)
 
 
 def _unknown_key(key: str, node: Node, what: str, known: tuple[str, ...]) -> LineError:
@@ -154,10 +169,10 @@ def _check_format(root: Node) -> None:
 
 
 def _target(node: Node) -> Target:
-    part = _Part(node, "target")
+    part = _Part(node, Target)
     kind: Any = part.text("type") or "text"
     classes = [_typed_label(each, kind) for each in _list(part["classes"], "classes")]
-    target = _at(node, Target, _text(part["name"], "name"), kind, classes, part.extras)
+    target = part.build(name=_text(part["name"], "name"), type=kind, classes=classes)
     if _names_no_class(part["positive"], node):
         return target
     return replace(target, positive=_label(part["positive"], target))
@@ -190,25 +205,15 @@ def _cases(node: Node, what: str, target: Target) -> Any:
 
 
 def _input(name: str, node: Node) -> Input:
-    part = _Part(node, "an input")
+    part = _Part(node, Input)
     kind = _text(part["type"], "type")
     levels = _list(part["levels"], "levels")
     if kind == "category" and part["levels"].is_null:
         raise LineError.at(node.line, f"The category {shown(name)} needs levels: [a, b, ...].")
     integer_coded = all(level.is_integer for level in levels)
-    return _at(
-        node,
-        Input,
-        name,
-        kind,
-        levels=[int(each.value) if integer_coded else _text(each, "a level") for each in levels],
-        ordered=not part["ordered"].is_null and _flag(part["ordered"], "ordered"),
-        unit=part.text("unit"),
-        valid=None if part["valid"].is_null else list(map(_end, _list(part["valid"], "valid"))),
-        missing_codes=list(map(_missing_code, _list(part["missing_codes"], "missing_codes"))),
-        date_format=part.text("date_format"),
-        extras=part.extras,
-    )
+    named = [int(each.value) if integer_coded else _text(each, "a level") for each in levels]
+    valid = None if part["valid"].is_null else list(map(_end, _list(part["valid"], "valid")))
+    return part.build(name=name, type=kind, levels=named, valid=valid)
 
 
 def _end(node: Node) -> Any:
@@ -221,45 +226,30 @@ def _missing_code(node: Node) -> Any:
     return value if type(value) in (int, float) else text
 
 
-class _Groups:
-    def __init__(self, target: Target, inputs: dict[str, Input]) -> None:
-        self._target = target
-        self._inputs = inputs
+def _groups(node: Node, target: Target, inputs: dict[str, Input]) -> list[Group]:
+    groups = [_Part(each, Group) for each in _list(node, "groups")]
+    members = [[_Part(each, Rule, target) for each in _list(g["rules"], "rules")] for g in groups]
+    spare_ids = _spare_ids([rule for rules in members for rule in rules])
 
-    def read(self, node: Node) -> list[Group]:
-        groups = [_Part(each, "a group") for each in _list(node, "groups")]
-        members = [
-            [_Part(each, "a rule") for each in _list(group["rules"], "rules")] for group in groups
-        ]
-        spare_ids = _spare_ids([rule for rules in members for rule in rules])
-        return [
-            Group(
-                _label(group["then"], self._target),
-                tuple(self._rule(rule, spare_ids) for rule in rules),
-                group.extras,
-            )
-            for group, rules in zip(groups, members, strict=True)
-        ]
+    def rule(part: _Part) -> Rule:
+        tested = _mapping(part["when"], "when").items()
+        when = [each for name, tests in tested for each in _conditions(name, tests, inputs)]
+        return part.build(id=next(spare_ids) if part["id"].is_null else part.text("id"), when=when)
 
-    def _rule(self, part: _Part, spare_ids: Iterator[str]) -> Rule:
-        when = [
-            condition
-            for name, tests in _mapping(part["when"], "when").items()
-            for condition in self._conditions(name, tests)
-        ]
-        rule_id = next(spare_ids) if part["id"].is_null else part.text("id")
-        cases = _cases(part["cases"], "cases", self._target)
-        locked = not part["locked"].is_null and _flag(part["locked"], "locked")
-        return _at(part["id"], Rule, rule_id, when, cases, part.text("note"), part.extras, locked)
+    return [
+        group.build(then=_label(group["then"], target), rules=tuple(map(rule, rules)))
+        for group, rules in zip(groups, members, strict=True)
+    ]
 
-    def _conditions(self, name: str, node: Node) -> list[Condition]:
-        declared = _at(node, find_input, name, self._inputs)
-        if not (isinstance(node.value, dict) and node.value):
-            example = "{above: 5}" if declared.type in ("number", "date") else "{in: [...]}"
-            raise LineError.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
-        conditions = [_condition(declared, *test) for test in node.value.items()]
-        _at(node, refuse_empty_range, conditions, declared)
-        return conditions
+
+def _conditions(name: str, node: Node, inputs: dict[str, Input]) -> list[Condition]:
+    declared = _at(node, find_input, name, inputs)
+    if not (isinstance(node.value, dict) and node.value):
+        example = "{above: 5}" if declared.type in ("number", "date") else "{in: [...]}"
+        raise LineError.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
+    conditions = [_condition(declared, *test) for test in node.value.items()]
+    _at(node, refuse_empty_range, conditions, declared)
+    return conditions
 
 
 def _spare_ids(rules: list[_Part]) -> Iterator[str]:
@@ -292,29 +282,8 @@ def _condition(declared: Input, test: str, node: Node) -> Condition:
 
 
 def _otherwise(node: Node, target: Target, target_node: Node) -> Otherwise:
-    part = _Part(node, "otherwise")
+    part = _Part(node, Otherwise, target)
     then = part["then"]
     # A blank is more likely a slip than a wish for no answer, so it is left for _label to refuse.
     no_answer = then.value and _names_no_class(then, target_node)
-    return Otherwise(
-        None if no_answer else _label(then, target),
-        _cases(part["cases"], "cases", target),
-        _cases(part["undetermined"], "undetermined", target),
-        part.text("note"),
-        part.extras,
-    )
-
-
-def _evidence(node: Node, target: Target) -> Evidence:
-    part = _Part(node, "evidence")
-    return _at(
-        node,
-        Evidence,
-        _cases(part["class_counts"], "class_counts", target),
-        part.text("logic_sha256"),
-        part.text("data_sha256"),
-        _free(part["learned_with"], "learned_with"),
-        part.extras,
-        _free(part["quantiles"], "quantiles"),
-        part["min_count"].untyped(),
-    )
+    return part.build(then=None if no_answer else _label(then, target))

@@ -152,13 +152,16 @@ def is_json(text: str) -> bool:
 
 
 def _json_as_yaml(text: str) -> str:
-    """JSON is YAML but for tabs, some escapes and long keys. Mending those keeps the lines."""
+    """JSON is YAML but for tabs, some escapes, long keys and 1e+20. Mending those keeps lines."""
 
     def respell(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0].replace("e", ".0e")
         string = quoted(json.loads(match[1]))
         return f"? {string}{match[2]} " if match[2] else string
 
-    return re.sub(r'("(?:[^"\\]++|\\.)*+")(\s*:)?', respell, text).replace("\t", " ")
+    pattern = r'("(?:[^"\\]++|\\.)*+")(\s*:)?|(?<![0-9.])[0-9]e'
+    return re.sub(pattern, respell, text).replace("\t", " ")
 
 
 def parse(text: str) -> Node:

@@ -5,14 +5,8 @@ from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
 from c45rules.rules.model import Cases, Label, Target
-from c45rules.rules.text.phrases import (
-    class_words,
-    clauses,
-    counted_noun,
-    html_text,
-    printable,
-    value_words,
-)
+from c45rules.rules.text import phrases
+from c45rules.rules.text.phrases import class_words, counted_noun, printable, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
 STALE = "The rules have changed since their cases were counted. Run recount to see the counts."
@@ -48,7 +42,7 @@ def items(rules: RuleSet) -> Iterator[Item]:
     """Each rule in order, then `otherwise`."""
     for group in rules.groups:
         for rule in group.rules:
-            words = clauses(rule.when, rules.inputs_by_name)
+            words = phrases.clauses(rule.when, rules.inputs_by_name)
             figures = _figures(rules, rule.cases, group.then)
             yield Item(rule.id, words, group.then, figures, rule.cases == "withheld", rule.note)
     last = rules.otherwise
@@ -189,26 +183,20 @@ def _item_lines(item: Item, target: Target, width: int) -> list[str]:
 
 def as_html(rules: RuleSet) -> str:
     def text(lines: list[str]) -> str:
-        return "<br>".join(map(html_text, lines))
+        return "<br>".join(map(phrases.html_text, lines))
 
     def row(tag: str, cells: list[list[str]]) -> str:
         style = "text-align: left; vertical-align: top"
         inner = "".join(f'<{tag} style="{style}">{text(cell)}</{tag}>' for cell in cells)
         return f"<tr>{inner}</tr>"
 
+    def cells(item: Item) -> list[list[str]]:
+        when = item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]]
+        evidence = [line for line in (figure_words(item, rules.target), item.note) if line]
+        return [[item.id], when, [value_words(item.then)], evidence]
+
     header = row("th", [["Rule"], ["If"], ["Then"], ["Evidence"]])
-    body = "".join(
-        row(
-            "td",
-            [
-                [item.id],
-                item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]],
-                [value_words(item.then)],
-                [line for line in (figure_words(item, rules.target), item.note) if line],
-            ],
-        )
-        for item in items(rules)
-    )
+    body = "".join(row("td", cells(item)) for item in items(rules))
     return (
         f"<div><p>{text(_heading(rules))}</p><table><thead>{header}</thead>"
         f"<tbody>{body}</tbody></table><p>{text(footnotes(rules))}</p></div>"

@@ -7,11 +7,13 @@ import pytest
 
 from c45rules import report
 from c45rules.rules.evaluator import Unusable
+from c45rules.rules.model import Input
 from c45rules.rules.text.phrases import value_words
 from c45rules.rules.text.summary import percent
 from tests import generated
 from tests.audit.page.browser import chromium
 from tests.audit.patients import patients, typed_rules
+from tests.export.cases import build
 
 # Fill the fields as a person would, picking options by their text, and read what the page says.
 FILL = """
@@ -27,6 +29,7 @@ return arguments[0].map((texts) => {
 });
 """
 ODD_NUMBERS = ["1E2", "+.5", "5.", "0x10", "1,5", "1 000", "-Infinity", "≤40", ">=1e-5", "<0", ">0"]
+ODD_NUMBERS += ["47%", "4700 %", "< 5%", "≥.5%", "%", "1e2%"]
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +78,15 @@ def test_the_form_agrees_with_decide(browser, tmp_path, seed, monkeypatch):
         assert said["chances"] == ", ".join(f"{value_words(c)} {percent(p)}" for c, p in chances)
         assert bool(said["problems"]) == bool(decision.problems)
     assert browser.get_log("browser") == []
+
+
+@pytest.mark.parametrize(("unit", "label"), [("%", "high"), (None, "low")])
+def test_a_percentage_is_read_in_the_inputs_unit(browser, tmp_path, unit, label):
+    rules = build([Input("x", "number", unit=unit)], [("high", [("x", "above", 40)])], "low")
+    frame = pd.DataFrame({"x": [50, 1], rules.target.name: ["high", "low"]})
+    report(rules, frame, tmp_path / "page.html")
+    browser.get((tmp_path / "page.html").as_uri())
+    assert browser.execute_script(FILL, [["47%"]])[0]["label"] == label
 
 
 def test_typing_a_patient_in(browser, tmp_path):

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from c45rules import C45RulesError, load
 from c45rules.rules.document import to_document
 from c45rules.rules.file import syntax
-from c45rules.rules.file.reader import KEYS, from_text
+from c45rules.rules.file.reader import PARTS, from_text, keys_of
 from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.model import TESTS
 from tests import generated
@@ -220,7 +220,8 @@ def test_the_schema_has_the_keys_that_load_has():
     top, defined = SCHEMA["properties"], SCHEMA["definitions"]
     parts = top | {"the file": SCHEMA, "a group": top["groups"]["items"]}
     parts |= {"an input": defined["input"], "a rule": defined["rule"]}
-    for name, (required, optional) in KEYS.items():
+    for kind, (name, required) in PARTS.items():
+        optional = keys_of(kind)[len(required) :]
         assert tuple(parts[name].get("required", ())) == required
         assert set(parts[name]["properties"]) == {*required, *optional}
     assert tuple(defined["tests"]["properties"]) == TESTS

@@ -170,3 +170,9 @@ def test_a_link_stays_a_link_and_a_pipe_a_pipe(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path, name, message):
     with pytest.raises(C45RulesError, match=message):
         from_text(THYROID).save(tmp_path / name)
+
+
+@pytest.mark.parametrize("number", [1e100, -1e-05, 1.5e-07])
+def test_a_number_with_an_exponent_under_about_comes_back_from_json(number):
+    rules = RuleSet(Target("y", "text", ["a"]), [], [], Otherwise("a"), about={"n": number})
+    assert from_text(to_json(rules)).about == {"n": number}
