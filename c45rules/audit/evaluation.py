@@ -60,17 +60,14 @@ class Evaluation(Presented, Figures):
     def sections(self) -> dict[str, Section]:
         notes = [Paragraph(note, caution=True) for note in self.notes]
         shared = figure_text.describe(self, self.subgroups)
+        each_rule = list(by_rule.describe_rules(self.rules, self))
+        calibration = list(by_rule.describe_calibration(self.rules))
         return {
             "notes": Section("Before you read the figures", notes),
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
-            "rules": Section(
-                "Each rule, in its position and alone",
-                list(by_rule.describe_rules(self.rules, self)),
-            ),
-            "calibration": Section(
-                "Calibration by rule", list(by_rule.describe_calibration(self.rules))
-            ),
+            "rules": Section("Each rule, in its position and alone", each_rule),
+            "calibration": Section("Calibration by rule", calibration),
             "missing": Section("Inputs without a usable value", list(self._missing_grid())),
             **shared,
         }
@@ -128,12 +125,10 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     if chosen.check_ranges:
         counts.histograms.check(rules)
     possible = outcomes(rules)
-    outcome_counts = _outcome_counts(possible, counts.cells)
-    class_counts = np.bincount(
-        outcome_counts.actual, outcome_counts.count, len(rules.target.classes)
-    )
+    cells = _outcome_counts(possible, counts.cells)
+    class_counts = np.bincount(cells.actual, cells.count, len(rules.target.classes))
     leading = positive_class(rules, chosen.positive, class_counts)
-    found = figures(outcome_counts, rules.target, leading)
+    found = figures(cells, rules.target, leading)
     training = _recognise(rules, counts.fingerprint, class_counts, chosen.new_patients)
     return Evaluation(
         **vars(found),
@@ -142,7 +137,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
         rows_without_target=counts.without_target,
         missing=dict(counts.missing.most_common()),
         unusable=dict(counts.unusable.most_common()),
-        rules=list(by_rule.rule_figures(rules, outcome_counts, counts.alone, leading)),
+        rules=list(by_rule.rule_figures(rules, cells, counts.alone, leading)),
         subgroups=list(_subgroups(possible, by, counts.subgroups)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,
@@ -211,13 +206,9 @@ def _recognise(
     if is_new:
         return "no"
     # The hash covers the declared inputs, so striking one from the file changes it.
-    found = dict(zip(rules.target.classes, class_counts, strict=True))
-    in_file = evidence.class_counts
-    if isinstance(in_file, Mapping) and all(
-        in_file.get(label, 0) == found[label] for label in found
-    ):
-        return "probably"
-    return "unknown"
+    in_file, found = evidence.class_counts, zip(rules.target.classes, class_counts, strict=True)
+    is_alike = isinstance(in_file, Mapping) and all(in_file.get(at, 0) == n for at, n in found)
+    return "probably" if is_alike else "unknown"
 
 
 def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) -> Iterable[str]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 
 from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.metrics.estimates import Estimate
@@ -135,13 +134,9 @@ def _confusion(figures: Figures) -> Grid:
         guesses.append("(no answer)")
     rows = list(zip(map(str, figures.classes), figures.confusion, strict=True))
     if len(figures.classes) <= _MOST_MATRIX_CLASSES:
-        return Grid(
-            (
-                "Actual class",
-                *(f"Best guess {each}" if len(rows) == 2 else each for each in guesses),
-            ),
-            [(actual, *map(count, row[: len(guesses)])) for actual, row in rows],
-        )
+        header = [f"Best guess {each}" if len(rows) == 2 else each for each in guesses]
+        cells = [(actual, *map(count, row[: len(guesses)])) for actual, row in rows]
+        return Grid(("Actual class", *header), cells)
     errors = [
         (n_rows, actual, guess)
         for actual, row in rows
@@ -213,7 +208,7 @@ def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid
         return (count(each.rows), count(rates.cases), *_shares(rates, names))
 
     header = ("Accuracy",) if figures.positive is None else (f"Of them {figures.positive}", *names)
-    for column in dict.fromkeys(map(attrgetter("column"), subgroups)):
+    for column in dict.fromkeys(each.column for each in subgroups):
         rows = [
             (each.level or "(missing)", *measures(each), percent(each.undetermined.value))
             for each in subgroups

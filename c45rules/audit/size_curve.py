@@ -35,12 +35,8 @@ def other_sizes(rules: RuleSet, settings: RuleSettings) -> list[dict[str, Any]]:
     """Changes of settings that give shorter lists than `rules`, and a longer one."""
     caps = {max(1, round(share * rules.n_conditions)) for share in _CAPS}
     n_locked = sum(len(rule.when) for rule in rules.rules if rule.locked)
-    shorter = [
-        {"max_total_conditions": cap}
-        for cap in sorted(caps)
-        if n_locked <= cap < rules.n_conditions
-    ]
-    return [*shorter, {"brevity": settings.brevity / 2}]
+    shorter = sorted(cap for cap in caps if n_locked <= cap < rules.n_conditions)
+    return [*({"max_total_conditions": cap} for cap in shorter), {"brevity": settings.brevity / 2}]
 
 
 def size_point(

@@ -122,19 +122,13 @@ def _threshold_ranges(
     def plain(value: Any) -> float | str:
         return value if isinstance(value, int | float) else str(value)
 
+    conditions = [each for match in matches for each in match.when]
     for condition in rule.when:
         if condition.test not in SIDES:
             continue
         levels = inputs[condition.input].levels
-        values = sorted(
-            (
-                each.value
-                for match in matches
-                for each in match.when
-                if bounds(each) == bounds(condition)
-            ),
-            key=levels.index if levels else None,
-        )
+        alike = [each for each in conditions if bounds(each) == bounds(condition)]
+        values = sorted((each.value for each in alike), key=levels.index if levels else None)
         ends = (plain(values[0]), plain(values[-1])) if values else (None, None)
         yield ThresholdRange(
             condition.input, condition.test, plain(condition.value), len(values), *ends

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import c45rules
-from c45rules.cli.common import Data, Force, Json, OptionalOutput, Output, RulesFile
-from c45rules.cli.flags import with_settings
+from c45rules.cli.flags import Data, Force, Json, OptionalOutput, Output, RulesFile, with_settings
 from c45rules.cli.terminal import say, show, show_rules, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.file.overwrite import check_output

@@ -1,4 +1,4 @@
-"""A flag for each field of a settings class, and `--config` to read them from a file."""
+"""The arguments that commands share, a flag for each setting, and `--config`."""
 
 import csv
 import inspect
@@ -18,6 +18,25 @@ from c45rules.settings.config_file import read_config
 from c45rules.settings.fields import checked
 
 Command = Callable[..., None]
+
+RulesFile = Annotated[Path, typer.Argument(metavar="RULES", help="A rule file.")]
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A table's file, or - for standard input.")
+]
+TargetColumn = Annotated[
+    str | None,
+    typer.Option(
+        "--target", "-t", metavar="COLUMN", help="The column to predict, unless the file names it."
+    ),
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
+OptionalOutput = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that this command did not write.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 # How each form is typed: what Typer collects, its name in the help, and a hint.
 _FORMS: dict[str, tuple[Any, str | None, str]] = {

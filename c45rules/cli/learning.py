@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from c45rules import progress
-from c45rules.cli.common import Data, Force, Json, OptionalOutput, TargetColumn
-from c45rules.cli.flags import with_settings
+from c45rules.cli.flags import Data, Force, Json, OptionalOutput, TargetColumn, with_settings
 from c45rules.cli.terminal import say, show, show_json, show_rules, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.file.overwrite import check_output

@@ -9,8 +9,7 @@ import typer
 
 import c45rules
 from c45rules.cli import terminal
-from c45rules.cli.common import Force, Json, OptionalOutput, RulesFile
-from c45rules.cli.flags import pairs
+from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, pairs
 from c45rules.errors import Notice, suggestion
 
 Values = Annotated[

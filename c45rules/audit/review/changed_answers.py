@@ -44,6 +44,10 @@ class Shift:
     actual: Label | None
     n_rows: int
 
+    def cells(self) -> list[str]:
+        actual = "not known" if self.actual is None else value_words(self.actual)
+        return [str(self.before), str(self.after), actual, f"{self.n_rows:,}"]
+
 
 @dataclass(frozen=True)
 class ChangedRow:
@@ -71,20 +75,13 @@ class ChangedAnswers:
             Paragraph(f"The answer changes for {self.n_changed:,} of {total}{share}.")
         ]
         if self.shifts:
-            cells = [
-                [str(each.before), str(each.after), _actual_words(each), f"{each.n_rows:,}"]
-                for each in self.shifts
-            ]
+            cells = [each.cells() for each in self.shifts]
             blocks.append(Grid(["Before", "After", "Actual class", "Rows"], cells, n_words=3))
         if self.rows:
             blocks.append(Grid(["Row", "Before", "After"], list(map(_cells, self.rows)), n_words=3))
         if 0 < len(self.rows) < self.n_changed:
             blocks.append(Paragraph(f"Those are the first {len(self.rows):,}."))
         return Section("Answers", blocks)
-
-
-def _actual_words(shift: Shift) -> str:
-    return "not known" if shift.actual is None else value_words(shift.actual)
 
 
 def _cells(row: ChangedRow) -> list[str]:
@@ -136,7 +133,8 @@ def _count_changes(
         _codes(each, labels, frame, columns) for each in (before, after)
     )
     changed = np.flatnonzero(old != new)
-    actual = _actual_classes(before, frame, columns)
+    has_target = find_columns(frame, [], columns, optional=[before.target.name])
+    actual = read_classes(frame, before.target, columns) if has_target else np.full(len(frame), -1)
     classes = [*before.target.classes, None]
     found = Counter(zip(*(each[changed].tolist() for each in (old, new, actual)), strict=True))
     shifts = Counter({(answers[a], answers[b], classes[at]): n for (a, b, at), n in found.items()})
@@ -168,12 +166,6 @@ def _codes(
     ids = np.array([step.id for step in steps], object)
     codes = 2 * guesses[answers.rule] + answers.undetermined
     return codes, ids[answers.rule], histograms(rules, answers.cells)
-
-
-def _actual_classes(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str]) -> np.ndarray:
-    if find_columns(frame, [], columns, optional=[rules.target.name]):
-        return read_classes(frame, rules.target, columns)
-    return np.full(len(frame), -1)
 
 
 def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _ChangeCounts:

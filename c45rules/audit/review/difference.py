@@ -101,17 +101,11 @@ def _entries(rules: RuleSet) -> list[_Entry]:
         is_set = isinstance(each.value, tuple)
         return each.input, each.test, frozenset(each.value) if is_set else each.value
 
-    return [
-        _Entry(
-            rule,
-            group.then,
-            {key(each): each for each in rule.when},
-            frozenset(map(_side, rule.when)),
-            rules,
-        )
-        for group in rules.groups
-        for rule in group.rules
-    ]
+    def entry(rule: Rule, then: Label) -> _Entry:
+        tests = {key(each): each for each in rule.when}
+        return _Entry(rule, then, tests, frozenset(map(_side, rule.when)), rules)
+
+    return [entry(rule, group.then) for group in rules.groups for rule in group.rules]
 
 
 def _similarity(old: _Entry, new: _Entry) -> float:

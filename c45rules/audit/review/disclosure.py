@@ -43,14 +43,8 @@ def release(
         _tell("Comments are left out of the released copy.")
     inputs = _without_rare_levels(rules, data, chosen)
     rules = replace(rules, inputs=inputs, comments=())
-    rules = counted(
-        rules,
-        data,
-        columns,
-        check_ranges=chosen.check_ranges,
-        frequency=chosen.frequency,
-        min_count=int(min_count),
-    )
+    how: dict[str, Any] = {"check_ranges": chosen.check_ranges, "frequency": chosen.frequency}
+    rules = counted(rules, data, columns, min_count=int(min_count), **how)
     return withheld(rules, min_count)
 
 
