@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from c45rules import Group, check, recount
+from c45rules.batch.decisions import rule_truths
 from c45rules.rules import reachability
 from c45rules.rules.file.reader import from_text
 from tests import generated
@@ -126,9 +127,11 @@ def test_findings_equal_those_of_trying_every_row():
         rules = generated.rule_set(seed, hostile=False)
         if not (rows := complete_rows(rules)):
             continue
-        decisions = list(map(rules.decide, rows))
         found = faults(rules)
-        silent = {rule.id for rule in rules.rules} - {each.rule for each in decisions}
+        # Not `Decision.rule`, which may name a rule that all values of a missing input agree with.
+        true = rule_truths(rules, pd.DataFrame(rows, dtype=object))[0]
+        first_true = {row.argmax() for row in true.T if row.any()}
+        silent = {rule.id for at, rule in enumerate(rules.rules) if at not in first_true}
         assert {subject for kind, subject in found if kind != "redundant"} == silent
 
         def guesses(struck, rules=rules, rows=rows):
