@@ -1,6 +1,7 @@
 """One input column, from its raw cells to its codes, unless it is to be set aside."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,8 @@ import pandas as pd
 from c45rules.data.cells.decimal_marks import with_censored
 from c45rules.data.column import Column
 from c45rules.data.ranks import MISSING, rank
-from c45rules.data.schema import identifiers
-from c45rules.data.schema.inference import (
-    boolean_if_binary,
-    doubt_about_numbers,
-    typed_category,
-    typed_unless_category,
-)
+from c45rules.data.schema import identifiers, inference
+from c45rules.data.schema.categories import read_levels
 from c45rules.data.schema.numbers import censored_columns
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.data.summary import ColumnSummary
@@ -41,11 +37,14 @@ def typed_or_set_aside(
 ) -> TypedColumn | SetAside:
     if not keep and (reason := identifiers.reason_by_name(raw)):
         return SetAside(reason)
-    if typed := typed_unless_category(raw):
+    if typed := inference.typed_unless_category(raw):
         reason = None if keep else identifiers.reason_by_numbers(raw, typed, is_only_input)
-        return SetAside(reason) if reason else boolean_if_binary(raw, typed)
-    reason = None if keep else identifiers.reason_by_text(raw)
-    return SetAside(reason, notice=doubt_about_numbers(raw)) if reason else typed_category(raw)
+        return SetAside(reason) if reason else inference.boolean_if_binary(raw, typed)
+    doubt = inference.doubt_about_numbers(raw)
+    if not keep and (reason := identifiers.reason_by_text(raw)):
+        return SetAside(reason, doubt)
+    typed = read_levels(raw)
+    return replace(typed, notice=doubt or typed.notice)
 
 
 def encode(raw: RawColumn, keep: bool, is_only_input: bool, out: np.ndarray) -> Encoded | SetAside:

@@ -2,8 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,19 +23,12 @@ from c45rules.data.io.frames import as_frame, is_dask
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.roles import read_groups, read_target, read_weights, target_of
 from c45rules.data.schema import identifiers
-from c45rules.data.schema.declarations import (
-    Declared,
-    declared_by,
-    named_column,
-    named_columns,
-    with_overrides,
-)
+from c45rules.data.schema.declarations import Declared, declarations, named_column, named_columns
 from c45rules.data.schema.numbers import are_whole
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.data.summary import Summary
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
-from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.text.phrases import counted_noun
 from c45rules.rules.values import shown
 from c45rules.settings.data import ReadSettings
@@ -71,11 +66,9 @@ class _Rows:
 
 def load_table(data: Any, target: Any, settings: ReadSettings | None = None) -> Table:
     """Read and encode a file or a frame. C4.5 and ARFF files know their own target."""
-    load = _load_sample if is_dask(data) else _load
-    return load(data, target, settings or ReadSettings())
-
-
-def _load_sample(data: Any, target: Any, settings: ReadSettings) -> Table:
+    settings = settings or ReadSettings()
+    if not is_dask(data):
+        return _load(data, target, settings)
     target = named_column(target, [str(name) for name in data.columns], "target")
     seed = getattr(settings, "random_state", 0)
     sample, n_all = stratified_sample(data, target, settings.sample_rows, seed)
@@ -137,27 +130,23 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
         all_typed = in_threads(
             lambda raw: typed_or_set_aside(raw, raw.name in keep), raws, _n_jobs(rows, chosen)
         )
-        columns, stand_ins = {}, {}
+        columns, stand_ins, percentages = {}, {}, []
         for raw, typed in zip(raws, all_typed, strict=True):
             columns[raw.name] = _for_user(raw, typed)
             if isinstance(typed, TypedColumn) and typed.stand_ins:
                 stand_ins[raw.name] = dict(typed.stand_ins)
+            if isinstance(typed, TypedColumn) and typed.input.unit == "%":
+                percentages.append(raw.name)
     typed_frame = pd.DataFrame(columns, copy=False)
-    typed_frame.attrs = {STAND_INS: stand_ins} if stand_ins else {}
-    pairs = zip(raws, all_typed, strict=True)
-    if names := [
-        raw.name for raw, t in pairs if isinstance(t, TypedColumn) and t.input.unit == "%"
-    ]:
-        typed_frame.attrs[PERCENTAGES] = names
+    notation = {STAND_INS: stand_ins, PERCENTAGES: percentages}
+    typed_frame.attrs = {key: found for key, found in notation.items() if found}
     return typed_frame
 
 
 def _rows(frame: pd.DataFrame, source: Source, settings: ReadSettings) -> _Rows:
     own = dict(source.declared)
     own |= {name: Declared(unit="%") for name in frame.attrs.get(PERCENTAGES, ()) if name in frame}
-    if (start := getattr(settings, "start_from", None)) is not None:
-        own |= declared_by(each for each in as_ruleset(start).inputs if each.name in frame)
-    declared = with_overrides(own, settings, frame.columns)
+    declared = declarations(own, settings, frame.columns)
     bare = repeated(frame, settings.frequency, source.place).copy(deep=False)
     if len(frame) and not len(bare):
         raise C45RulesError("Every row has a frequency of zero, so there is nothing to learn from.")
@@ -170,7 +159,7 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
     rows, classes, weights = _rows_to_learn_from(rows, target, roles, settings)
     names = [name for name in rows.frame.columns.tolist() if name != target and name not in roles]
     codes, results = _encoded(rows, names, settings)
-    group_by = _find_patients(rows, results, codes, classes.positions, settings)
+    group_by = _find_patients(rows, results, codes, roles, classes.positions, settings)
     inputs = {name: each for name, each in results.items() if isinstance(each, Encoded)}
     aside = {name: each for name, each in results.items() if isinstance(each, SetAside)}
     leaks = [
@@ -208,28 +197,36 @@ def _find_patients(
     rows: _Rows,
     results: dict[str, Encoded | SetAside],
     codes: np.ndarray,
+    roles: Mapping[str, str],
     y: np.ndarray,
     settings: ReadSettings,
 ) -> str | None:
     """The column that groups the rows. If its values gave it away, it is set aside in `results`."""
     if settings.group_by is not None:
         return str(settings.group_by)
-    reasons = {name: each.reason for name, each in results.items() if isinstance(each, SetAside)}
-    found = identifiers.patient_column(
-        rows.column(name) for name in reasons if reasons[name] == identifiers.IDENTIFIER
-    )
+    named, numbers, keep = [], [], _kept(settings, rows.frame)
+    encoded = zip(results, results.values(), codes, strict=True)
+    for name, each, own in chain(encoded, _ignored(rows, roles)):
+        if isinstance(each, SetAside):
+            named += [name] * (each.reason == identifiers.IDENTIFIER)
+        elif name in roles or (name not in keep and len(results) > 1):
+            numbers += [name] * identifiers.numbers_patients(each.column, own, y)
     # Where the patients are known, a number that repeats with them is only a measurement.
-    if found is None and len(results) > 1:
-        keep = _kept(settings, rows.frame)
-        found = identifiers.patient_column(
-            rows.column(name)
-            for (name, each), own in zip(results.items(), codes, strict=True)
-            if isinstance(each, Encoded) and name not in keep
-            if identifiers.numbers_patients(each.column, own, y)
-        )
-        if found:
-            results[found.name] = SetAside(identifiers.IDENTIFIER)
+    found = identifiers.patient_column(map(rows.column, named))
+    found = found or identifiers.patient_column(map(rows.column, numbers))
+    if found and isinstance(results.get(found.name), Encoded):
+        results[found.name] = SetAside(identifiers.IDENTIFIER)
     return found.name if found else None
+
+
+def _ignored(
+    rows: _Rows, roles: Mapping[str, str]
+) -> Iterator[tuple[str, Encoded | SetAside, np.ndarray]]:
+    """An ignored column may still name the patients. Its faults stop nothing."""
+    for name in (name for name, role in roles.items() if role == "ignored"):
+        with suppress(C45RulesError):
+            codes = np.empty(len(rows.frame), CODE)
+            yield name, encode(rows.column(name), False, False, codes), codes
 
 
 def _roles(rows: _Rows, target: str, settings: ReadSettings) -> dict[str, str]:

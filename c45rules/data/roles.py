@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from c45rules.data.cells.decimal_marks import matching
+from c45rules.data.cells.decimal_marks import LEADING_ZERO, matching
 from c45rules.data.limits import MAX_CLASSES, check_limit
 from c45rules.data.ranks import MISSING, recode
 from c45rules.data.schema.categories import is_like_codes, read_booleans, read_levels
-from c45rules.data.schema.numbers import LEADING_ZERO, are_whole, read_numbers
+from c45rules.data.schema.numbers import are_whole, read_numbers
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.evaluator import MISSING_MARKERS, folded
@@ -78,15 +78,11 @@ def _refuse_marker_like_class(raw: RawColumn, typed: TypedColumn) -> None:
     classes = [level for level in typed.levels if isinstance(level, str)]
     if raw.declared.levels or not classes:
         return
+    markers = MISSING_MARKERS - raw.gap_reader.missing_words
     for text in map(str.strip, raw.texts.filter(raw.counts > 0).to_pylist()):
-        is_marker = (
-            text.isalpha() and folded(text) in MISSING_MARKERS - raw.gap_reader.missing_words
-        )
-        if (
-            is_marker
-            and text not in classes
-            and (len(classes) == 1 or is_like_codes(text, classes))
-        ):
+        if not text.isalpha() or folded(text) not in markers or text in classes:
+            continue
+        if len(classes) == 1 or is_like_codes(text, classes):
             raise C45RulesError(
                 f"The target {raw.name!r} holds {text!r}, which may be a class or a missing value. "
                 f"Say which, with --levels {raw.name + '=' + ','.join([*classes, text])!r} or "

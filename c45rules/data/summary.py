@@ -52,10 +52,9 @@ def _column_lines(columns: tuple[ColumnSummary, ...]) -> list[str]:
     """A line for each column. Of a wide table, those with remarks are the first to be shown."""
     by_interest = sorted(range(len(columns)), key=lambda at: not columns[at].remarks)
     shown = [columns[at] for at in sorted(by_interest[:_MOST_LINES])]
-    width = min(30, max((len(value_words(column.input.name)) for column in shown), default=0))
-    lines = [
-        f"  {value_words(column.input.name):{width}}  {_described(column)}" for column in shown
-    ]
+    names = [value_words(column.input.name) for column in shown]
+    width = min(30, max(map(len, names), default=0))
+    lines = [f"  {n:{width}}  {_described(each)}" for n, each in zip(names, shown, strict=True)]
     if rest := [columns[at] for at in by_interest[_MOST_LINES:]]:
         types = Counter(column.input.type for column in rest)
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in types.items())

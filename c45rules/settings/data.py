@@ -15,6 +15,7 @@ class FileSettings:
         None, one_of(".", ","), "The decimal mark, where the file does not show it."
     )
     sheet: str | None = setting(None, NAME, "The sheet to read from a workbook.")
+    encoding: str | None = setting(None, NAME, "The encoding of a text file, such as cp1250.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -46,7 +46,7 @@ class Encoding:
         codes[np.isnan(cells.values)] = MISSING
         if len(cells.censored.rows):
             # A value such as "<0.01" is as good as known if no threshold lies within its range.
-            low, high = thresholds.searchsorted(np.array(cells.censored.readings)).T
+            low, high = thresholds.searchsorted(np.array(cells.censored.readings)[:, :2]).T
             settled = np.where(low == high, code_by_rank[low], MISSING)
             codes[cells.censored.rows] = settled[cells.censored.codes]
         return codes

@@ -7,12 +7,14 @@ import pytest
 import c45rules
 from c45rules.data.loader import load_table
 from c45rules.data.resampling import design_effect
+from c45rules.settings.data import ReadSettings
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45rules.errors.Notice")
 CODES = {
     "spaced": lambda n: f"943 476 {5000 + n}",
     "prefixed": lambda n: f"P{n:02}",
     "hashed": lambda n: f"{n * 2654435761 % 2**32:08x}",
+    "letters": lambda n: f"QX{'ABCDEFGH'[n % 8]}{'KLMNPRST'[n // 8]}",
     "counted": lambda n: n + 1,
     "long": lambda n: 4_000_003 + 7919 * n,
     "telephone": lambda n: f"+44 20 7946 {n:04}",
@@ -78,3 +80,15 @@ def test_copies_of_noise_buy_no_rules():
     frame = pd.DataFrame(random.normal(size=(150, 4)), columns=list("abcd"))
     frame = frame.assign(y=random.integers(2, size=150), patient_id=range(150))
     assert c45rules.learn(pd.concat([frame] * 6), "y").n_rules == 0
+
+
+@pytest.mark.parametrize("kind", ["prefixed", "counted", "letters"])
+def test_an_ignored_identifier_still_groups(kind):
+    frame = visits(CODES[kind])[0].assign(nested=[[1]] * 360)
+    table = load_table(frame, "y", ReadSettings(ignore=["who", "nested"]))
+    assert (table.summary.group_by, len(set(table.groups))) == ("who", 60)
+
+
+def test_short_labels_are_patients_only_if_their_rows_lie_together():
+    assert load_table(visits("v{}".format, shuffled=True)[0], "y").groups is None
+    assert load_table(visits("v{}".format)[0], "y").summary.group_by == "who"

@@ -23,7 +23,12 @@ def find_columns(
         labels.setdefault(str(label), []).append(label)
     wanted = {name: column_of(name, columns) for name in (*names, *optional)}
     if absent := [wanted[name] for name in names if wanted[name] not in labels]:
-        raise C45RulesError(_no_columns(absent, labels.keys() - wanted.values()))
+        listed = ", ".join(map(repr, absent[:10])) + (", ..." if len(absent) > 10 else "")
+        near = suggestion(absent[0], sorted(labels.keys() - wanted.values()))
+        raise C45RulesError(
+            f"The table has no column {listed}.{near} If it has another name there, "
+            "use --map NAME=COLUMN (columns={NAME: COLUMN} in Python)."
+        )
     for column in wanted.values():
         if len(labels.get(column, ())) > 1:
             raise C45RulesError(f"The table has several columns named {column!r}. Keep one.")
@@ -38,18 +43,8 @@ def check_map(rules: RuleSet, columns: Mapping[str, str] | None) -> None:
     """Refuse a misspelt or back-to-front map, which would leave the wrong column in use."""
     if columns is not None and not isinstance(columns, Mapping):
         raise C45RulesError(f"columns must map input names to column names, not be {columns!r}.")
-    known = {rules.target.name, *rules.inputs_by_name}
+    known = sorted({rules.target.name, *rules.inputs_by_name})
     for name, column in (columns or {}).items():
         if name not in known:
-            hint = (
-                f" Write {column}={name}." if column in known else suggestion(name, sorted(known))
-            )
+            hint = f" Write {column}={name}." if column in known else suggestion(name, known)
             raise C45RulesError(f"Cannot map {name!r}: the rules have no such input.{hint}")
-
-
-def _no_columns(absent: list[str], spare: set[str]) -> str:
-    listed = ", ".join(map(repr, absent[:10])) + (", ..." if len(absent) > 10 else "")
-    return (
-        f"The table has no column {listed}.{suggestion(absent[0], sorted(spare))} "
-        "If it has another name there, use --map NAME=COLUMN (columns={NAME: COLUMN} in Python)."
-    )

@@ -22,6 +22,7 @@ MARKS = "c45rules.marks"
 PERCENTAGES = "c45rules.percentages"
 STAND_INS = "c45rules.stand_ins"
 
+LEADING_ZERO = "^0[0-9]"
 _SPACERS = " '\u2019\u00a0\u202f"
 _OTHER = {".": ",", ",": "."}
 _FORM = r"^\s*(?:[<>≤≥]=?\s*)?[-+]?(?:{})(?:[eE][-+]?[0-9]+)?\s*%?\s*$"

@@ -144,13 +144,11 @@ def _read(column: pd.Series, reader: Reader) -> Cells:
 
 def _read_distinct(column: pd.Series, reader: Reader) -> Cells:
     codes, distinct = _factorize(column)
-    if reader.type == "date":
-        readings = [
-            _read_date_text(reader, cell) if type(cell) is str else reader.read(cell)
-            for cell in distinct
-        ]
-    else:
-        readings = list(map(reader.read, distinct))
+    is_date = reader.type == "date"
+    readings = [
+        _read_date_text(reader, cell) if is_date and type(cell) is str else reader.read(cell)
+        for cell in distinct
+    ]
     # The code of a null cell is -1.
     readings.append(None)
     values = np.array([np.nan if isinstance(each, tuple) else each for each in readings], float)

@@ -2,17 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from c45rules.data.formats.source import (
-    Record,
-    Source,
-    check_names,
-    source_of_records,
-    unequal_row,
-)
+from c45rules.data.formats.source import Record, Source, check_names, from_records, unequal_row
 from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError
 
@@ -27,15 +20,15 @@ _DATE_FIELDS |= {"dd": "%d", "d": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'T'
 
 def open_arff(path: Path, name: str) -> Source:
     names: list[str] = []
-    kinds: list[Declared] = []
+    declared: dict[str, Declared] = {}
     for line, text in _lines(path):
         if text.lower() == "@data" and names:
             check_names(names, name)
-            source = source_of_records(names, partial(_records, path, name, line, kinds))
-            return replace(source, declared=dict(zip(names, kinds, strict=True)), target=names[-1])
+            records = partial(_records, path, name, line, list(declared.values()))
+            return from_records(names, records, declared=declared, target=names[-1])
         if attribute := _ATTRIBUTE.fullmatch(text):
             names.append(_unquoted(attribute[1]))
-            kinds.append(_declare(attribute[2], f"{name}, line {line}"))
+            declared[names[-1]] = _declare(attribute[2], f"{name}, line {line}")
         elif not text.lower().startswith("@relation"):
             raise C45RulesError(
                 f"{name}, line {line}: expected @relation, @attribute or, after those, @data, "

@@ -2,18 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from c45rules.data.formats.source import (
-    Record,
-    Source,
-    check_names,
-    source_of_records,
-    unequal_row,
-)
+from c45rules.data.formats.source import Record, Source, check_names, from_records, unequal_row
 from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError, suggestion
 
@@ -50,11 +43,8 @@ def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: 
     declared = {str(entry.name): _declare(entry, names_file) for entry in attributes}
     names = [str(entry.name) for entry in attributes]
     if first.name is not None:
-        raise _refusal(
-            names_file,
-            first,
-            "the classes must come first. Bands of a numeric target are not supported",
-        )
+        problem = "the classes must come first. Bands of a numeric target are not supported"
+        raise _refusal(names_file, first, problem)
     if len(first.items) == 1 and first.items[0] in declared:
         target = first.items[0]
     else:
@@ -65,8 +55,9 @@ def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: 
     ignored = {name for name, kind in declared.items() if kind is None}
     for selection in selections:
         ignored |= _left_out(selection, names, names_file) - {target, WEIGHT}
-    return replace(
-        source_of_records(names, partial(_cases, cases_path, cases_file, len(names))),
+    return from_records(
+        names,
+        partial(_cases, cases_path, cases_file, len(names)),
         declared={name: kind for name, kind in declared.items() if kind},
         ignored=tuple(name for name in names if name in ignored),
         target=target,

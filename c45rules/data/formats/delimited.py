@@ -14,13 +14,7 @@ import pyarrow.csv
 
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach, usual_length
 from c45rules.data.formats.local_file import not_text
-from c45rules.data.formats.source import (
-    Source,
-    holds_any,
-    source_of_records,
-    text_tables,
-    unequal_row,
-)
+from c45rules.data.formats.source import Source, from_records, holds_any, text_tables, unequal_row
 from c45rules.errors import C45RulesError
 
 # The first of several that fit equally wins. Commas come last, as they may be decimal commas.
@@ -75,7 +69,7 @@ def open_delimited(path: Path, name: str) -> Source:
         n_bytes=len("".join(lines[: reader.line_num]).encode()),
         padded=any(re.search(f'[{separator}] +"', line) for line in lines),
     )
-    source = source_of_records(header.names, partial(_records, layout))
+    source = from_records(header.names, partial(_records, layout))
     return replace(source, tables=partial(_tables, layout), separator=separator, notes=header.notes)
 
 
@@ -136,14 +130,11 @@ def _regular_tables(layout: _Layout) -> Generator[pa.Table, None, int | None]:
     """Returns the number of rows given, or None if they were all."""
     keys, width, done = [str(at) for at in range(layout.length)], len(layout.names), 0
     block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)
+    types = dict.fromkeys(keys, pa.string())
     options = (
         pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size // _PARTS_OF_BLOCK),
         pyarrow.csv.ParseOptions(delimiter=layout.separator),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(keys, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
+        pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
     )
     with layout.path.open("rb") as file, suppress(pa.ArrowInvalid):
         file.seek(layout.n_bytes)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from c45rules.data.formats.parquet import open_parquet
 from c45rules.data.formats.source import Source
 from c45rules.data.formats.xlsx import open_workbook
 from c45rules.errors import C45RulesError, suggestion
+from c45rules.settings.data import ReadSettings
 
 
 def is_file(data: Any) -> bool:
@@ -31,13 +33,13 @@ def name_of(data: Any) -> str:
 
 
 @contextmanager
-def opened(data: Any, sheet: str | None = None, wanted: Collection[str] = ()) -> Iterator[Source]:
+def opened(data: Any, settings: ReadSettings, wanted: Collection[str]) -> Iterator[Source]:
     """A file as a Source. `wanted` are the columns by which to know a workbook's sheet."""
     name = name_of(data)
     with ExitStack() as stack:
         try:
             try:
-                source = _open(data, name, stack, sheet, wanted)
+                source = _open(plain_file(data, name, stack), name, stack, settings, wanted)
             except OSError as error:
                 raise _unreadable(error, name) from None
             yield source
@@ -46,32 +48,34 @@ def opened(data: Any, sheet: str | None = None, wanted: Collection[str] = ()) ->
 
 
 def _open(
-    data: Any, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
+    path: Path, name: str, stack: ExitStack, settings: ReadSettings, wanted: Collection[str]
 ) -> Source:
-    path = plain_file(data, name, stack)
     start = first_bytes(path, 4)
     if start == b"PAR1":
         return open_parquet(path, name)
     if start == b"PK\x03\x04":
-        return open_workbook(path, name, stack, sheet, wanted)
+        return open_workbook(path, name, stack, settings.sheet, wanted)
     if start == b"\xd0\xcf\x11\xe0":
         raise C45RulesError(
             f"{name} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV."
         )
-    given = Path(name.removesuffix(".gz"))
-    suffix = given.suffix.lower()
-    if suffix in SUFFIXES:
-        return _open_pair(utf8_file(path, name, stack), name, given, stack)
-    path = utf8_file(path, name, stack)
-    head = first_bytes(path, 1 << 16)
-    if suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"', head):
-        return open_json_lines(path, name)
-    if suffix == ".arff" or re.match(rb"(?:\s|%.*)*+@relation\s", head, re.IGNORECASE):
-        return open_arff(path, name)
-    return open_delimited(path, name)
+    path, encoding = utf8_file(path, name, stack, settings.encoding)
+    given, head = Path(name.removesuffix(".gz")), first_bytes(path, 1 << 16)
+    if (suffix := given.suffix.lower()) in SUFFIXES:
+        source = _open_pair(path, name, given, stack, settings.encoding)
+    elif suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"', head):
+        source = open_json_lines(path, name)
+    elif suffix == ".arff" or re.match(rb"(?:\s|%.*)*+@relation\s", head, re.IGNORECASE):
+        source = open_arff(path, name)
+    else:
+        source = open_delimited(path, name)
+    notes = () if encoding.startswith("utf-8") else (f"The text was read as {encoding}.",)
+    return replace(source, notes=(*notes, *source.notes))
 
 
-def _open_pair(path: Path, name: str, given: Path, stack: ExitStack) -> Source:
+def _open_pair(
+    path: Path, name: str, given: Path, stack: ExitStack, encoding: str | None
+) -> Source:
     """A .names file and a file of cases, of which `path` is one and the other lies beside it."""
     is_names = given.suffix.lower() == ".names"
     suffix = ".data" if is_names else ".names"
@@ -81,7 +85,7 @@ def _open_pair(path: Path, name: str, given: Path, stack: ExitStack) -> Source:
             f"{name} is read as C4.5 data, which needs {other} beside it. "
             "If it is a table with a row of column names, rename it to end in .csv."
         )
-    other_path = utf8_file(plain_file(other, str(other), stack), str(other), stack)
+    other_path, _ = utf8_file(plain_file(other, str(other), stack), str(other), stack, encoding)
     if is_names:
         return open_names(path, name, other_path, str(other))
     return open_names(other_path, str(other), path, name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from c45rules.data.formats.source import Record, Source, check_names, source_of_records
+from c45rules.data.formats.source import Record, Source, check_names, from_records
 from c45rules.errors import C45RulesError
 
 
@@ -20,7 +20,7 @@ def open_json_lines(path: Path, name: str) -> Source:
         for line, row in _objects(path, name):
             yield line, [_text(row.get(key)) for key in keys]
 
-    return source_of_records(keys, records)
+    return from_records(keys, records)
 
 
 def _objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, Any]]]:

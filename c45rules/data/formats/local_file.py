@@ -1,22 +1,28 @@
 """Whatever was given becomes a plain file, which can be read more than once."""
 
+import codecs
 import gzip
+import json
+import math
 import os
 import shutil
 import sys
+import warnings
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-lazy from bs4.dammit import UnicodeDammit
+lazy import charset_normalizer
 
-from c45rules.errors import C45RulesError
+from c45rules.errors import C45RulesError, Notice
 
-# Tried in this order, after any that a byte-order mark names.
-_ENCODINGS = ["utf-8", "windows-1252"]
-_BYTES_TO_JUDGE = 16 << 20
+# What spreadsheet programs write. Rarer encodings would only win by accident.
+_CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 932, 949, 950)] + ["gb18030"]
+_LINES_TO_JUDGE = 1000
+_MARGIN = 0.3
 
 
 def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
@@ -35,27 +41,40 @@ def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
         raise C45RulesError(f"{name} is a damaged gzip file ({error}). Fetch it again.") from None
 
 
-def utf8_file(path: Path, name: str, stack: ExitStack) -> Path:
-    """The same text in UTF-8, with no byte-order mark."""
-    head = first_bytes(path, _BYTES_TO_JUDGE)
-    if len(head) == _BYTES_TO_JUDGE:
-        # Stop at the end of a line and after an even number of bytes, so between two characters.
-        head = head[: (head.rfind(b"\n") + 1) & ~1]
-    text = UnicodeDammit(head or b" ", user_encodings=_ENCODINGS)
-    marked = text.detector.sniffed_encoding
-    if text.original_encoding not in ([marked] if marked else _ENCODINGS):
-        raise not_text(name)
-    if text.original_encoding == "utf-8" and not marked:
-        return path
-    file = stack.enter_context(path.open(encoding=text.original_encoding, newline=""))
-    file.read(1 if marked else 0)
-    return _copy(file, stack)
+def utf8_file(path: Path, name: str, stack: ExitStack, encoding: str | None) -> tuple[Path, str]:
+    """The same text in UTF-8, with no byte-order mark, and the encoding that it had."""
+    try:
+        marked = json.detect_encoding(first_bytes(path, 4))
+        if encoding is None or codecs.lookup(encoding).name == "utf-8":
+            encoding = marked if encoding or marked != "utf-8" else _unmarked_encoding(path, name)
+        if encoding == "utf-8":
+            return path, encoding
+        return _copy(stack.enter_context(path.open(encoding=encoding, newline="")), stack), encoding
+    except LookupError:
+        raise C45RulesError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+
+
+def _unmarked_encoding(path: Path, name: str) -> str:
+    with suppress(UnicodeError), path.open(encoding="utf-8", newline="") as text:
+        while text.read(1 << 20):
+            pass
+        return "utf-8"
+    with path.open("rb") as file:
+        sample = b"".join(islice(filterfalse(bytes.isascii, file), _LINES_TO_JUDGE))
+    matches = charset_normalizer.from_bytes(sample, threshold=math.inf, cp_isolation=_CODE_PAGES)
+    # A few accents or signs fit many code pages, so only a clear language displaces the commonest.
+    western = min((m.chaos for m in matches if "cp1252" in m.could_be_from_charset), default=1.0)
+    clear = (m.encoding for m in matches if m.coherence and m.chaos < western - _MARGIN)
+    encoding = next(clear, "cp1252")
+    advice = "If letters look wrong, save it as UTF-8, or learn with --encoding."
+    warnings.warn(f"{name} is not UTF-8, and is read as {encoding}. {advice}", Notice, stacklevel=2)
+    return encoding
 
 
 def not_text(name: str) -> C45RulesError:
     return C45RulesError(
-        f"{name} is not text in one known encoding (UTF-8, UTF-16 or Windows-1252). "
-        "Save the table as CSV in UTF-8, or as xlsx or Parquet."
+        f"{name} is not text in the expected encoding. Save the table as CSV in UTF-8, or as xlsx "
+        "or Parquet, or name its encoding with --encoding (in Python, encoding=)."
     )
 
 

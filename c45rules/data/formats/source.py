@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 
@@ -20,10 +21,6 @@ _CELLS_IN_BATCH = 500_000
 _LEAST_ROWS_IN_BATCH = 500
 
 
-def row_place(row: int) -> str:
-    return f"row {row + 1}"
-
-
 @dataclass(frozen=True)
 class Source:
     """A table waiting to be read.
@@ -34,7 +31,7 @@ class Source:
     """
 
     tables: Callable[[], Iterator[pa.Table]]
-    place: Callable[[int], str] = row_place
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
     untyped: bool = False
     separator: str | None = None
     notes: tuple[str, ...] = ()
@@ -50,14 +47,15 @@ class Source:
             raise C45RulesError(self.unreadable[name])
 
 
-def source_of_records(
-    names: Sequence[str], records: Callable[[], Iterator[Record]], unit: str = "line"
+def from_records(
+    names: Sequence[str], records: Callable[[], Iterator[Record]], unit: str = "line", **more: Any
 ) -> Source:
     """A source whose rows come from Python one at a time. They are read again to find a place."""
     return Source(
         tables=lambda: text_tables(names, (cells for _, cells in records())),
         place=lambda row: f"{unit} {next(islice(records(), row, None))[0]}",
         untyped=True,
+        **more,
     )
 
 

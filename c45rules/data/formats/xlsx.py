@@ -4,7 +4,6 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from datetime import datetime, time
 from decimal import Decimal
 from functools import partial
@@ -16,7 +15,7 @@ lazy from xml.etree.ElementTree import iterparse
 lazy import openpyxl
 
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
-from c45rules.data.formats.source import Source, refusing_damage, source_of_records, unequal_row
+from c45rules.data.formats.source import Source, from_records, refusing_damage, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
 
 _refusing_damage = partial(refusing_damage, kind="an xlsx workbook")
@@ -57,8 +56,7 @@ def open_workbook(
         if at < len(names)
     }
     records = partial(_records, sheets[sheet], name, header_row, len(names), merged)
-    source = source_of_records(names, records, "row")
-    return replace(source, notes=header.notes, unreadable=unreadable)
+    return from_records(names, records, "row", notes=header.notes, unreadable=unreadable)
 
 
 def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int, int], int]:
@@ -104,9 +102,7 @@ def _unsaved_formulas(row: Any, placeholders: Collection[str | None]) -> Iterato
 
 
 def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
-    visible = {
-        t: _sample(each, name) for t, each in sheets.items() if each.sheet_state == "visible"
-    }
+    visible = {t: _sample(s, name) for t, s in sheets.items() if s.sheet_state == "visible"}
     # A sheet of notes has a single column.
     found = {
         title: (len(wanted & texts), len(rows[0][1]) > 1)

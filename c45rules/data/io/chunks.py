@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,12 +29,12 @@ def read_chunks(
 
     A file that has all of `columns` gives only those. A row of bare separators is kept, so that
     answers line up with the file's rows. Take the cells of a number input with
-    `notation.plain_numbers`.
+    `decimal_marks.plain_numbers`.
     """
     if is_dask(data):
         yield from (as_frame(part.compute()) for part in data.to_delayed())
     elif is_file(data):
-        with opened(data, sheet, columns or ()) as source:
+        with opened(data, ReadSettings(sheet=sheet), columns or ()) as source:
             yield from _chunks(source, columns)
     else:
         yield as_frame(data)
@@ -50,7 +49,7 @@ def read_whole(
         frame = with_decimal(as_frame(data.compute() if is_dask(data) else data), settings.decimal)
         yield frame, Source(lambda: iter([pa.table(frame)]), place=lambda label: f"index {label}")
         return
-    with opened(data, settings.sheet, wanted) as source:
+    with opened(data, settings, wanted) as source:
         yield with_decimal(_joined(source), settings.decimal), source
 
 
@@ -76,17 +75,16 @@ def _joined(source: Source) -> pd.DataFrame:
         tables.append(table)
         progress.report("Reading rows", n_rows := n_rows + len(table))
     table = pa.concat_tables(tables)
-    table = table.select(
-        [
-            at
-            for at, name in enumerate(table.column_names)
-            if name != unnamed(at) or table[at].null_count < n_rows
-        ]
-    )
+    nameless = [name for at, name in enumerate(table.column_names) if name == unnamed(at)]
+    table = table.drop_columns([name for name in nameless if table[name].null_count == n_rows])
     _refuse_second_header(table, source)
     frame = from_arrow(table)
-    if (filled := _filled_rows(table, source)) is not None:
-        frame = frame[filled]
+    if (
+        source.separator
+        and table.num_columns > _NARROW
+        and all(cells.null_count for cells in table.columns)
+    ):
+        frame = frame.dropna(how="all")
     if source.untyped:
         names = [name for name in table.column_names if needs_mark(table[name])]
         frame.attrs = {DECIMAL: ".", MARKS: find_marks([table], names, source.separator)}
@@ -105,15 +103,3 @@ def _refuse_second_header(table: pa.Table, source: Source) -> None:
             return
     place = source.place(pc.index(repeats, True).as_py())
     raise C45RulesError(f"The column names are repeated on {place}. Remove that row.")
-
-
-def _filled_rows(table: pa.Table, source: Source) -> np.ndarray | None:
-    """Which rows are more than bare separators, or None if all are to be kept."""
-    if not source.separator or table.num_columns <= _NARROW:
-        return None
-    filled = np.zeros(len(table), bool)
-    for cells in table.columns:
-        if not cells.null_count:
-            return None
-        filled |= cells.is_valid().to_numpy()
-    return None if filled.all() else filled

@@ -1,5 +1,6 @@
 """A stratified sample of a Dask frame."""
 
+import operator
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 lazy from dask import compute, delayed
 
-from c45rules.data.cells.reader import read_column, reader_of
+from c45rules.data.cells.reader import read_inputs
 from c45rules.data.column import Column
 from c45rules.data.io.frames import as_frame
 from c45rules.data.io.map_reduce import map_and_merge
@@ -52,28 +53,25 @@ def with_every_level(table: Table, data: Any, declared: Collection[str]) -> Tabl
     ]
     if not inputs:
         return table
-    found = map_and_merge(data, partial(_unlisted, inputs), _united)
-    columns = (
-        _widened(each, found[each.name]) if found.get(each.name) else each for each in table.columns
-    )
+    found: dict[str, list[str]] = {}
+    for name, text in sorted(map_and_merge(data, partial(_unlisted, inputs), operator.or_)):
+        found.setdefault(name, []).append(text)
+    columns = (_widened(c, found[c.name]) if c.name in found else c for c in table.columns)
     return replace(table, columns=tuple(columns))
 
 
-def _unlisted(inputs: list[Input], part: pd.DataFrame) -> dict[str, set[str]]:
-    frame, found = as_frame(part), {}
-    for each in inputs:
-        rows = read_column(frame, each.name, reader_of(each)).faults.rows
-        found[each.name] = {as_text(cell).strip() for cell in frame[each.name].iloc[rows].unique()}
-    return found
+def _unlisted(inputs: list[Input], part: pd.DataFrame) -> set[tuple[str, str]]:
+    frame = as_frame(part)
+    return {
+        (name, as_text(cell).strip())
+        for name, cells in read_inputs(frame, inputs).items()
+        for cell in frame[name].iloc[cells.faults.rows].unique()
+    }
 
 
-def _united(some: dict[str, set[str]], more: dict[str, set[str]]) -> dict[str, set[str]]:
-    return {name: texts | more[name] for name, texts in some.items()}
-
-
-def _widened(column: Column, texts: set[str]) -> Column:
+def _widened(column: Column, texts: list[str]) -> Column:
     old = column.input.levels
-    new = {folded(text): text for text in sorted(texts)}.values()
+    new = {folded(text): text for text in texts}.values()
     levels = (*map(as_text, old), *new)
     check_levels(len(levels), column.name)
     if not all(isinstance(level, str) for level in old):

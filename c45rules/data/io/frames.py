@@ -41,9 +41,8 @@ def usual_type(kind: pa.DataType) -> pa.DataType:
     """A type for the same values that pandas can take, as it cannot views or unsigned indices."""
     if pa.types.is_dictionary(kind):
         return pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
-    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
-        kind, kind
-    )
+    views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return views.get(kind, kind)
 
 
 def _kept_type(kind: pa.DataType) -> pd.ArrowDtype | None:

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 import pandas as pd
@@ -41,7 +41,11 @@ def map_and_merge[Result](
             data, lambda frame: work(repeated(frame, frequency)), merge, stage, wanted
         )
     if is_dask(data):
-        return _on_cluster(narrowed(data, wanted), work, merge)
+        results = [delayed(work)(partition) for partition in narrowed(data, wanted).to_delayed()]
+        while len(results) > 1:
+            groups = batched(results, _FAN_IN, strict=False)
+            results = [delayed(partial(reduce, merge))(list(each)) for each in groups]
+        return results[0].compute()
     pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
     return reduce(merge, map(work, reporting(pieces, stage)))
 
@@ -70,16 +74,5 @@ def narrowed(data: Any, wanted: Collection[str] | None) -> Any:
 
 
 def _sliced(frame: pd.DataFrame) -> list[pd.DataFrame]:
-    if len(frame) <= _MOST_ROWS:
-        return [frame]
-    return [frame.iloc[at : at + _MOST_ROWS] for at in range(0, len(frame), _MOST_ROWS)]
-
-
-def _on_cluster[Result](
-    data: Any, work: Callable[[pd.DataFrame], Result], merge: Callable[[Result, Result], Result]
-) -> Result:
-    results = [delayed(work)(partition) for partition in data.to_delayed()]
-    merge_all = delayed(partial(reduce, merge))
-    while len(results) > 1:
-        results = [merge_all(results[at : at + _FAN_IN]) for at in range(0, len(results), _FAN_IN)]
-    return results[0].compute()
+    starts = range(0, len(frame), _MOST_ROWS)
+    return [frame.iloc[at : at + _MOST_ROWS] for at in starts] if len(starts) > 1 else [frame]

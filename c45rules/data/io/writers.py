@@ -1,6 +1,8 @@
 """Writing a table that arrives in pieces, as CSV, TSV, JSON Lines or Parquet."""
 
 import gzip
+import json
+import math
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,18 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 lazy import pyarrow.parquet
 
-from c45rules.data.io.lines import delimited_lines, json_lines
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import replacing
+from c45rules.rules.evaluator import NUMBER
 from c45rules.rules.text.phrases import counted_noun
 
 FORMATS = ("csv", "tsv", "jsonl", "parquet")
-_BY_SUFFIX = {
-    "": "csv",
-    ".txt": "csv",
-    ".ndjson": "jsonl",
-    **{f".{name}": name for name in FORMATS},
-}
+_BY_SUFFIX = {"": "csv", ".txt": "csv", ".ndjson": "jsonl"} | {f".{each}": each for each in FORMATS}
+# What a spreadsheet would run, in full-width signs too, and what only looks like it: a number in
+# any notation, or a grade such as "++".
+_FORMULA = "^(?:\\s*[-+=@\uff0d\uff0b\uff1d\uff20]|[\t\r])"
+_HARMLESS = rf"(?i)^ *(?:{NUMBER}|[-+][0-9][0-9.,]*(?:e[-+]?[0-9]+)?%?|[-+]+) *$"
+# Any of these might be taken for a separator by some reader, or lost by one that trims.
+_NEEDS_QUOTES = '[",;\t\r\n]|^ '
 
 
 def format_of(path: Path | None, chosen: str | None = None) -> str:
@@ -56,27 +59,23 @@ def write_tables(tables: Iterator[pa.Table], file: Any, format: str) -> None:
     first = next(tables)
     pieces = chain([first], tables)
     if format == "parquet":
-        _write_parquet(pieces, first.schema, file)
+        with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+            for table in pieces:
+                writer.write_table(table)
         return
     _refuse_unspellable(first.schema)
     if format == "jsonl":
         for table in pieces:
-            _write_lines(json_lines(table), file)
+            _write_lines(_json_lines(table), file)
     else:
         header = pa.table({name: [name] for name in first.column_names})
         _write_delimited(chain([header], pieces), file, "\t" if format == "tsv" else ",")
 
 
-def _write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, file: Any) -> None:
-    with pyarrow.parquet.ParquetWriter(file, schema) as writer:
-        for table in tables:
-            writer.write_table(table)
-
-
 def _write_delimited(tables: Iterable[pa.Table], file: Any, separator: str) -> None:
     n_escaped = 0
     for table in tables:
-        lines, n_more = delimited_lines(table, separator)
+        lines, n_more = _delimited_lines(table, separator)
         _write_lines(lines, file)
         n_escaped += n_more
     if n_escaped:
@@ -100,3 +99,46 @@ def _refuse_unspellable(schema: pa.Schema) -> None:
                 f"The column {column.name!r} is of type {column.type}, which only Parquet can "
                 "hold. Write a .parquet file, or do not carry that column."
             )
+
+
+def _delimited_lines(table: pa.Table, separator: str) -> tuple[pa.Array, int]:
+    """A line for each row, and the number of cells that were escaped as formulas."""
+    n_escaped, columns = 0, []
+    for column in table.columns:
+        distinct, positions = _distinct(column)
+        texts = distinct.cast(pa.string())
+        is_harmless = pc.match_substring_regex(texts, _HARMLESS)
+        is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), is_harmless)
+        if is_formula.true_count:
+            n_escaped += is_formula.take(positions).true_count
+            texts = pc.if_else(is_formula, _joined("'", texts), texts)
+        if (needs_quotes := pc.match_substring_regex(texts, _NEEDS_QUOTES)).true_count:
+            quoted = _joined('"', pc.replace_substring(texts, '"', '""'), '"')
+            texts = pc.if_else(needs_quotes, quoted, texts)
+        columns.append(texts.take(positions).fill_null(""))
+    return _joined(pc.binary_join_element_wise(*columns, separator), "\n"), n_escaped
+
+
+def _json_lines(table: pa.Table) -> pa.Array:
+    """A line for each row, holding one object."""
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    members = []
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        distinct, positions = _distinct(column)
+        values = pa.array([encode(_finite(each)) for each in distinct.to_pylist()], pa.string())
+        members.append(_joined(f"{encode(name)}: ", values.take(positions).fill_null("null")))
+    return _joined("{", pc.binary_join_element_wise(*members, ", "), "}\n")
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinite numbers, so they are written as text."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _distinct(column: pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
+    encoded = column.combine_chunks().dictionary_encode()
+    return encoded.dictionary, encoded.indices
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, "")

@@ -40,10 +40,8 @@ _ISO_MOMENT = r"^(\d{4}-\d\d-\d\d)[ T](?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d{
 def date_spellings(raw: RawColumn) -> list[str | None]:
     """The formats that fit some of the cells, if most look like dates. None stands for ISO."""
     shaped = matching(raw.plain_texts, _SHAPE)
-    if (
-        not shaped.any()
-        or 2 * raw.counts[shaped].sum() <= raw.counts[~raw.is_missing(~shaped)].sum()
-    ):
+    n_shaped = raw.counts[shaped].sum()
+    if not n_shaped or 2 * n_shaped <= raw.counts[~raw.is_missing(~shaped)].sum():
         return []
     examples = pc.filter(raw.plain_texts, shaped)[:5].to_pylist()
     times = _TIMES if any(":" in text for text in examples) else ("",)
@@ -89,9 +87,8 @@ def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
                 "Save the years in full, or give the earliest and latest day that can be real, as "
                 f"in --valid {raw.name + '=1930-01-01,2029-12-31'!r} (in Python, valid=).",
             )
-        days = np.array(
-            [e if type(e) is int else d for e, d in zip(readings, days, strict=True)], float
-        )
+        for at, day in enumerate(readings):
+            days[at] = day if type(day) is int else days[at]
     return within_valid(input, np.append(days, np.nan).take(raw.codes))
 
 

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules import values
 from c45rules.rules.evaluator import as_number, as_text
+from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Input, InputType
 from c45rules.settings.data import ReadSettings
 
@@ -31,11 +32,15 @@ class Declared:
         return Input(name, **vars(self) | found)
 
 
-def with_overrides(
+def declarations(
     own: Mapping[str, Declared], settings: ReadSettings, columns: Collection[str]
 ) -> dict[str, Declared]:
-    """A declaration for every column: the file's own, and over it the user's."""
+    """For every column: the file's own declaration, then that of `start_from`, then the user's."""
     declared = dict.fromkeys(columns, Declared()) | dict(own)
+    if (start := getattr(settings, "start_from", None)) is not None:
+        for each in as_ruleset(start).inputs:
+            if each.name in columns:
+                declared[each.name] = Declared(*(getattr(each, f.name) for f in fields(Declared)))
     for setting, understand in _OVERRIDES.items():
         given = dict(getattr(settings, setting) or {})
         if setting == "missing_codes" and EVERY_COLUMN in given:
@@ -50,12 +55,6 @@ def with_overrides(
                 said |= {"levels": (), "ordered": False}
             declared[name] = replace(declared[name], **said)
     return declared
-
-
-def declared_by(inputs: Iterable[Input]) -> dict[str, Declared]:
-    """What a rule file says about its inputs."""
-    keys = [each.name for each in fields(Declared)]
-    return {each.name: Declared(**{key: getattr(each, key) for key in keys}) for each in inputs}
 
 
 def named_column(name: Any, columns: Collection[str], setting: str) -> str:

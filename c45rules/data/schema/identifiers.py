@@ -56,6 +56,7 @@ _names_a_kind = re.compile(
     r"\b(?:diag|dx|icd|drg|cpt|snomed|loinc|atc|proc|drug|hosp|site|cent(?:er|re)|clinic|ward|zip"
     r"|post|airport|flight|product|model|type|categor|gene|date|price|cost|income|salary|amount)"
 ).search
+_hints_at_patient = re.compile(r"\b(?:pat(?!h|tern)|pt|subj|partic|person|mrn|nhs)").search
 # Values that identify, however few they are: e-mail, telephone numbers and street addresses.
 _CONTACT = (
     r"(?i)^\s*(?:[^@\s]+@[^@\s]+\.\pL+|\+\d[\d ().-]{8,}|\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}"
@@ -64,6 +65,8 @@ _CONTACT = (
 )
 _PLACE_OR_NUMBER = r"\d\pL?,? \pL{2,} \pL|\pL{4} \d|^[+(]?(?:\d[ ()/-]*){7,}(?:\.0)?$"
 _CODE = r"^(?:\pL*[ #]?\d[\d ./_-]*|[\w-]*\d[\w-]*)$"
+# Such as v7 or level_12. A P or an S is more likely to stand for a patient or a subject.
+_SHORT_LABEL = r"(?i)^(?:[a-oqrt-z]|cat|level|lvl|group|grp|type|class|item)[ _-]?\d\d?$"
 _DIAGNOSIS = r"^(?:[A-Z]\d\d\.?\d{0,2}|[EV]?\d{2,3}\.\d+)$"
 
 # With fewer distinct values than this, their being all different says little.
@@ -114,11 +117,27 @@ def reason_by_text(raw: RawColumn) -> str | None:
         return FREE_TEXT
     if n_values >= _NEARLY_ALL * n_rows:
         return IDENTIFIER
-    if not _may_be_patients(raw.name, raw.counts[seen]) or not _are_mostly(raw, _CODE):
-        return None
+    return (
+        IDENTIFIER
+        if _may_be_patients(raw.name, raw.counts[seen]) and _are_codes(raw, seen)
+        else None
+    )
+
+
+def _are_codes(raw: RawColumn, seen: np.ndarray) -> bool:
+    """Whether texts are spelt as the codes of patients are. Short ones need a further sign."""
+    texts = raw.texts.filter(seen)
+    in_blocks = np.count_nonzero(np.diff(raw.codes[raw.codes >= 0])) < len(raw.texts)
+    has_sign = bool(in_blocks or _hints_at_patient(_words(raw.name)))
+    if matching(texts, _SHORT_LABEL).all():
+        return has_sign
+    if not _are_mostly(raw, _CODE):
+        # Words differ in length, and codes of letters do not.
+        width, *others = pc.utf8_length(texts).unique().to_pylist()
+        return not others and _are_mostly(raw, r"^[\w-]+$") and (width > 3 or has_sign)
     # P01 is spelt like a diagnosis, but diagnoses come from several chapters.
-    n_initials = len(pc.utf8_slice_codeunits(raw.texts, 0, 1).unique())
-    return None if n_initials > 3 and _are_mostly(raw, _DIAGNOSIS) else IDENTIFIER
+    n_initials = len(pc.utf8_slice_codeunits(texts, 0, 1).unique())
+    return n_initials <= 3 or not _are_mostly(raw, _DIAGNOSIS)
 
 
 def _may_be_patients(name: str, counts: np.ndarray) -> bool:
@@ -167,7 +186,7 @@ def patient_column(identifiers: Iterable[RawColumn]) -> RawColumn | None:
     """Of identifiers that repeat, the one that says which rows are of one patient."""
     ranked = []
     for raw in identifiers:
-        is_named = bool(re.search(r"\b(?:pat|pt|subj|partic|person|mrn|nhs)", _words(raw.name)))
+        is_named = bool(_hints_at_patient(_words(raw.name)))
         n_values = np.count_nonzero(raw.counts)
         if n_values >= (_FEWEST_PATIENTS if is_named else _MANY) and raw.counts.max() > 1:
             # Of visits and the patients who made them, the patients are fewer.
@@ -187,12 +206,8 @@ def reason_by_numbers(raw: RawColumn, typed: TypedColumn, is_only_input: bool) -
     is_long = first.min() >= 2e9 and ((numbers >= 2e9) & (numbers < 1e10)).all()
     if is_long and (numbers % 10).any() and not _names_a_kind(words):
         return IDENTIFIER
-    if (
-        is_only_input
-        or len(numbers) < _MANY
-        or not (first[1:] > first[:-1]).all()
-        or _names_a_measurement(words)
-    ):
+    is_rising = len(numbers) >= _MANY and (first[1:] > first[:-1]).all()
+    if is_only_input or not is_rising or _names_a_measurement(words):
         return None
     # Rows that were left out make gaps in a counter, and the same gaps in the index.
     index = raw.cells.index

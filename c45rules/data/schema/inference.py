@@ -6,17 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from c45rules.data.cells.decimal_marks import looks_numeric, matching
+from c45rules.data.cells.decimal_marks import LEADING_ZERO, looks_numeric, matching
 from c45rules.data.ranks import CODE, MISSING
-from c45rules.data.schema.categories import read_booleans, read_levels
+from c45rules.data.schema.categories import read_booleans
 from c45rules.data.schema.dates import date_spellings, read_dates
-from c45rules.data.schema.numbers import (
-    LEADING_ZERO,
-    as_numbers,
-    clean_numbers,
-    is_censored,
-    read_numbers,
-)
+from c45rules.data.schema.numbers import as_numbers, clean_numbers, is_censored, read_numbers
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.rules.evaluator import MISSING_MARKERS, folded
 
@@ -33,7 +27,7 @@ _COMMON_ROWS, _COMMON_SHARE = 5, 0.04
 def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
     """The column as numbers, dates or booleans. None means that it is a category.
 
-    Levels are left to `typed_category`, so that a million identifiers are never listed.
+    Levels are left to `read_levels`, so that a million identifiers are never listed.
     """
     kind = raw.declared.type or raw.kind
     if raw.untyped and kind in ("text", "number") and (found := clean_numbers(raw)) is not None:
@@ -62,12 +56,6 @@ def boolean_if_binary(raw: RawColumn, typed: TypedColumn) -> TypedColumn:
         return typed
     codes = np.nan_to_num(numbers, nan=MISSING).astype(CODE)
     return replace(typed, input=said.input(raw.name, type="boolean"), positions=codes)
-
-
-def typed_category(raw: RawColumn) -> TypedColumn:
-    """The column as a category, with a notice if it might have been meant for numbers."""
-    typed = read_levels(raw)
-    return replace(typed, notice=doubt_about_numbers(raw) or typed.notice)
 
 
 def doubt_about_numbers(raw: RawColumn) -> str | None:

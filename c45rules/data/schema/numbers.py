@@ -23,7 +23,6 @@ from c45rules.rules.evaluator import CENSORED, MISSING_MARKERS, SIGNS, closed_ra
 from c45rules.rules.model import Input
 from c45rules.rules.text.phrases import counted_noun
 
-LEADING_ZERO = "^0[0-9]"
 _ROWS_TO_TRY = 256
 # Each bound of censored cells may add a column, so only the commonest do.
 _MOST_BOUNDS = 6

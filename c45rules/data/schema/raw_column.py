@@ -114,19 +114,15 @@ class RawColumn:
         more = f" (nor is {', '.join(others)})" if others else ""
         return C45RulesError(f"{self.where(rows)}: {shown(first)} is not {fault}{more}. {advice}")
 
-    def unreadable(self, faulty: np.ndarray, fault: str, other_cure: str = "") -> C45RulesError:
+    def unreadable(self, faulty: np.ndarray, fault: str, cure: str = "") -> C45RulesError:
         """A refusal of cells that do not fit the column's type, with the settings that help."""
         first = pc.filter(self.texts, faulty)[0].as_py().strip()[:40]
-        return self.refusal(
-            faulty,
-            fault,
+        cure = cure or f"If these are names or codes, use --types {self.name + '=category'!r}."
+        advice = (
             f"Correct it, or declare it missing with --missing-codes {f'{self.name}={first}'!r} "
-            f"(in Python, missing_codes={{{self.name!r}: [{first!r}]}}). "
-            + (
-                other_cure
-                or f"If these are names or codes, use --types {self.name + '=category'!r}."
-            ),
+            f"(in Python, missing_codes={{{self.name!r}: [{first!r}]}}). {cure}"
         )
+        return self.refusal(faulty, fault, advice)
 
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray]:
@@ -203,10 +199,8 @@ class TypedColumn:
         if self.input.type == "date":
             return positions.astype("datetime64[D]").astype("datetime64[s]")
         if self.input.type == "boolean":
-            missing = positions == MISSING
-            return (
-                pd.arrays.BooleanArray(positions == 1, missing) if missing.any() else positions == 1
-            )
+            is_true, missing = positions == 1, positions == MISSING
+            return pd.arrays.BooleanArray(is_true, missing) if missing.any() else is_true
         kind = _categorical(self.levels, self.input.ordered)
         return pd.Categorical.from_codes(positions, dtype=kind, validate=False)
 

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import sys
+from contextlib import nullcontext
 
 import openpyxl
 import pandas as pd
@@ -15,7 +16,7 @@ import c45rules
 from c45rules import C45RulesError, Notice
 from c45rules.batch.counts import counted
 from c45rules.data.cells.decimal_marks import plain_numbers
-from c45rules.data.formats import delimited, local_file, source
+from c45rules.data.formats import delimited, source
 from c45rules.data.io.chunks import read_chunks
 from tests.data.tables import HEART, assert_same_table, decoded, load, written
 
@@ -85,6 +86,7 @@ def rules():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SAVINGS)
+@pytest.mark.filterwarnings("ignore:.* is read as cp1252")
 def test_a_resaved_table_is_learned_from_and_decided_alike(name, rules, tmp_path):
     path = written(tmp_path, SAVINGS[name], name)
     assert_same_table(load(path, "disease"), load(FRAME, "disease"))
@@ -154,14 +156,35 @@ def test_chunks_give_the_wanted_columns_and_at_least_one_comes(tmp_path):
     assert [list(chunk) for chunk in read_chunks(path, ["d"])] == [["a", "b", "c"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("judged", range(100, 108, 2))
-def test_the_encoding_of_a_long_file_is_judged_between_characters(
-    encoding, judged, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(local_file, "_BYTES_TO_JUDGE", judged)
-    path = written(tmp_path, ("x,y\n" + "größe€,ä\n" * 50).encode(encoding))
-    assert set(decoded(load(path))) == {"größe€"}
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("größe€", "utf-16"),
+        ("größe€", "cp1252"),
+        ("fièvre", "cp1252"),
+        ("año", "cp1252"),
+        ("µg", "cp1252"),
+        ("não", "cp1252"),
+        ("Łódź Poznań Śląsk", "cp1250"),
+        ("37°C ±2 µg", "cp1252"),
+        ("platelets in 10³/µL cost £5", "cp1252"),
+        ("высокое давление", "cp1251"),
+    ],
+)
+def test_the_encoding_is_found_and_named(word, encoding, tmp_path):
+    path = written(tmp_path, ("x,y\n" + "plain,a\n" * 5000 + f"{word},b\n" * 50).encode(encoding))
+    with pytest.warns(Notice, match=encoding) if encoding != "utf-16" else nullcontext():
+        table = load(path)
+    assert set(decoded(table)) == {"plain", word}
+    assert f"read as {encoding}" in str(table.summary)
+
+
+def test_the_encoding_can_be_given(tmp_path):
+    path = written(tmp_path, ("x,y\n" + "čaj,a\n" * 5).encode("cp1250"))
+    assert set(decoded(load(path, encoding="cp1250"))) == {"čaj"}
+    for wrong, message in (("utf8", "not text"), ("klingon", "no encoding")):
+        with pytest.raises(C45RulesError, match=message):
+            load(path, encoding=wrong)
 
 
 @pytest.mark.parametrize(

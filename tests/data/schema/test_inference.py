@@ -66,7 +66,10 @@ def test_read_table_keeps_a_censored_column_numeric_without_forgetting(tmp_path)
     assert rules == c45rules.learn(path, "y", method="c45")
     assert {each.value for rule in rules.rules for each in rule.when} == {0.01}
     finer = c45rules.learn(with_classes(x=[0.001, 0.003] * 20), "y", method="c45")
-    assert finer.decide_table(typed)["label"].isna().tolist() == [True] * 20 + [False] * 40
+    assert (
+        finer.decide_table(typed, check_ranges=False)["label"].isna().tolist()
+        == [True] * 20 + [False] * 40
+    )
 
 
 def test_censored_ranges_may_overlap(tmp_path):
