@@ -23,6 +23,7 @@ from c45rules.data.io.map_reduce import reporting
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
+from c45rules.settings.data import FileSettings
 
 _MOST_LISTED = 5
 # While the rows so far seem to be in other units, up to this many wait for the rest to settle it.
@@ -80,13 +81,15 @@ def predictions(
     columns: Mapping[str, str] | None,
     sheet: str | None,
     decimal: str | None,
+    encoding: str | None,
     check_ranges: bool = True,
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
     wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
     carried, seen, held = None, Histograms(), []
-    for chunk in reporting(read_chunks(data, wanted, sheet), "Deciding rows"):
+    chunks = read_chunks(data, wanted, FileSettings(sheet=sheet, encoding=encoding))
+    for chunk in reporting(chunks, "Deciding rows"):
         answers = answer(rules, with_decimal(chunk, decimal), columns)
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)

@@ -17,7 +17,7 @@ from c45rules.data.formats.parquet import open_parquet
 from c45rules.data.formats.source import Source
 from c45rules.data.formats.xlsx import open_workbook
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.settings.data import ReadSettings
+from c45rules.settings.data import FileSettings
 
 
 def is_file(data: Any) -> bool:
@@ -33,7 +33,7 @@ def name_of(data: Any) -> str:
 
 
 @contextmanager
-def opened(data: Any, settings: ReadSettings, wanted: Collection[str]) -> Iterator[Source]:
+def opened(data: Any, settings: FileSettings, wanted: Collection[str]) -> Iterator[Source]:
     """A file as a Source. `wanted` are the columns by which to know a workbook's sheet."""
     name = name_of(data)
     with ExitStack() as stack:
@@ -48,7 +48,7 @@ def opened(data: Any, settings: ReadSettings, wanted: Collection[str]) -> Iterat
 
 
 def _open(
-    path: Path, name: str, stack: ExitStack, settings: ReadSettings, wanted: Collection[str]
+    path: Path, name: str, stack: ExitStack, settings: FileSettings, wanted: Collection[str]
 ) -> Source:
     start = first_bytes(path, 4)
     if start == b"PAR1":

@@ -66,7 +66,7 @@ def _unmarked_encoding(path: Path, name: str) -> str:
     western = min((m.chaos for m in matches if "cp1252" in m.could_be_from_charset), default=1.0)
     clear = (m.encoding for m in matches if m.coherence and m.chaos < western - _MARGIN)
     encoding = next(clear, "cp1252")
-    advice = "If letters look wrong, save it as UTF-8, or learn with --encoding."
+    advice = "If letters look wrong, save it as UTF-8, or give --encoding (encoding=)."
     warnings.warn(f"{name} is not UTF-8, and is read as {encoding}. {advice}", Notice, stacklevel=2)
     return encoding
 

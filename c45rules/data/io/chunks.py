@@ -15,7 +15,7 @@ from c45rules.data.formats.header import unnamed
 from c45rules.data.formats.source import Source
 from c45rules.data.io.frames import as_frame, from_arrow, is_dask
 from c45rules.errors import C45RulesError
-from c45rules.settings.data import ReadSettings
+from c45rules.settings.data import FileSettings
 
 # A row of bare separators is a gap between cases, unless the table is so narrow that a case may
 # well lack every value.
@@ -23,7 +23,7 @@ _NARROW = 3
 
 
 def read_chunks(
-    data: Any, columns: Collection[str] | None = None, sheet: str | None = None
+    data: Any, columns: Collection[str] | None = None, settings: FileSettings | None = None
 ) -> Iterator[pd.DataFrame]:
     """The rows of any source, in order and in bounded memory. There is at least one chunk.
 
@@ -34,7 +34,7 @@ def read_chunks(
     if is_dask(data):
         yield from (as_frame(part.compute()) for part in data.to_delayed())
     elif is_file(data):
-        with opened(data, ReadSettings(sheet=sheet), columns or ()) as source:
+        with opened(data, settings or FileSettings(), columns or ()) as source:
             yield from _chunks(source, columns)
     else:
         yield as_frame(data)
@@ -42,7 +42,7 @@ def read_chunks(
 
 @contextmanager
 def read_whole(
-    data: Any, settings: ReadSettings, wanted: Collection[str] = ()
+    data: Any, settings: FileSettings, wanted: Collection[str] = ()
 ) -> Iterator[tuple[pd.DataFrame, Source]]:
     """All the rows, and their source, whose `place` takes a label of the frame's index."""
     if not is_file(data):

@@ -52,9 +52,9 @@ def map_and_merge[Result](
 
 def as_described(data: Any, settings: FileSettings) -> Any:
     """The source, to be streamed, or its rows if the user has said how they are to be read."""
-    if settings.sheet is None and settings.decimal is None:
+    if settings.sheet is None and settings.decimal is None and settings.encoding is None:
         return data
-    return with_decimal(pd.concat(read_chunks(data, sheet=settings.sheet)), settings.decimal)
+    return with_decimal(pd.concat(read_chunks(data, settings=settings)), settings.decimal)
 
 
 def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:
