@@ -10,7 +10,7 @@ import sys
 import warnings
 import zlib
 from contextlib import ExitStack, suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,7 +22,7 @@ from c45rules.errors import C45RulesError, Notice
 # What spreadsheet programs write. Rarer encodings would only win by accident.
 _CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 932, 949, 950)] + ["gb18030"]
 _LINES_TO_JUDGE = 1000
-_MARGIN = 0.3
+_MARGIN = 0.5
 
 
 def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
@@ -60,12 +60,12 @@ def _unmarked_encoding(path: Path, name: str) -> str:
             pass
         return "utf-8"
     with path.open("rb") as file:
-        sample = b"".join(islice(filterfalse(bytes.isascii, file), _LINES_TO_JUDGE))
+        sample = b"".join(islice((line for line in file if not line.isascii()), _LINES_TO_JUDGE))
     matches = charset_normalizer.from_bytes(sample, threshold=math.inf, cp_isolation=_CODE_PAGES)
-    # A few accents or signs fit many code pages, so only a clear language displaces the commonest.
+    # A few accents or signs fit many code pages, so only a far better fit displaces the commonest.
     western = min((m.chaos for m in matches if "cp1252" in m.could_be_from_charset), default=1.0)
-    clear = (m.encoding for m in matches if m.coherence and m.chaos < western - _MARGIN)
-    encoding = next(clear, "cp1252")
+    plausible = (m for m in matches if m.coherence or not m.multi_byte_usage)
+    encoding = next((m.encoding for m in plausible if m.chaos < western - _MARGIN), "cp1252")
     advice = "If letters look wrong, save it as UTF-8, or give --encoding (encoding=)."
     warnings.warn(f"{name} is not UTF-8, and is read as {encoding}. {advice}", Notice, stacklevel=2)
     return encoding

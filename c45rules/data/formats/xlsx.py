@@ -18,7 +18,7 @@ from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
 from c45rules.data.formats.source import Source, from_records, refusing_damage, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
 
-_refusing_damage = partial(refusing_damage, kind="an xlsx workbook")
+_KIND = "an xlsx workbook"
 _may_have_layout = re.compile(rb"mergeCell|hidden=.[1t]|[<:]f[\s>/]").search
 # A number format with a % that is not quoted, escaped or mere padding shows 0.47 as 47%.
 _is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
@@ -28,7 +28,7 @@ def open_workbook(
     path: Path, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
 ) -> Source:
     """The named sheet, or else the first visible one that has the most of the wanted columns."""
-    with _refusing_damage(name), warnings.catch_warnings():
+    with refusing_damage(name, _KIND), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern looks, and not values.
         file = stack.enter_context(path.open("rb"))
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
@@ -44,7 +44,7 @@ def open_workbook(
     rows = _sample(sheets[sheet], name)
     header = find_header(rows, name, "row")
     header_row, names = rows[header.at][0], header.names
-    with _refusing_damage(name):
+    with refusing_damage(name, _KIND):
         merged, unsaved, n_hidden = _layout(sheets[sheet], header_row)
     if n_hidden:
         message = f"{name}: hidden rows ({n_hidden:,}) are read too. Delete any that are not cases."
@@ -144,7 +144,7 @@ def _records(
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
-    with _refusing_damage(name):
+    with refusing_damage(name, _KIND):
         for number, cells in enumerate(sheet.iter_rows(), 1):
             yield number, [_text(cell) for cell in cells]
 

@@ -84,9 +84,8 @@ def rules():
     return c45rules.learn(FRAME, "disease", method="c45")
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.* is read as cp1252")
 @pytest.mark.parametrize("name", SAVINGS)
-@pytest.mark.filterwarnings("ignore:.* is read as cp1252")
 def test_a_resaved_table_is_learned_from_and_decided_alike(name, rules, tmp_path):
     path = written(tmp_path, SAVINGS[name], name)
     assert_same_table(load(path, "disease"), load(FRAME, "disease"))
@@ -163,6 +162,8 @@ def test_chunks_give_the_wanted_columns_and_at_least_one_comes(tmp_path):
         ("größe€", "cp1252"),
         ("fièvre", "cp1252"),
         ("año", "cp1252"),
+        ("£5", "cp1252"),
+        ("Ærø", "cp1252"),
         ("µg", "cp1252"),
         ("não", "cp1252"),
         ("Łódź Poznań Śląsk", "cp1250"),
