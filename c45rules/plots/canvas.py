@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -39,9 +40,7 @@ _DOTS_PER_INCH, _MOST_DOTS = 150, 40e6
 
 def class_colour(position: int, strength: float = 1) -> tuple[float, float, float]:
     """A class's colour, fading to white as `strength` falls to 0."""
-    red, green, blue = (
-        1 - strength * (1 - part) for part in to_rgb(_COLOURS[position % len(_COLOURS)])
-    )
+    red, green, blue = 1 - strength * (1 - np.array(to_rgb(_COLOURS[position % len(_COLOURS)])))
     return red, green, blue
 
 
@@ -63,7 +62,9 @@ def canvas(
         check_format(path)
         check_output(path, "a picture", force=force)
     with matplotlib.rc_context(_STYLE):
-        axes = _new_figure(inches, is_shown=path is None).add_subplot() if ax is None else ax
+        # Only a figure of pyplot's appears in a window or a notebook, but pyplot never lets it go.
+        new_figure = pyplot.figure if path is None and ax is None else Figure
+        axes = new_figure(figsize=inches).add_subplot() if ax is None else ax
         yield axes
         if path is not None:
             _save(figure_of(axes), path)
@@ -72,13 +73,6 @@ def canvas(
 def figure_of(axes: Axes) -> Figure:
     figure: Any = axes.figure
     return figure.figure  # also from within a subfigure
-
-
-def _new_figure(inches: tuple[float, float], is_shown: bool) -> Figure:
-    """Only a figure of pyplot's appears in a window or a notebook, but pyplot never lets it go."""
-    if not is_shown:
-        return Figure(inches)
-    return pyplot.figure(figsize=inches)
 
 
 def _save(figure: Figure, path: StrPath) -> None:

@@ -120,18 +120,16 @@ def _grid_axis(declared: Input, frame: pd.DataFrame) -> _GridAxis:
         raise C45RulesError(f"{declared.name!r} has over {MOST_LEVELS} levels: too many to draw.")
     if n_levels:
         # Points are spread across their level's band, so that they do not hide one another.
-        spread = np.random.default_rng(list(declared.name.encode())).uniform(
-            -0.3, 0.3, len(coordinates)
-        )
+        random = np.random.default_rng(list(declared.name.encode()))
+        spread = random.uniform(-0.3, 0.3, len(coordinates))
         edges = np.linspace(-0.5, n_levels - 0.5, STEPS // n_levels * n_levels + 1)
         return _GridAxis(declared, coordinates + spread, edges)
     known = coordinates[np.isfinite(coordinates)]
     if not len(known):
         raise C45RulesError(f"{declared.name!r} has no values to draw.")
     margin = np.ptp(known) / 20 or 1
-    return _GridAxis(
-        declared, coordinates, np.linspace(known.min() - margin, known.max() + margin, STEPS)
-    )
+    edges = np.linspace(known.min() - margin, known.max() + margin, STEPS)
+    return _GridAxis(declared, coordinates, edges)
 
 
 def _values(declared: Input, coordinates: np.ndarray) -> np.ndarray:
@@ -157,24 +155,17 @@ def _typical(declared: Input, frame: pd.DataFrame) -> Any:
     if coordinates.empty:
         return None
     is_unordered = _levels(declared) and not declared.ordered
-    coordinate = (
-        coordinates.mode()[0] if is_unordered else coordinates.quantile(interpolation="lower")
-    )
-    return _values(declared, np.array([coordinate])).tolist()[0]
+    typical = coordinates.mode()[0] if is_unordered else coordinates.quantile(interpolation="lower")
+    return _values(declared, np.array([typical])).tolist()[0]
 
 
 def _predict_grid(
     source: RuleSet | Model, across: _GridAxis, up: _GridAxis, held: Mapping[str, Any]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The class of each cell of the grid, and its rule or leaf. An ensemble has only classes."""
-    coordinates = np.meshgrid(across.centres, up.centres)
-    grid = pd.DataFrame(
-        {
-            axis.input.name: _values(axis.input, each.ravel())
-            for axis, each in zip((across, up), coordinates, strict=True)
-        }
-        | dict(held)
-    )
+    x, y = np.meshgrid(across.centres, up.centres)
+    axes = (across.input, x.ravel()), (up.input, y.ravel())
+    grid = pd.DataFrame({each.name: _values(each, at) for each, at in axes} | dict(held))
     if isinstance(source, RuleSet):
         answers = answer(source, grid)
         classes, regions = answers.label, np.where(answers.undetermined, -1, answers.rule)
@@ -184,7 +175,7 @@ def _predict_grid(
         # Given proportions of its own, each leaf can be known by them.
         marks = np.column_stack([np.arange(source.n_nodes), np.ones(source.n_nodes)])
         regions = leaf_means(source.nodes, source.encoding.codes(grid), marks)[:, 0]
-    return classes.reshape(coordinates[0].shape), regions.reshape(coordinates[0].shape)
+    return classes.reshape(x.shape), regions.reshape(x.shape)
 
 
 def _draw_regions(

@@ -23,6 +23,7 @@ from c45rules.settings.trees import PlotSettings
 from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.node_arrays import parents
 from c45rules.trees.nodes import LEAF
+from c45rules.trees.prune.cost_complexity import sum_upwards
 from c45rules.trees.tree import Tree
 
 MOST_DEPTH = 20
@@ -85,7 +86,8 @@ def plot_tree(
 
 def _boxes(tree: Tree, max_leaves: int) -> _Box:
     """The tests are opened heaviest first, until `max_leaves` lines are used."""
-    weights, n_leaves = tree.nodes.class_weights.sum(axis=1), _leaves_under(tree)
+    weights = tree.nodes.class_weights.sum(axis=1)
+    n_leaves = sum_upwards(parents(tree.nodes), 1.0 * (tree.nodes.column == LEAF)).astype(int)
     root, lines_left = _closed_box(tree, 0, n_leaves[0]), max_leaves - 1
     waiting = [(0.0, 0, 0, root)]
     while waiting and lines_left:
@@ -133,13 +135,6 @@ def _branch_words(condition: Condition, declared: Input) -> str:
     if isinstance(condition.value, float) and len(repr(condition.value)) > 16:
         condition = replace(condition, value=float(f"{condition.value:.6g}"))
     return textwrap.fill(predicate_words(condition, declared), 32, max_lines=2, placeholder=" …")
-
-
-def _leaves_under(tree: Tree) -> list[int]:
-    counts, parent = (tree.nodes.column == LEAF).astype(int).tolist(), parents(tree.nodes).tolist()
-    for node in range(tree.n_nodes - 1, 0, -1):
-        counts[parent[node]] += counts[node]
-    return counts
 
 
 def _place(box: _Box, left: float, top: float) -> float:

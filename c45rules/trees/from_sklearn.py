@@ -1,6 +1,5 @@
 """Any fitted tree or ensemble, ours or scikit-learn's, in our own structure."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,11 +57,9 @@ def as_model(
         )
     if model.n_outputs_ > 1:
         raise C45RulesError(f"This {name} has {model.n_outputs_} outputs, and rules have one.")
-    trees = _imported(model, [model] if is_single else model.estimators_, frame, numbers, exact)
-    first = trees[0]
-    return (
-        first if is_single else Forest(first.target, first.encoding, first.costs, trees, math.nan)
-    )
+    trees = _imported(model, frame, numbers, exact)
+    tree = trees[0]
+    return tree if is_single else Forest(tree.target, tree.encoding, tree.costs, trees, np.nan)
 
 
 def bypassed(nodes: Nodes, only_branch: np.ndarray) -> Nodes:
@@ -85,17 +82,15 @@ def float64_thresholds(thresholds: np.ndarray) -> np.ndarray:
 
 
 def _imported(
-    model: Any,
-    members: Sequence[Any],
-    frame: pd.DataFrame | None,
-    numbers: Sequence[str],
-    exact: bool,
+    model: Any, frame: pd.DataFrame | None, numbers: Sequence[str], exact: bool
 ) -> tuple[Tree, ...]:
+    members = getattr(model, "estimators_", [model])
     target = table_from_xy(pd.DataFrame(index=range(model.n_classes_)), model.classes_).target
     column_of = np.concatenate([each.tree_.feature for each in members])
     threshold_of = float64_thresholds(np.concatenate([each.tree_.threshold for each in members]))
     cut_of, columns = np.zeros(len(column_of), CODE), []
-    for at, name in enumerate(_names(model, frame)):
+    names = [f"x{at}" for at in range(model.n_features_in_)] if frame is None else frame.columns
+    for at, name in enumerate(getattr(model, "feature_names_in_", names)):
         tests = np.flatnonzero((column_of == at) & np.isfinite(threshold_of))
         thresholds, cut_of[tests] = np.unique(threshold_of[tests], return_inverse=True)
         is_flag = frame is not None and name in frame and frame[name].dropna().isin([0, 1]).all()
@@ -116,21 +111,15 @@ def _imported(
     )
 
 
-def _names(model: Any, frame: pd.DataFrame | None) -> list[str]:
-    unnamed = [f"x{at}" for at in range(model.n_features_in_)]
-    return list(getattr(model, "feature_names_in_", unnamed if frame is None else frame.columns))
-
-
 def _nodes(tree: Any, cut: np.ndarray, exact: bool) -> Nodes:
     """scikit-learn's arrays, reordered so that each node's two children are neighbours."""
     is_test, asks_missing = tree.children_left >= 0, np.isinf(tree.threshold)
     children = np.column_stack([tree.children_left, tree.children_right])[is_test]
     order = np.append(0, children)
     shares = tree.value[order, 0]
+    column = np.where(is_test, tree.feature + tree.n_features * asks_missing, LEAF)
     nodes = Nodes(
-        column=np.where(is_test, tree.feature + tree.n_features * asks_missing, LEAF)[order].astype(
-            CODE
-        ),
+        column=column[order].astype(CODE),
         cut=cut[order],
         first_child=(2 * is_test.cumsum(dtype=CODE) - 1)[order],
         n_children=2 * is_test[order].astype(CODE),

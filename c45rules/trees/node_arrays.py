@@ -4,21 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from c45rules.jit import lean_kernel
-from c45rules.trees.branches import total_of
-from c45rules.trees.nodes import LEAF, Nodes
+from c45rules.jit import kernel
+from c45rules.trees.nodes import LEAF, Nodes, total_of
 
 TEST_FIELDS = ("column", "cut", "first_child", "n_children", "route_start", "route_stop")
 
 
 def blank_nodes(size: int, n_classes: int) -> Nodes:
     """Arrays for `size` nodes, all leaves, and as many routes."""
-    column, cut, first_child, n_children, start, stop, label, level, branch = np.zeros(
-        (9, size), np.int32
-    )
-    column[:] = LEAF
-    weights = np.zeros((size, n_classes))
-    return Nodes(column, cut, first_child, n_children, start, stop, label, weights, level, branch)
+    *by_node, level, branch = np.zeros((9, size), np.int32)
+    nodes = Nodes._make([*by_node, np.zeros((size, n_classes)), level, branch])
+    nodes.column[:] = LEAF
+    return nodes
 
 
 def head(nodes: Nodes, n_nodes: int, n_routes: int) -> Nodes:
@@ -66,17 +63,29 @@ def compacted(nodes: Nodes, is_cut: np.ndarray | None = None) -> Nodes:
     )
 
 
+@kernel
 def level_order(first_child: np.ndarray, n_children: np.ndarray) -> np.ndarray:
-    """The nodes that can be reached from the root, level by level."""
-    kept = np.empty(len(n_children), np.int64)
-    return kept[: _list_by_level(first_child, n_children, kept)]
+    """The nodes that can be reached from the root, level by level. Arrays are (n_nodes,)."""
+    kept, at, n_kept = np.zeros(len(n_children), np.int64), 0, 1
+    while at < n_kept:
+        for branch in range(n_children[kept[at]]):
+            kept[n_kept] = first_child[kept[at]] + branch
+            n_kept += 1
+        at += 1
+    return kept[:n_kept]
 
 
+@kernel
 def useless_tests(nodes: Nodes) -> np.ndarray:
     """Whether each node makes no more training errors as a leaf than its subtree does."""
-    is_useless = np.zeros(len(nodes.column), bool)
-    errors = np.empty(len(nodes.column))
-    _find_useless(nodes.first_child, nodes.n_children, nodes.class_weights, errors, is_useless)
+    is_useless = np.zeros(len(nodes.column), np.bool_)
+    errors = np.empty(len(nodes.column))  # of each subtree, once collapsed
+    for node in range(len(errors) - 1, -1, -1):
+        first, n_children = nodes.first_child[node], nodes.n_children[node]
+        as_leaf = total_of(nodes.class_weights[node]) - nodes.class_weights[node].max()
+        below = total_of(errors[first : first + n_children])
+        is_useless[node] = n_children == 0 or below >= as_leaf - 0.001
+        errors[node] = as_leaf if is_useless[node] else below
     return is_useless
 
 
@@ -87,37 +96,3 @@ def parents(nodes: Nodes) -> np.ndarray:
     before = nodes.n_children.cumsum() - nodes.n_children
     parent[nodes.first_child[tests] + np.arange(len(tests)) - before[tests]] = tests
     return parent
-
-
-@lean_kernel
-def _list_by_level(first_child: np.ndarray, n_children: np.ndarray, kept: np.ndarray) -> int:
-    """Overwrite `kept` with the nodes in level order, and count them. Arrays are (n_nodes,)."""
-    kept[0], at, n_kept = 0, 0, 1
-    while at < n_kept:
-        for branch in range(n_children[kept[at]]):
-            kept[n_kept] = first_child[kept[at]] + branch
-            n_kept += 1
-        at += 1
-    return n_kept
-
-
-@lean_kernel
-def _find_useless(
-    first_child: np.ndarray,
-    n_children: np.ndarray,
-    class_weights: np.ndarray,
-    errors: np.ndarray,
-    is_useless: np.ndarray,
-) -> None:
-    """Overwrite `is_useless`, and `errors` with each subtree's training errors once collapsed.
-
-    `class_weights` is (n_nodes, n_classes), and the other arrays are (n_nodes,).
-    """
-    for node in range(len(errors) - 1, -1, -1):
-        most = 0.0
-        for each in range(class_weights.shape[1]):
-            most = max(most, class_weights[node, each])
-        as_leaf = total_of(class_weights[node]) - most
-        below = total_of(errors[first_child[node] : first_child[node] + n_children[node]])
-        is_useless[node] = n_children[node] == 0 or below >= as_leaf - 0.001
-        errors[node] = as_leaf if is_useless[node] else below

@@ -46,9 +46,7 @@ class Bound(NamedTuple):
     exact: bool
     confidence: float
     deviate: float
-    memo: (
-        np.ndarray
-    )  # MEMO_SHAPE: exact rates by cases and errors, or 0. Threads write equal values.
+    memo: np.ndarray  # MEMO_SHAPE: exact rates by cases and errors, or 0. Threads agree on them.
 
 
 @lru_cache(maxsize=8)

@@ -3,15 +3,7 @@
 import numpy as np
 
 from c45rules.jit import lean_kernel, step
-from c45rules.trees.branches import (
-    EVERY_BRANCH,
-    UNLISTED,
-    branch_of,
-    heaviest_branch,
-    test_at,
-    total_of,
-)
-from c45rules.trees.nodes import LEAF, Nodes
+from c45rules.trees.nodes import LEAF, Nodes, branch_of, heaviest_branch, test_at, total_of
 
 BLOCK = 16_384  # rows between returns to Python
 
@@ -88,10 +80,11 @@ def _go_down(nodes: Nodes, node: int, codes: np.ndarray, row: int) -> tuple[int,
     """The last two nodes on the way to a leaf, or to a test of a missing value."""
     above = node
     while nodes.column[node] != LEAF:
-        branch = branch_of(test_at(nodes, node), codes[nodes.column[node], row])
-        if branch == EVERY_BRANCH:
+        code = codes[nodes.column[node], row]
+        if code < 0:
             break
-        if branch == UNLISTED:
+        branch = branch_of(test_at(nodes, node), code)
+        if branch < 0:  # the level had no cases here
             branch = heaviest_branch(nodes, node)
         above, node = node, nodes.first_child[node] + branch
     return above, node

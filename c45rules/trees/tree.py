@@ -11,11 +11,10 @@ from c45rules.data.column import Column
 from c45rules.data.table import Table
 from c45rules.rules.model import Condition, Target
 from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
-from c45rules.trees.branches import heaviest_branch
 from c45rules.trees.costs import cheapest, labelled
 from c45rules.trees.encoding import Encoding, encode
 from c45rules.trees.node_arrays import parents
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, heaviest_branch
 from c45rules.trees.predictor import leaf_means
 
 # Deeper lines give their depth as a number, so that the text grows no faster than the tree.
@@ -148,15 +147,10 @@ def make_trees(
 ) -> tuple[Tree, ...]:
     """Trees that share an encoding, from nodes over the table's codes."""
     encoding, recut = encode(table.columns, grown, observed)
+    untested = [np.full(len(nodes.column), np.nan) for nodes in recut]
     return tuple(
-        Tree(
-            table.target,
-            encoding,
-            costs,
-            labelled(nodes, costs),
-            np.full(len(nodes.column), np.nan) if p_values is None else p_values,
-        )
-        for nodes in recut
+        Tree(table.target, encoding, costs, labelled(nodes, costs), each)
+        for nodes, each in zip(recut, untested if p_values is None else [p_values], strict=True)
     )
 
 

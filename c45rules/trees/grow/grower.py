@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,16 +12,10 @@ import numpy as np
 from c45rules.data.ranks import CODE
 from c45rules.data.table import Table
 from c45rules.progress import report
+from c45rules.settings.trees import GrowingSettings
 from c45rules.threads import count_threads, in_threads
-from c45rules.trees.grow.node_data import (
-    BY_HISTOGRAM,
-    HALF,
-    KEY,
-    MOST_HISTOGRAM_CELLS,
-    POSITION,
-    SLACK,
-    Inputs,
-)
+from c45rules.trees.grow import node_data
+from c45rules.trees.grow.node_data import BY_HISTOGRAM, HALF, KEY, POSITION, SLACK, Inputs
 from c45rules.trees.grow.partition import CaseStack, GrowerParams
 from c45rules.trees.grow.subtree import TIME_SLICE, Plan, Subtree, make_case_stack
 from c45rules.trees.node_arrays import compacted, grafted, level_order, useless_tests
@@ -46,6 +40,10 @@ class Growth:
     collapse: bool = True  # undo the splits that save no training errors
     shares_unknown: bool = True  # or send each case down one branch at random, which is quicker
     gap: float = 0.0  # numbers closer than this are not separated
+
+
+def growth_of(settings: GrowingSettings, **method: Any) -> Growth:
+    return Growth(min_cases=settings.min_cases, max_depth=settings.max_depth, **method)
 
 
 class Sample(NamedTuple):
@@ -144,7 +142,7 @@ def grow_by(
     class_weights = np.bincount(sample.y, sample.weights, n_classes)
     stack = _root_stack(sample, inputs.order_of, n_threads)
     plan = Plan(inputs, grower_params, sizes, make_criterion)
-    root = Subtree(plan, stack, n_cases, class_weights, 0, int(seed) & POSITION)
+    root = Subtree(plan, stack, class_weights, 0, int(seed) & POSITION)
     del stack
     total = class_weights.sum()
     is_pure = np.count_nonzero(class_weights) < 2
@@ -212,7 +210,7 @@ def _describe(table: Table) -> tuple[np.ndarray, ...]:
 def _inputs_of(sample: Sample) -> Inputs:
     n_codes, is_ordered, values, first_value = _describe(sample.table)
     # A histogram is scanned in full at every node, however few cases are left.
-    most_cells = min(MOST_HISTOGRAM_CELLS - 1, 16 + len(sample.y) // 16)
+    most_cells = min(node_data.MOST_HISTOGRAM_CELLS - 1, 16 + len(sample.y) // 16)
     is_sorted = (n_codes + 1) * sample.table.n_classes > most_cells
     order_of = np.where(is_sorted, is_sorted.cumsum() - 1, BY_HISTOGRAM)
     return Inputs(sample.codes, n_codes, is_ordered, order_of, values, first_value)

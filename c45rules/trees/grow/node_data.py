@@ -15,7 +15,7 @@ from c45rules.jit import step
 KEY = np.int64
 HALF = 32
 POSITION = (1 << HALF) - 1
-# Unsigned, which scratch each look-up the check for a negative index.
+# Unsigned, which spares each look-up the check for a negative index.
 INDEX = np.uint32
 BY_HISTOGRAM = -1
 MOST_HISTOGRAM_CELLS = 512
@@ -77,13 +77,8 @@ class Histogram(NamedTuple):
 
 def make_histogram(n_classes: int) -> Histogram:
     size = MOST_HISTOGRAM_CELLS
-    return Histogram(
-        np.zeros(size),
-        np.empty(size, KEY),
-        np.empty(size, INDEX),
-        np.empty(size),
-        np.empty(n_classes),
-    )
+    cells, weight = np.zeros((2, size))
+    return Histogram(cells, np.empty(size, KEY), np.empty(size, INDEX), weight, np.empty(n_classes))
 
 
 @step

@@ -10,22 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from c45rules.jit import ZERO, lean_kernel, step
-from c45rules.trees.branches import EVERY_BRANCH, branch_of, heaviest, test_at, total_of
-from c45rules.trees.grow.node_data import (
-    HALF,
-    POSITION,
-    SLACK,
-    Cases,
-    Inputs,
-    next_seed,
-    record_dtype,
-)
-from c45rules.trees.nodes import LEAF, Nodes
+from c45rules.trees.grow import node_data
+from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Inputs
+from c45rules.trees.nodes import EVERY_BRANCH, LEAF, Nodes, branch_of, heaviest, test_at, total_of
 from c45rules.trees.split.criterion import Criterion, Routes, choose
 
-WAITING = record_dtype(("node", "start", "stop", "depth", "seed", "next_branch"))
+WAITING = node_data.record_dtype(("node", "start", "stop", "depth", "seed", "next_branch"))
 UNSPLIT = -1  # the `next_branch` of a node whose test is still to be chosen
-USED = record_dtype(("nodes", "routes", "waiting", "cases_needed"))
+USED = node_data.record_dtype(("nodes", "routes", "waiting", "cases_needed"))
 
 
 class GrowerParams(NamedTuple):
@@ -50,11 +42,11 @@ class PartitionScratch(NamedTuple):
     """Scratch for partitioning one node's cases among its children."""
 
     branch: np.ndarray  # (n_cases,): each case's branch; later its slot and position
-    scratch_keys: np.ndarray  # (n_cases,)
-    scratch_weight: np.ndarray  # (n_cases,)
+    saved_keys: np.ndarray  # (n_cases,)
+    saved_weight: np.ndarray  # (n_cases,)
     unknown: np.ndarray  # (n_classes,): the weight of the unknown values
-    n_known: np.ndarray  # (most_levels + 1,): cases by branch
     share: np.ndarray  # (most_levels,): of the known weight, by branch
+    n_known: np.ndarray  # (most_levels + 1,): cases by branch
     slot: np.ndarray  # (most_levels + 1,): by branch
     slot_branch: np.ndarray  # (most_levels + 1,): by slot
     slot_start: np.ndarray  # (most_levels + 1,): by slot
@@ -108,10 +100,7 @@ def grow_nodes(
             _draw_branches(nodes, node, cases, scratch)
             n_unknown = ZERO
         _finish_children(nodes, node, scratch)
-        first_branch = top.next_branch if depth + 1 < grower_params.max_depth else POSITION
-        n_slots, next_branch = _fill_slots(
-            nodes, node, first_branch, stop - start, n_unknown, grower_params.min_weight, scratch
-        )
+        n_slots, next_branch = _fill_slots(nodes, top, n_unknown, grower_params, scratch)
         is_last = next_branch >= nodes.n_children[node]
         base = start if is_last else stop
         used.cases_needed = _place_slots(base, n_slots, stop - start, n_unknown, scratch)
@@ -125,7 +114,7 @@ def grow_nodes(
             child, branch = waiting[used.waiting], scratch.slot_branch[slot]
             child.node, child.next_branch = nodes.first_child[node] + branch, UNSPLIT
             child.start, child.stop = scratch.slot_start[slot], scratch.slot_start[slot + 1]
-            child.depth, child.seed = depth + 1, next_seed(seed, branch)
+            child.depth, child.seed = depth + 1, node_data.next_seed(seed, branch)
             used.waiting += 1
 
 
@@ -138,18 +127,8 @@ def _cases_of(node: Any, stack: CaseStack, class_weights: np.ndarray) -> Cases:
     for at in range(len(weight)):
         is_whole &= weight[at] == np.floor(weight[at])
     row, label, total = stack.row[start:stop], stack.label[start:stop], total_of(class_weights)
-    return Cases(
-        row,
-        label,
-        weight,
-        stack.orders,
-        start,
-        class_weights,
-        total,
-        is_whole,
-        node.depth,
-        node.seed,
-    )
+    orders, depth, seed = stack.orders, node.depth, node.seed
+    return Cases(row, label, weight, orders, start, class_weights, total, is_whole, depth, seed)
 
 
 @step
@@ -163,12 +142,9 @@ def _weigh_branches(
     """
     first, n_children = nodes.first_child[node], nodes.n_children[node]
     weights, unknown = nodes.class_weights[first : first + n_children], scratch.unknown
-    for each in range(len(unknown)):
-        unknown[each] = 0.0
-    for branch in range(n_children):
-        scratch.n_known[branch] = 0
-        for each in range(len(unknown)):
-            weights[branch, each] = 0.0
+    unknown[:] = 0.0
+    weights[:] = 0.0
+    scratch.n_known[:n_children] = 0
 
     test, n_unknown = test_at(nodes, node), 0
     for at in range(len(cases.row)):
@@ -194,7 +170,7 @@ def _draw_branches(nodes: Nodes, node: int, cases: Cases, scratch: PartitionScra
     """
     for at in range(len(cases.row)):
         if scratch.branch[at] == EVERY_BRANCH:
-            left, branch = next_seed(cases.seed ^ POSITION, at) / POSITION, 0
+            left, branch = node_data.next_seed(cases.seed ^ POSITION, at) / POSITION, 0
             while branch + 1 < nodes.n_children[node] and left >= scratch.share[branch]:
                 left -= scratch.share[branch]
                 branch += 1
@@ -202,8 +178,7 @@ def _draw_branches(nodes: Nodes, node: int, cases: Cases, scratch: PartitionScra
             scratch.n_known[branch] += 1
             child = nodes.first_child[node] + branch
             nodes.class_weights[child, cases.label[at]] += cases.weight[at]
-    for each in range(len(scratch.unknown)):
-        scratch.unknown[each] = 0.0
+    scratch.unknown[:] = 0.0
 
 
 @step
@@ -219,40 +194,32 @@ def _finish_children(nodes: Nodes, node: int, scratch: PartitionScratch) -> None
 
 @step
 def _fill_slots(
-    nodes: Nodes,
-    node: int,
-    branch: int,
-    n_cases: int,
-    n_unknown: int,
-    min_weight: float,
-    scratch: PartitionScratch,
+    nodes: Nodes, top: Any, n_unknown: int, params: GrowerParams, scratch: PartitionScratch
 ) -> tuple[int, int]:
-    """Give a slot to each child from `branch` on that may be split.
+    """Give a slot to each child that may be split, from the WAITING record's next branch on.
 
     Returns the number of slots and the next branch, and overwrites `slot` and `slot_branch` in
     `scratch`. Every child needs a copy of the unknown cases, so if those are many the children go
     in batches. The largest gets the lowest slot and is grown last, which keeps the stack short.
     """
-    n_slots = n_placed = 0
+    node, n_slots, n_placed = top.node, 0, 0
+    branch = top.next_branch if top.depth + 1 < params.max_depth else POSITION
     while branch < nodes.n_children[node]:
         class_weights = nodes.class_weights[nodes.first_child[node] + branch]
         n_classes = 0
         for each in range(len(class_weights)):
             n_classes += class_weights[each] > 0
-        if n_classes > 1 and total_of(class_weights) >= min_weight - SLACK:
+        if n_classes > 1 and total_of(class_weights) >= params.min_weight - SLACK:
             n_placed += scratch.n_known[branch] + n_unknown
-            if n_placed > 2 * n_cases:
+            if n_placed > 2 * (top.stop - top.start):
                 break
             scratch.slot_branch[n_slots] = branch
             if scratch.n_known[branch] > scratch.n_known[scratch.slot_branch[0]]:
-                scratch.slot_branch[n_slots], scratch.slot_branch[0] = (
-                    scratch.slot_branch[0],
-                    branch,
-                )
+                scratch.slot_branch[n_slots] = scratch.slot_branch[0]
+                scratch.slot_branch[0] = branch
             n_slots += 1
         branch += 1
-    for other in range(nodes.n_children[node]):
-        scratch.slot[other] = n_slots
+    scratch.slot[: nodes.n_children[node]] = n_slots
     return n_slots, branch
 
 
@@ -282,34 +249,27 @@ def _move_cases(
 
     Unknown cases come first, and so have the same position in every slot.
     """
-    n_cases, saved, cursor, move = (
-        stop - start,
-        scratch.scratch_keys,
-        scratch.cursor,
-        scratch.branch,
-    )
+    n_cases, cursor, move = stop - start, scratch.cursor, scratch.branch
+    saved, saved_weight = scratch.saved_keys, scratch.saved_weight
     row, label, weight = stack.row[start:stop], stack.label[start:stop], stack.weight[start:stop]
     for at in range(n_cases):
         saved[at] = np.int64(label[at]) << HALF | row[at]
-        scratch.scratch_weight[at] = weight[at]
-    for slot in range(n_slots + 1):
-        cursor[slot] = n_unknown if slot < n_slots else 0
+        saved_weight[at] = weight[at]
+    cursor[:n_slots], cursor[n_slots] = n_unknown, 0
     n_shared = 0
     for at in range(n_cases):
         if move[at] == EVERY_BRANCH:
             for slot in range(n_slots):
                 to = scratch.slot_start[slot] + n_shared
                 stack.row[to], stack.label[to] = saved[at] & POSITION, saved[at] >> HALF
-                stack.weight[to] = (
-                    scratch.scratch_weight[at] * scratch.share[scratch.slot_branch[slot]]
-                )
+                stack.weight[to] = saved_weight[at] * scratch.share[scratch.slot_branch[slot]]
             move[at] = EVERY_BRANCH << HALF | n_shared
             n_shared += 1
         else:
             slot = scratch.slot[move[at]]
             to = scratch.slot_start[slot] + cursor[slot]
             stack.row[to], stack.label[to] = saved[at] & POSITION, saved[at] >> HALF
-            stack.weight[to] = scratch.scratch_weight[at]
+            stack.weight[to] = saved_weight[at]
             move[at] = slot << HALF | cursor[slot]
             cursor[slot] += 1
 

@@ -5,16 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.trees.grow import partition
 from c45rules.trees.grow.node_data import INDEX, KEY, Inputs
-from c45rules.trees.grow.partition import (
-    UNSPLIT,
-    USED,
-    WAITING,
-    CaseStack,
-    GrowerParams,
-    PartitionScratch,
-    grow_nodes,
-)
+from c45rules.trees.grow.partition import UNSPLIT, CaseStack, GrowerParams, PartitionScratch
 from c45rules.trees.node_arrays import blank_nodes, head
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.split.criterion import Criterion, Sizes
@@ -35,33 +28,24 @@ class Plan(NamedTuple):
 def make_case_stack(n_cases: int, n_orders: int) -> CaseStack:
     """Space for the cases and their fractional copies. Untouched memory costs nothing."""
     size = 2 * n_cases
-    return CaseStack(
-        np.empty(size, INDEX),
-        np.empty(size, INDEX),
-        np.empty(size),
-        np.empty((n_orders, size), KEY),
-    )
+    row, label = np.empty((2, size), INDEX)
+    return CaseStack(row, label, np.empty(size), np.empty((n_orders, size), KEY))
 
 
 class Subtree:
     def __init__(
-        self,
-        plan: Plan,
-        stack: CaseStack,
-        n_cases: int,
-        class_weights: np.ndarray,
-        depth: int,
-        seed: int,
+        self, plan: Plan, stack: CaseStack, class_weights: np.ndarray, depth: int, seed: int
     ) -> None:
-        self.plan = plan
+        """`stack` is new from `make_case_stack`, and holds the cases of the subtree's root."""
+        self.plan, n_cases = plan, len(stack.row) // 2
         size = plan.sizes.most_levels + min(n_cases, 1024)
         self.nodes = blank_nodes(size, len(class_weights))
         self.nodes.class_weights[0] = class_weights
         self.nodes.label[0] = np.argmax(class_weights * (1 + 1e-10) >= class_weights.max())
         self.p_values = np.full(size, np.nan)
-        self.waiting = np.empty(size, WAITING)
+        self.waiting = np.empty(size, partition.WAITING)
         self.waiting[0] = (0, 0, n_cases, depth, seed, UNSPLIT)
-        self.counters = np.array([(1, 0, 1, 0)], USED)
+        self.counters = np.array([(1, 0, 1, 0)], partition.USED)
         self.used = self.counters[0]
         self.stack = stack
         self.criterion = plan.make_criterion(plan.sizes._replace(n_cases=n_cases))
@@ -70,18 +54,9 @@ class Subtree:
     def advance(self) -> bool:
         """Grow for one time slice, and say whether there is more to do."""
         self._enlarge_arrays()
-        grow_nodes(
-            self.criterion,
-            self.plan.inputs,
-            self.plan.grower_params,
-            self.nodes,
-            self.p_values,
-            self.stack,
-            self.waiting,
-            self.scratch,
-            self.counters,
-            TIME_SLICE,
-        )
+        arrays = self.nodes, self.p_values, self.stack, self.waiting, self.scratch, self.counters
+        inputs, grower_params, *_ = self.plan
+        partition.grow_nodes(self.criterion, inputs, grower_params, *arrays, TIME_SLICE)
         if self.used["waiting"]:
             return True
         del self.stack, self.criterion, self.scratch
@@ -107,7 +82,7 @@ class Subtree:
         self.used["waiting"] -= 1
         stack = _copied(self.stack, start, stop, stop - start)
         class_weights = self.nodes.class_weights[node]
-        return node, Subtree(self.plan, stack, stop - start, class_weights, depth, seed)
+        return node, Subtree(self.plan, stack, class_weights, depth, seed)
 
     def grown(self) -> tuple[Nodes, np.ndarray]:
         n_nodes = self.used["nodes"]
@@ -135,16 +110,7 @@ def _copied(stack: CaseStack, start: int, stop: int, n_cases: int) -> CaseStack:
 
 
 def _make_scratch(n_cases: int, most_branches: int, n_classes: int) -> PartitionScratch:
-    n_known, slot, slot_branch, slot_start, cursor = np.empty((5, most_branches + 1), np.int64)
-    return PartitionScratch(
-        branch=np.empty(n_cases, KEY),
-        scratch_keys=np.empty(n_cases, KEY),
-        scratch_weight=np.empty(n_cases),
-        unknown=np.empty(n_classes),
-        n_known=n_known,
-        share=np.empty(most_branches),
-        slot=slot,
-        slot_branch=slot_branch,
-        slot_start=slot_start,
-        cursor=cursor,
-    )
+    branch, saved_keys = np.empty((2, n_cases), KEY)
+    saved_weight, unknown, share = map(np.empty, (n_cases, n_classes, most_branches))
+    by_branch = np.empty((5, most_branches + 1), np.int64)
+    return PartitionScratch(branch, saved_keys, saved_weight, unknown, share, *by_branch)

@@ -8,13 +8,12 @@ import numpy as np
 from c45rules.data.ranks import MISSING
 from c45rules.progress import report
 from c45rules.settings.trees import QuinlanSettings, TreeSettings
-from c45rules.trees.grow.grower import Growth, Sample, grow_sample
+from c45rules.trees.grow.grower import Sample, grow_sample, growth_of
 from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import LEAF, Nodes
-from c45rules.trees.pessimistic_error import make_bound
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.prune.cost_complexity import link_strengths
-from c45rules.trees.prune.pessimistic import Pruning, pruned
+from c45rules.trees.prune.pessimistic import pruned
 from c45rules.trees.split.subsets import SubsetParams, make_subset_criterion
 
 
@@ -34,14 +33,14 @@ def subset_params_of(sample: Sample, settings: QuinlanSettings) -> SubsetParams:
 
 
 def grow_c50(sample: Sample, settings: QuinlanSettings, subset_params: SubsetParams) -> Nodes:
-    growth = Growth(min_cases=settings.min_cases, max_depth=settings.max_depth)
     criterion = partial(make_subset_criterion, subset_params)
-    return grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
+    return grow_sample(
+        sample, growth_of(settings), n_jobs=settings.n_jobs, make_criterion=criterion
+    )
 
 
 def prune_c50(nodes: Nodes, sample: Sample, settings: QuinlanSettings) -> Nodes:
-    bound = make_bound(settings.bound, settings.confidence)
-    nodes = pruned(nodes, sample, Pruning(bound, True, float(settings.min_cases)))
+    nodes = pruned(nodes, sample, settings, as_c50=True)
     if not settings.global_pruning or settings.miss_cost:
         return nodes
     leaves = nodes.class_weights[nodes.column == LEAF]

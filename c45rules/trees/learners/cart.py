@@ -8,7 +8,7 @@ import numpy as np
 from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
-from c45rules.trees.grow.grower import Growth, Sample, grow_sample
+from c45rules.trees.grow.grower import Growth, Sample, grow_sample, growth_of
 from c45rules.trees.node_arrays import compacted, parents
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.predictor import leaf_sums
@@ -19,14 +19,7 @@ ENOUGH_HELD_OUT = 9_000
 
 
 def cart_growth(settings: GrowingSettings) -> Growth:
-    return Growth(
-        measure="gini",
-        binary=True,
-        penalise=False,
-        collapse=False,
-        min_cases=settings.min_cases,
-        max_depth=settings.max_depth,
-    )
+    return growth_of(settings, measure="gini", binary=True, penalise=False, collapse=False)
 
 
 def learn_cart(sample: Sample, settings: TreeSettings) -> Nodes:

@@ -3,7 +3,6 @@
 An input is paid for by every case that meets a test on it, but only once on a path.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,26 +11,14 @@ from c45rules.errors import C45RulesError
 from c45rules.jit import ZERO, step
 from c45rules.settings.costs import cost_by_input, cost_matrix
 from c45rules.settings.trees import TreeSettings
-from c45rules.trees.branches import total_of
+from c45rules.trees.grow import node_data
 from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
-from c45rules.trees.grow.node_data import (
-    SLACK,
-    Cases,
-    Histogram,
-    Inputs,
-    make_histogram,
-    read_column,
-    record_dtype,
-)
+from c45rules.trees.grow.node_data import SLACK, Cases, Histogram, Inputs, read_column
 from c45rules.trees.node_arrays import compacted
-from c45rules.trees.nodes import LEAF, Nodes
+from c45rules.trees.nodes import LEAF, Nodes, total_of
+from c45rules.trees.split import expected_cost
 from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
-from c45rules.trees.split.expected_cost import (
-    CostWorkspace,
-    cost_after_test,
-    leaf_cost,
-    make_cost_workspace,
-)
+from c45rules.trees.split.expected_cost import CostWorkspace, cost_after_test, leaf_cost
 from c45rules.trees.split.greedy import list_levels, split_at_middle, split_by_level
 from c45rules.trees.split.level_order import Ranking, make_ranking
 
@@ -40,7 +27,7 @@ CUTS_TRIED = 4
 MOST_CELLS_READ = 10**10  # in choosing one test
 
 # One level of the look-ahead: the option being tried, and the best so far.
-PLY = record_dtype(
+PLY = node_data.record_dtype(
     ("option", "low", "high", "branch", "n_branches", "best_column", "best_low", "best_high"),
     ("cost", "one_ply_cost", "best_cost", "best_one_ply_cost"),
 )
@@ -66,9 +53,8 @@ class Lookahead(NamedTuple):
             return no_split()
         if inputs.is_ordered[column]:
             return split_at_middle(inputs, column, best.best_low, best.best_high)
-        n_levels = list_levels(
-            read_column(inputs, cases, column, self.histogram), self.ranking, routes
-        )
+        entries = read_column(inputs, cases, column, self.histogram)
+        n_levels = list_levels(entries, self.ranking, routes)
         return split_by_level(column, inputs.n_codes[column], n_levels, routes)
 
 
@@ -77,9 +63,22 @@ def learn_cls(sample: Sample, settings: TreeSettings) -> Nodes:
     n_plies = max(1, min(settings.lookahead, max_depth))
     n_passes = _count_passes(sample, n_plies)
     costs = cost_matrix(sample.table.target, settings.miss_cost)
-    workspace = make_cost_workspace(costs, settings.min_cases)
+    workspace = expected_cost.make_cost_workspace(costs, settings.min_cases)
     input_costs = cost_by_input([each.name for each in sample.table.columns], settings.input_cost)
-    criterion = partial(_make_lookahead, int(max_depth), input_costs, n_plies, workspace)
+
+    def criterion(sizes: Sizes) -> Lookahead:
+        return Lookahead(
+            int(max_depth),
+            input_costs,
+            np.empty(int(max_depth) + n_plies, np.int64),
+            np.empty(n_plies, PLY),
+            np.empty((n_plies, sizes.n_cases)),
+            np.empty((n_plies, sizes.n_classes)),
+            workspace,
+            node_data.make_histogram(sizes.n_classes),
+            make_ranking(0, sizes.most_levels, sizes.n_classes),
+        )
+
     grower_params = make_grower_params(2 * settings.min_cases, max_depth, n_passes=n_passes)
     # One thread grows depth first, which is what keeps `path` true.
     nodes, _ = grow_by(criterion, sample, grower_params, seed=0, n_jobs=1)
@@ -97,22 +96,6 @@ def _count_passes(sample: Sample, n_plies: int) -> int:
             "rows would take too long. Lower lookahead, or use fewer inputs, levels or rows."
         )
     return n_passes
-
-
-def _make_lookahead(
-    max_depth: int, input_costs: np.ndarray, n_plies: int, workspace: CostWorkspace, sizes: Sizes
-) -> Lookahead:
-    return Lookahead(
-        max_depth,
-        input_costs,
-        np.empty(max_depth + n_plies, np.int64),
-        np.empty(n_plies, PLY),
-        np.empty((n_plies, sizes.n_cases)),
-        np.empty((n_plies, sizes.n_classes)),
-        workspace,
-        make_histogram(sizes.n_classes),
-        make_ranking(0, sizes.most_levels, sizes.n_classes),
-    )
 
 
 @step
@@ -148,8 +131,7 @@ def _search(self: Lookahead, inputs: Inputs, cases: Cases) -> None:
 def _begin(self: Lookahead, cases: Cases, level: int) -> None:
     """Reset a ply and its class weights from its case weights, with a leaf as the best option."""
     ply, class_weights = self.plies[level], self.class_weights[level]
-    for each in range(len(class_weights)):
-        class_weights[each] = 0.0
+    class_weights[:] = 0.0
     for at in range(len(cases.row)):
         class_weights[cases.label[at]] += self.weight[level, at]
     ply.option, ply.branch, ply.n_branches, ply.cost = -1, 0, 0, np.inf

@@ -1,7 +1,6 @@
 """Conditional inference trees: a test of significance picks the column, and only then the split."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,34 +8,17 @@ import numpy as np
 from c45rules.errors import C45RulesError
 from c45rules.jit import step
 from c45rules.settings.trees import TreeSettings
+from c45rules.trees.grow import node_data
 from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
-from c45rules.trees.grow.node_data import (
-    HALF,
-    INDEX,
-    KEY,
-    POSITION,
-    SLACK,
-    Cases,
-    Entries,
-    Histogram,
-    Inputs,
-    code_of,
-    make_histogram,
-    next_seed,
-    read_column,
-)
+from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Entries, Inputs, read_column
 from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.split import independence_tests, level_order
 from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.split.greedy import list_levels
 from c45rules.trees.split.impurity import TIE
-from c45rules.trees.split.independence_tests import (
-    Shuffle,
-    chi_square_tail,
-    shuffled_tail,
-    statistic_of,
-)
-from c45rules.trees.split.level_order import Ranking, make_ranking, rank_levels, route_by_rank
+from c45rules.trees.split.independence_tests import Shuffle, shuffled_tail, statistic_of
+from c45rules.trees.split.level_order import Ranking, rank_levels, route_by_rank
 
 COLUMNS_TRIED = 2  # if the most significant has no allowed split, the next is tried
 LEAST_SHARE = 0.01  # of a node's weight, in each branch
@@ -46,14 +28,12 @@ MOST_SHUFFLED = 10**9  # cases times shuffles
 
 
 class Inference(NamedTuple):
-    alpha: float
-    n_shuffles: int
     min_bucket: float
     p_values: np.ndarray  # (n_columns,)
     statistics: np.ndarray  # (n_columns,)
     by_class: np.ndarray  # (n_classes,)
     by_level: np.ndarray  # (MOST_LEVELS_SEARCHED, n_classes)
-    histogram: Histogram
+    histogram: node_data.Histogram
     ranking: Ranking
     shuffle: Shuffle
 
@@ -66,7 +46,7 @@ class Inference(NamedTuple):
             column = _most_significant(self.p_values, self.statistics, LEAST_P / n_tested)
             raw = self.p_values[column]
             adjusted = -math.expm1(n_tested * math.log1p(-raw)) if raw < 1 else 1.0
-            if adjusted >= self.alpha:
+            if adjusted >= self.shuffle.alpha:
                 break
             p_value = min(p_value, adjusted)
             self.p_values[column] = np.inf
@@ -74,7 +54,7 @@ class Inference(NamedTuple):
             if inputs.is_ordered[column]:
                 last_low = _best_cut(entries, least, self.by_class)
                 if last_low != LEAF:
-                    return Split(column, code_of(entries.keys[last_low]), 2, 0, p_value)
+                    return Split(column, node_data.code_of(entries.keys[last_low]), 2, 0, p_value)
                 continue
             n_levels = list_levels(entries, self.ranking, routes)
             if _divide_levels(self, entries, n_levels, least, routes.branch):
@@ -91,38 +71,24 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarr
         )
     min_bucket = float(max(settings.min_bucket, settings.min_cases))
     n_units = int(total) + 1 if n_shuffles else 0
-    criterion = partial(
-        _make_inference, float(settings.alpha), int(n_shuffles), min_bucket, n_units
-    )
-    grower_params = make_grower_params(
-        max(settings.min_split, 2 * min_bucket), settings.max_depth, n_passes=1 + n_shuffles
-    )
-    nodes, p_values = grow_by(
-        criterion, sample, grower_params, settings.random_state, settings.n_jobs
-    )
+
+    def criterion(sizes: Sizes) -> Inference:
+        n_cases, n_columns, n_classes, most_levels = sizes
+        return Inference(
+            min_bucket,
+            np.empty(n_columns),
+            np.empty(n_columns),
+            np.empty(n_classes),
+            np.empty((MOST_LEVELS_SEARCHED, n_classes)),
+            node_data.make_histogram(n_classes),
+            level_order.make_ranking(n_cases, most_levels, n_classes),
+            independence_tests.make_shuffle(n_shuffles, settings.alpha, n_units, n_classes),
+        )
+
+    min_weight = max(settings.min_split, 2 * min_bucket)
+    params = make_grower_params(min_weight, settings.max_depth, n_passes=1 + n_shuffles)
+    nodes, p_values = grow_by(criterion, sample, params, settings.random_state, settings.n_jobs)
     return compacted(nodes), p_values
-
-
-def _make_inference(
-    alpha: float, n_shuffles: int, min_bucket: float, n_units: int, sizes: Sizes
-) -> Inference:
-    by_class, unit_weights = np.empty((2, sizes.n_classes))
-    p_values, statistics = np.empty((2, sizes.n_columns))
-    shuffle = Shuffle(
-        np.empty(n_units, KEY), np.empty(n_units, INDEX), np.ones(n_units), unit_weights
-    )
-    return Inference(
-        alpha,
-        n_shuffles,
-        min_bucket,
-        p_values,
-        statistics,
-        by_class,
-        np.empty((MOST_LEVELS_SEARCHED, sizes.n_classes)),
-        make_histogram(sizes.n_classes),
-        make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
-        shuffle,
-    )
 
 
 @step
@@ -134,20 +100,11 @@ def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
         is_ordered, values = inputs.is_ordered[column], inputs.values[inputs.first_value[column] :]
         statistic, freedom = statistic_of(entries, is_ordered, values, by_class)
         p_value = np.inf
-        if freedom and self.n_shuffles:
-            seed = next_seed(cases.seed, -2 - column)
-            p_value = shuffled_tail(
-                entries,
-                is_ordered,
-                values,
-                by_class,
-                self.shuffle,
-                self.n_shuffles,
-                self.alpha,
-                seed,
-            )
+        if freedom and self.shuffle.n_shuffles:
+            seed = node_data.next_seed(cases.seed, -2 - column)
+            p_value = shuffled_tail(entries, is_ordered, values, self.shuffle, seed)
         elif freedom:
-            p_value = chi_square_tail(statistic, freedom)
+            p_value = independence_tests.chi_square_tail(statistic, freedom)
         self.p_values[column], self.statistics[column] = p_value, statistic
         n_tested += freedom > 0
     return n_tested
@@ -178,8 +135,7 @@ def _separation(low_squares: float, low: float, total: float) -> float:
 def _best_cut(entries: Entries, least: float, low_by_class: np.ndarray) -> int:
     """The last entry below the best cut, or LEAF. Overwrites `low_by_class` (n_classes,)."""
     keys, label, weight, known, total = entries
-    for each in range(len(known)):
-        low_by_class[each] = 0.0
+    low_by_class[:] = 0.0
     best, to_beat, low, low_squares = LEAF, -1.0, 0.0, 0.0
     for at in range(len(keys) - 1):
         each, moved = label[keys[at] & POSITION], weight[keys[at] & POSITION]
@@ -198,38 +154,17 @@ def _divide_levels(
     self: Inference, entries: Entries, n_levels: int, least: float, branches: np.ndarray
 ) -> bool:
     """Whether the levels can be divided. The best way overwrites `branches` (n_levels or more,)."""
-    ranking, by_class = self.ranking, self.by_class
+    ranking, moved = self.ranking, self.by_class
     if n_levels > MOST_LEVELS_SEARCHED:
-        last_low = _best_cut(rank_levels(entries, n_levels, ranking), least, by_class)
+        last_low = _best_cut(rank_levels(entries, n_levels, ranking), least, moved)
         if last_low != LEAF:
             route_by_rank(n_levels, last_low, ranking, branches)
         return last_low != LEAF
-    return _try_divisions(entries, n_levels, least, ranking, by_class, self.by_level, branches)
 
-
-@step
-def _try_divisions(
-    entries: Entries,
-    n_levels: int,
-    least: float,
-    ranking: Ranking,
-    moved: np.ndarray,
-    by_level: np.ndarray,
-    branches: np.ndarray,
-) -> bool:
-    """`_divide_levels` by trying every division, in Gray code order: each step moves one level.
-
-    Overwrites `moved` (n_classes,), `by_level` (MOST_LEVELS_SEARCHED, n_classes) and `branches`.
-    """
-    keys, label, weight, known, total = entries
-    for each in range(len(known)):
-        moved[each] = 0.0
-        for level in range(n_levels):
-            by_level[level, each] = 0.0
-    for level in range(n_levels):
-        for at in range(ranking.first_entry[level], ranking.first_entry[level + 1]):
-            by_level[level, label[keys[at] & POSITION]] += weight[keys[at] & POSITION]
-
+    # Every division is tried, in Gray code order: each step moves one level.
+    known, total, by_level = entries.class_weights, entries.total, self.by_level
+    level_order.weigh_levels(entries, n_levels, ranking, by_level)
+    moved[:] = 0.0
     best, to_beat, division, second = 0, -1.0, 0, 0.0
     for index in range(1, 1 << (n_levels - 1)):
         level = 1

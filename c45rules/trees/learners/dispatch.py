@@ -11,12 +11,11 @@ from c45rules.settings.fields import without_idle
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.costs import cost_weighted, labelled
 from c45rules.trees.grow.grower import sample_of
-from c45rules.trees.learners.c45 import learn_c45
+from c45rules.trees.learners.c45 import learn_c45, learn_id3
 from c45rules.trees.learners.c50 import learn_c50
 from c45rules.trees.learners.cart import learn_cart
 from c45rules.trees.learners.cls import learn_cls
 from c45rules.trees.learners.ctree import learn_ctree
-from c45rules.trees.learners.id3 import learn_id3
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.tree import Tree, make_trees
 

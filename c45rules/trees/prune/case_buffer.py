@@ -10,19 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.jit import step
-from c45rules.trees.branches import (
-    EVERY_BRANCH,
-    UNLISTED,
-    branch_of,
-    heaviest_branch,
-    test_at,
-    total_of,
-)
 from c45rules.trees.grow.grower import Sample
 from c45rules.trees.grow.node_data import INDEX, record_dtype
-from c45rules.trees.nodes import Nodes
+from c45rules.trees.nodes import UNLISTED, Nodes, branch_of, heaviest_branch, test_at, total_of
 
-BUFFER_FULL = -1.0
 SPAN = record_dtype(
     (
         "start",  # of the node's cases
@@ -62,10 +53,6 @@ def make_case_buffer(sample: Sample, nodes: Nodes) -> CaseBuffer:
     return CaseBuffer(sample.codes, sample.y, row, weight, spans, *scratch, *buckets)
 
 
-def enlarged(buffer: CaseBuffer) -> CaseBuffer:
-    return buffer._replace(row=np.tile(buffer.row, 2), weight=np.tile(buffer.weight, 2))
-
-
 @step
 def partition_cases(nodes: Nodes, node: int, buffer: CaseBuffer, is_additive: bool) -> bool:
     """Sort a node's cases by branch in `buffer`, and return whether any branch has weight.
@@ -76,19 +63,15 @@ def partition_cases(nodes: Nodes, node: int, buffer: CaseBuffer, is_additive: bo
     span, first, n_children = buffer.spans[node], nodes.first_child[node], nodes.n_children[node]
     row, weight = buffer.row[span.start : span.stop], buffer.weight[span.start : span.stop]
     bucket_stop, bucket_weight = buffer.bucket_stop, buffer.bucket_weight
-    bucket_stop[0], bucket_weight[0], otherwise = 0, 0.0, heaviest_branch(nodes, node)
+    bucket_stop[: n_children + 1] = 0
+    bucket_weight[0], otherwise = 0.0, heaviest_branch(nodes, node)
     for branch in range(n_children):
-        bucket_stop[branch + 1] = 0
-        bucket_weight[branch + 1] = (
-            total_of(nodes.class_weights[first + branch]) if is_additive else 0.0
-        )
+        bucket_weight[branch + 1] = is_additive * total_of(nodes.class_weights[first + branch])
 
     test, codes = test_at(nodes, node), buffer.codes[nodes.column[node]]
     for at in range(len(row)):
         branch = branch_of(test, codes[row[at]])
-        bucket = buffer.bucket[at] = INDEX(
-            (otherwise if branch == UNLISTED else branch) - EVERY_BRANCH
-        )
+        bucket = buffer.bucket[at] = INDEX((otherwise if branch == UNLISTED else branch) + 1)
         bucket_stop[bucket] += 1
         bucket_weight[bucket] += weight[at]
         buffer.scratch_row[at], buffer.scratch_weight[at] = row[at], weight[at]

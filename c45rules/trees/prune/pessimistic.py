@@ -9,36 +9,27 @@ import numpy as np
 
 from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.progress import report
-from c45rules.trees.branches import heaviest, total_of
+from c45rules.settings.trees import QuinlanSettings
 from c45rules.trees.grow.grower import Sample
 from c45rules.trees.node_arrays import compacted
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
-from c45rules.trees.pessimistic_error import Bound, pessimistic_rate
-from c45rules.trees.prune.case_buffer import (
-    BUFFER_FULL,
-    CaseBuffer,
-    assign_cases,
-    copy_cases,
-    enlarged,
-    make_case_buffer,
-    partition_cases,
-)
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, heaviest, total_of
+from c45rules.trees.pessimistic_error import Bound, make_bound, pessimistic_rate
+from c45rules.trees.prune import case_buffer
+from c45rules.trees.prune.case_buffer import CaseBuffer, assign_cases, partition_cases
 
 # The simpler tree is preferred even if it is this many errors worse.
 MARGIN = 0.1
 TIME_SLICE = 5_000_000  # cases partitioned between returns to Python
 UNPARTITIONED = -1
-
-
-class Pruning(NamedTuple):
-    bound: Bound
-    as_c50: bool
-    min_cases: float
+BUFFER_FULL = -1.0
 
 
 class Traversal(NamedTuple):
-    """Where pruning has got to, and what it has found at each node."""
+    """How to prune, where pruning has got to, and what it has found at each node."""
 
+    bound: Bound
+    as_c50: bool
+    min_cases: float
     path: np.ndarray  # (n_nodes,): from the root to the current node
     next_branch: np.ndarray  # (n_nodes,)
     estimate: np.ndarray  # (n_nodes,): of the errors of the node's pruned subtree
@@ -47,10 +38,13 @@ class Traversal(NamedTuple):
     trial_weights: np.ndarray  # (n_classes,)
 
 
-def pruned(nodes: Nodes, sample: Sample, pruning: Pruning) -> Nodes:
+def pruned(nodes: Nodes, sample: Sample, settings: QuinlanSettings, as_c50: bool) -> Nodes:
     nodes = Nodes._make(array.copy() for array in nodes)
     n_nodes, n_classes = nodes.class_weights.shape
     traversal = Traversal(
+        bound=make_bound(settings.bound, settings.confidence),
+        as_c50=as_c50,
+        min_cases=float(settings.min_cases),
         path=np.zeros(n_nodes, np.int64),
         next_branch=np.full(n_nodes, UNPARTITIONED),
         estimate=np.zeros(n_nodes),
@@ -58,18 +52,18 @@ def pruned(nodes: Nodes, sample: Sample, pruning: Pruning) -> Nodes:
         trial_stack=np.empty((n_nodes, 2), np.int64),
         trial_weights=np.empty(n_classes),
     )
-    buffer, depth = make_case_buffer(sample, nodes), 0
+    buffer, depth = case_buffer.make_case_buffer(sample, nodes), 0
     while depth >= 0:
         report("Pruning the tree")
-        depth, is_full = _prune(nodes, buffer, traversal, pruning, depth, TIME_SLICE)
+        depth, is_full = _prune(nodes, buffer, traversal, depth, TIME_SLICE)
         if is_full:
-            buffer = enlarged(buffer)
+            buffer = buffer._replace(row=np.tile(buffer.row, 2), weight=np.tile(buffer.weight, 2))
     return compacted(nodes)
 
 
 @lean_kernel
 def _prune(
-    nodes: Nodes, buffer: CaseBuffer, traversal: Traversal, pruning: Pruning, depth: int, work: int
+    nodes: Nodes, buffer: CaseBuffer, traversal: Traversal, depth: int, work: int
 ) -> tuple[int, bool]:
     """Prune from `depth` for about `work` cases. Return the new depth, and if `buffer` is full.
 
@@ -81,7 +75,7 @@ def _prune(
         if branch == UNPARTITIONED:
             work -= buffer.spans[node].stop - buffer.spans[node].start
             if nodes.column[node] == LEAF or not partition_cases(nodes, node, buffer, False):
-                _make_leaf(nodes, node, buffer, traversal, pruning.bound)
+                _make_leaf(nodes, node, buffer, traversal)
                 depth -= 1
             else:
                 traversal.next_branch[node] = 0
@@ -93,18 +87,16 @@ def _prune(
             depth += 1
             traversal.path[depth] = child
         else:
-            as_subtree = _sum_children(nodes, node, buffer, traversal, pruning)
-            largest = _child_to_raise(nodes, node, buffer, pruning.as_c50)
-            as_leaf = as_raised = _leaf_estimate(nodes.class_weights[node], pruning.bound)
+            as_subtree = _sum_children(nodes, node, buffer, traversal)
+            largest = _child_to_raise(nodes, node, buffer, traversal.as_c50)
+            as_leaf = as_raised = _leaf_estimate(nodes.class_weights[node], traversal.bound)
             if largest != LEAF and nodes.column[largest] != LEAF:
                 limit = as_subtree + MARGIN
-                as_raised = _try_raising(
-                    nodes, node, largest, buffer, traversal, pruning.bound, limit
-                )
+                as_raised = _try_raising(nodes, node, largest, buffer, traversal, limit)
                 if as_raised == BUFFER_FULL:
                     return depth, True
             if as_leaf <= min(as_subtree, as_raised) + MARGIN:
-                _make_leaf(nodes, node, buffer, traversal, pruning.bound)
+                _make_leaf(nodes, node, buffer, traversal)
                 depth -= 1
             elif as_raised <= as_subtree + MARGIN:
                 _raise(nodes, node, largest)
@@ -131,33 +123,25 @@ def _add_cases(class_weights: np.ndarray, buffer: CaseBuffer, node: int) -> None
 
 
 @step
-def _make_leaf(
-    nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal, bound: Bound
-) -> None:
+def _make_leaf(nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal) -> None:
     """Overwrite the node, in `nodes` and `traversal`, with a leaf for its cases."""
     class_weights = nodes.class_weights[node]
-    for each in range(len(class_weights)):
-        class_weights[each] = 0.0
+    class_weights[:] = 0.0
     _add_cases(class_weights, buffer, node)
     nodes.column[node], nodes.n_children[node] = LEAF, 0
     nodes.label[node] = heaviest(class_weights, int(nodes.label[node]))
-    traversal.estimate[node], traversal.shares_cases[node] = (
-        _leaf_estimate(class_weights, bound),
-        False,
-    )
+    traversal.estimate[node] = _leaf_estimate(class_weights, traversal.bound)
+    traversal.shares_cases[node] = False
 
 
 @step
-def _sum_children(
-    nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal, pruning: Pruning
-) -> float:
+def _sum_children(nodes: Nodes, node: int, buffer: CaseBuffer, traversal: Traversal) -> float:
     """The estimated errors of the node's pruned children.
 
     Overwrites the node's class weights, label and `shares_cases` from theirs.
     """
     class_weights, first = nodes.class_weights[node], nodes.first_child[node]
-    for each in range(len(class_weights)):
-        class_weights[each] = 0.0
+    class_weights[:] = 0.0
     traversal.shares_cases[node] = buffer.spans[node].first_known > buffer.spans[node].start
     estimate = light_cases = light_errors = 0.0
     for child in range(first, first + nodes.n_children[node]):
@@ -166,13 +150,13 @@ def _sum_children(
         traversal.shares_cases[node] |= traversal.shares_cases[child]
         cases = total_of(nodes.class_weights[child])
         # C5.0 counts the lightest branches together, as one leaf.
-        if pruning.as_c50 and cases < pruning.min_cases:
+        if traversal.as_c50 and cases < traversal.min_cases:
             light_cases += cases
             light_errors += cases - nodes.class_weights[child, nodes.label[child]]
         else:
             estimate += traversal.estimate[child]
     if light_cases > 0:
-        estimate += light_cases * pessimistic_rate(pruning.bound, light_cases, light_errors)
+        estimate += light_cases * pessimistic_rate(traversal.bound, light_cases, light_errors)
     nodes.label[node] = heaviest(class_weights, int(nodes.label[node]))
     return estimate
 
@@ -192,13 +176,7 @@ def _child_to_raise(nodes: Nodes, node: int, buffer: CaseBuffer, as_c50: bool) -
 
 @step
 def _try_raising(
-    nodes: Nodes,
-    node: int,
-    largest: int,
-    buffer: CaseBuffer,
-    traversal: Traversal,
-    bound: Bound,
-    limit: float,
+    nodes: Nodes, node: int, largest: int, buffer: CaseBuffer, traversal: Traversal, limit: float
 ) -> float:
     """The estimated errors of a child if it had all the node's cases, or any figure over `limit`.
 
@@ -207,7 +185,7 @@ def _try_raising(
     spans, the buffer's free part and the trial arrays. May return BUFFER_FULL.
     """
     is_additive = not traversal.shares_cases[largest]
-    if not copy_cases(buffer, node, largest, is_additive):
+    if not case_buffer.copy_cases(buffer, node, largest, is_additive):
         return BUFFER_FULL
     estimate = traversal.estimate[largest] if is_additive else 0.0
     stack, class_weights = traversal.trial_stack, traversal.trial_weights
@@ -227,7 +205,7 @@ def _try_raising(
         for each in range(len(class_weights)):
             class_weights[each] = nodes.class_weights[child, each] if is_additive else 0.0
         _add_cases(class_weights, buffer, child)
-        estimate += _leaf_estimate(class_weights, bound) - (
+        estimate += _leaf_estimate(class_weights, traversal.bound) - (
             traversal.estimate[child] if is_additive else 0.0
         )
     return estimate

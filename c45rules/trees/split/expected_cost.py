@@ -74,7 +74,7 @@ def _cut_cost(
                 best, low_code, high_code = on_low + on_high, last_code, code
             if quantile:
                 break
-        _add_case(workspace, label[position], weight[position])
+        _add_case(workspace.costs[label[position]], weight[position], workspace.passed)
         low, last_code = low + weight[position], code
     return best, low_code, high_code
 
@@ -86,34 +86,29 @@ def _levels_cost(workspace: CostWorkspace, entries: Entries) -> float:
     cost, branch, n_heavy = 0.0, 0.0, 0
     for at in range(len(keys)):
         position = keys[at] & POSITION
-        _add_case(workspace, label[position], weight[position])
+        _add_case(workspace.costs[label[position]], weight[position], workspace.passed)
         branch += weight[position]
         if branch > 0 and (at + 1 == len(keys) or keys[at + 1] >> HALF != keys[at] >> HALF):
             cost += _cheapest_sides(workspace, branch / total)[0]
             n_heavy, branch = n_heavy + (branch >= workspace.min_cases - SLACK), 0.0
-            for predicted in range(len(workspace.passed)):
-                workspace.passed[predicted] = 0.0
+            workspace.passed[:] = 0.0
     return cost if n_heavy >= 2 else np.inf
 
 
 @step
-def _add_case(workspace: CostWorkspace, actual: int, weight: float) -> None:
-    """Add one case's cost under each prediction to `workspace.passed`."""
-    for predicted in range(len(workspace.passed)):
-        workspace.passed[predicted] += weight * workspace.costs[actual, predicted]
+def _add_case(costs: np.ndarray, weight: float, by_prediction: np.ndarray) -> None:
+    """Add a case's `costs` to `by_prediction`. Both are (n_classes,)."""
+    for predicted in range(len(costs)):
+        by_prediction[predicted] += weight * costs[predicted]
 
 
 @step
-def _expected_costs(
-    costs: np.ndarray, class_weights: np.ndarray, by_prediction: np.ndarray
-) -> None:
-    """Overwrite `by_prediction` (n_classes,) with `class_weights @ costs`."""
-    for predicted in range(len(costs)):
-        by_prediction[predicted] = 0.0
+def _expected_costs(costs: np.ndarray, weights: np.ndarray, by_prediction: np.ndarray) -> None:
+    """Overwrite `by_prediction` (n_classes,) with `weights @ costs`."""
+    by_prediction[:] = 0.0
     for actual in range(len(costs)):
-        if class_weights[actual] > 0:
-            for predicted in range(len(costs)):
-                by_prediction[predicted] += class_weights[actual] * costs[actual, predicted]
+        if weights[actual] > 0:
+            _add_case(costs[actual], weights[actual], by_prediction)
 
 
 @step

@@ -5,41 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.jit import step
-from c45rules.trees.grow.node_data import (
-    Cases,
-    Entries,
-    Histogram,
-    Inputs,
-    code_of,
-    make_histogram,
-    next_seed,
-    read_column,
-)
+from c45rules.trees.grow import node_data
+from c45rules.trees.grow.node_data import Cases, Entries, Histogram, Inputs, code_of, read_column
 from c45rules.trees.nodes import BY_LEVELS, LEAF
+from c45rules.trees.split import impurity, level_order
 from c45rules.trees.split.criterion import Routes, Sizes, Split, middle_code, no_split
-from c45rules.trees.split.impurity import (
-    NO_GAIN,
-    TIE,
-    ScanScratch,
-    best_entropy_cut,
-    best_gini_cut,
-    gain_by_level,
-    make_scan,
-    n_lg_n,
-)
-from c45rules.trees.split.level_order import (
-    Ranking,
-    find_levels,
-    make_ranking,
-    rank_levels,
-    route_by_rank,
-)
+from c45rules.trees.split.impurity import NO_GAIN, TIE, ScanScratch, n_lg_n
+from c45rules.trees.split.level_order import Ranking, find_levels, rank_levels, route_by_rank
 
 MEASURES = ("gain_ratio", "gain", "gini")
 GAIN_RATIO, GAIN, GINI = range(3)
 # Past this many levels, those with no cases at a node get no branch, lest they fill the memory.
 MOST_EMPTY_BRANCHES = 100
 NO_PENALTY = -1.0
+# A column's best split at a node: its `Score`, less the penalty.
+CANDIDATE = node_data.record_dtype(("column", "low", "high", "n_branches"), ("gain", "information"))
 
 
 class SplitParams(NamedTuple):
@@ -64,19 +44,9 @@ class Score(NamedTuple):
     bits: float  # to say which cut or set of levels was chosen, or NO_PENALTY
 
 
-class Scores(NamedTuple):
-    """The candidates at a node."""
-
-    column: np.ndarray  # (n_columns,)
-    gain: np.ndarray  # (n_columns,)
-    information: np.ndarray  # (n_columns,)
-    low: np.ndarray  # (n_columns,)
-    high: np.ndarray  # (n_columns,)
-
-
 class Greedy(NamedTuple):
     params: SplitParams
-    scores: Scores
+    scores: np.ndarray  # (n_columns,) of CANDIDATE
     histogram: Histogram
     scan: ScanScratch
     ranking: Ranking
@@ -84,66 +54,62 @@ class Greedy(NamedTuple):
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
         """The best split. Overwrites `routes` and the criterion's scratch."""
         params, scores = self.params, self.scores
-        n_columns = len(scores.column)
+        n_columns = len(scores)
         for at in range(n_columns):
-            scores.column[at] = at
+            scores[at].column = at
         n_tried, any_gain = 0, False
         # If no drawn column can be split, more are drawn.
         while n_tried < n_columns and (n_tried < params.n_drawn or not any_gain):
             if params.n_drawn < n_columns:
-                drawn = n_tried + next_seed(cases.seed, -2 - n_tried) % (n_columns - n_tried)
-                column = scores.column[drawn]
-                scores.column[drawn] = scores.column[n_tried]
-                scores.column[n_tried] = column
-            column = scores.column[n_tried]
+                drawn = n_tried + node_data.next_seed(cases.seed, -2 - n_tried) % (
+                    n_columns - n_tried
+                )
+                column = scores[drawn].column
+                scores[drawn].column = scores[n_tried].column
+                scores[n_tried].column = column
+            column = scores[n_tried].column
             entries = read_column(inputs, cases, column, self.histogram)
-            score = score_column(params, inputs, cases, column, entries, self.scan, self.ranking)
+            score = score_column(self, inputs, cases, column, entries, params.binary)
             record_score(scores, n_tried, score, cases.total)
-            any_gain |= scores.gain[n_tried] > NO_GAIN
+            any_gain |= scores[n_tried].gain > NO_GAIN
             n_tried += 1
 
         best = best_candidate(params, inputs, scores, n_tried)
         if best == LEAF:
             return no_split()
-        column = scores.column[best]
+        column = scores[best].column
         if inputs.is_ordered[column]:
-            return split_at_middle(inputs, column, scores.low[best], scores.high[best])
+            return split_at_middle(inputs, column, scores[best].low, scores[best].high)
         entries = read_column(inputs, cases, column, self.histogram)
         n_levels = list_levels(entries, self.ranking, routes)
         if not params.binary:
             return split_by_level(column, inputs.n_codes[column], n_levels, routes)
         rank_levels(entries, n_levels, self.ranking)
-        route_by_rank(n_levels, scores.low[best], self.ranking, routes.branch)
+        route_by_rank(n_levels, scores[best].low, self.ranking, routes.branch)
         return Split(column, BY_LEVELS, 2, n_levels, np.nan)
 
 
 def make_greedy(params: SplitParams, sizes: Sizes) -> Greedy:
-    whole, real = np.empty((3, sizes.n_columns), np.int64), np.empty((2, sizes.n_columns))
     return Greedy(
         params,
-        Scores(whole[0], real[0], real[1], whole[1], whole[2]),
-        make_histogram(sizes.n_classes),
-        make_scan(sizes.n_classes),
-        make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
+        np.empty(sizes.n_columns, CANDIDATE),
+        node_data.make_histogram(sizes.n_classes),
+        impurity.make_scan(sizes.n_classes),
+        level_order.make_ranking(sizes.n_cases, sizes.most_levels, sizes.n_classes),
     )
 
 
 @step
 def score_column(
-    params: SplitParams,
-    inputs: Inputs,
-    cases: Cases,
-    column: int,
-    entries: Entries,
-    scan: ScanScratch,
-    ranking: Ranking,
+    self: Greedy, inputs: Inputs, cases: Cases, column: int, entries: Entries, binary: bool
 ) -> Score:
     """The score of the column's best split. Overwrites `scan` and `ranking`."""
+    params, _, _, scan, ranking = self
     keys, is_ordered = entries.keys, inputs.is_ordered[column]
     if len(keys) < 2 or code_of(keys[0]) == code_of(keys[-1]):
         return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
-    if not is_ordered and not params.binary:
-        gain, branch_terms = gain_by_level(entries, params.min_cases, scan)
+    if not is_ordered and not binary:
+        gain, branch_terms = impurity.gain_by_level(entries, params.min_cases, scan)
         information = split_information(cases.total, entries.total, branch_terms)
         return Score(gain / cases.total, information, 0, 0, NO_PENALTY)
 
@@ -156,10 +122,10 @@ def score_column(
         n_levels = find_levels(entries, ranking)
         entries = rank_levels(entries, n_levels, ranking)
     if params.measure == GINI:
-        cut = best_gini_cut(entries, least, scan)
+        cut = impurity.best_gini_cut(entries, least, scan)
     else:
         values = inputs.values[inputs.first_value[column] :]
-        cut = best_entropy_cut(entries, least, cases.is_whole, values, gap, scan)
+        cut = impurity.best_entropy_cut(entries, least, cases.is_whole, values, gap, scan)
     if cut.n_allowed == 0:
         return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
 
@@ -172,10 +138,8 @@ def score_column(
         information = split_information(cases.total, entries.total, branch_terms)
     low = code_of(keys[cut.last_low]) if is_ordered else cut.last_low
     high = code_of(keys[cut.last_low + 1])
-    is_penalised = params.penalise and params.measure != GINI
-    return Score(
-        cut.gain / cases.total, information, low, high, bits if is_penalised else NO_PENALTY
-    )
+    bits = bits if params.penalise and params.measure != GINI else NO_PENALTY
+    return Score(cut.gain / cases.total, information, low, high, bits)
 
 
 @step
@@ -185,35 +149,35 @@ def split_information(total: float, known: float, branch_terms: float) -> float:
 
 
 @step
-def record_score(scores: Scores, at: int, score: Score, total: float) -> None:
+def record_score(scores: np.ndarray, at: int, score: Score, total: float) -> None:
     """Write a score at `at` in `scores`, less its penalty. If no gain is left, write NO_GAIN."""
     gain = score.gain
     if score.bits != NO_PENALTY:
         gain -= score.bits / total
         gain = gain if gain > TIE else NO_GAIN
-    scores.gain[at], scores.information[at] = gain, score.information
-    scores.low[at], scores.high[at] = score.low, score.high
+    scores[at].gain, scores[at].information = gain, score.information
+    scores[at].low, scores[at].high = score.low, score.high
 
 
 @step
-def best_candidate(params: SplitParams, inputs: Inputs, scores: Scores, n_tried: int) -> int:
+def best_candidate(params: SplitParams, inputs: Inputs, scores: np.ndarray, n_tried: int) -> int:
     """The first of the best candidates, or LEAF. A gain ratio needs at least the average gain."""
     sum_of_gains, n_gains = 0.0, 0
     for at in range(n_tried):
-        column = scores.column[at]
+        column = scores[at].column
         is_usual = inputs.is_ordered[column] or inputs.n_codes[column] < params.many_levels
-        if scores.gain[at] > NO_GAIN and is_usual:
-            sum_of_gains += scores.gain[at]
+        if scores[at].gain > NO_GAIN and is_usual:
+            sum_of_gains += scores[at].gain
             n_gains += 1
     least_gain = sum_of_gains / n_gains - 0.001 if n_gains else np.inf
 
     best, to_beat = LEAF, NO_GAIN
     for at in range(n_tried):
-        value = scores.gain[at]
+        value = scores[at].gain
         if params.measure == GAIN_RATIO:
-            if value < least_gain or scores.information[at] <= 0.001:
+            if value < least_gain or scores[at].information <= 0.001:
                 continue
-            value /= scores.information[at]
+            value /= scores[at].information
         if value > to_beat:
             best, to_beat = at, value + TIE
     return best

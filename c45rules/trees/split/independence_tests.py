@@ -9,16 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.jit import step
-from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Entries, code_of, next_seed
+from c45rules.trees.grow import node_data
+from c45rules.trees.grow.node_data import HALF, INDEX, KEY, POSITION, SLACK, Entries, code_of
 
 
 class Shuffle(NamedTuple):
-    """Scratch for the permutation test, with an entry for each unit of weight."""
+    """The permutation test's settings, and scratch with an entry for each unit of weight."""
 
+    n_shuffles: int
+    alpha: float
     keys: np.ndarray  # (n_units,)
     label: np.ndarray  # (n_units,)
     ones: np.ndarray  # (n_units,)
     class_weights: np.ndarray  # (n_classes,)
+    by_class: np.ndarray  # (n_classes,)
+
+
+def make_shuffle(n_shuffles: int, alpha: float, n_units: int, n_classes: int) -> Shuffle:
+    units = np.empty(n_units, KEY), np.empty(n_units, INDEX), np.ones(n_units)
+    return Shuffle(int(n_shuffles), float(alpha), *units, *np.empty((2, n_classes)))
 
 
 @step
@@ -105,30 +114,23 @@ def chi_square_tail(statistic: float, freedom: int) -> float:
 
 @step
 def shuffled_tail(
-    entries: Entries,
-    is_ordered: bool,
-    values: np.ndarray,
-    by_class: np.ndarray,
-    shuffle: Shuffle,
-    n_shuffles: int,
-    alpha: float,
-    seed: int,
+    entries: Entries, is_ordered: bool, values: np.ndarray, shuffle: Shuffle, seed: int
 ) -> float:
     """The share of permutations of the classes whose statistic is as large as the observed one.
 
-    It stops once that share is sure to be above `alpha`. `values` and `by_class` are as in
-    `statistic_of`. Overwrites `by_class` and `shuffle`.
+    It stops once that share is sure to be above `alpha`. `values` are as in `statistic_of`.
+    Overwrites the scratch in `shuffle`.
     """
-    units = _units_of(entries, shuffle)
+    units, n_shuffles, by_class = _units_of(entries, shuffle), shuffle.n_shuffles, shuffle.by_class
     observed, _ = statistic_of(units, is_ordered, values, by_class)
     label, n_as_large = units.label, 0
     for done in range(n_shuffles):
-        own_seed = next_seed(seed, done)
+        own_seed = node_data.next_seed(seed, done)
         for at in range(1, len(units.keys)):
-            other = next_seed(own_seed, at) * (at + 1) >> HALF
+            other = node_data.next_seed(own_seed, at) * (at + 1) >> HALF
             label[at], label[other] = label[other], label[at]
         n_as_large += statistic_of(units, is_ordered, values, by_class)[0] >= observed - 1.5e-8
-        if n_as_large > alpha * n_shuffles:
+        if n_as_large > shuffle.alpha * n_shuffles:
             return n_as_large / (done + 1)
     return n_as_large / n_shuffles
 
@@ -139,9 +141,8 @@ def _units_of(entries: Entries, shuffle: Shuffle) -> Entries:
 
     Overwrites `shuffle`, of which they are views.
     """
-    keys, label, weight, known, _ = entries
-    for each in range(len(known)):
-        shuffle.class_weights[each] = 0.0
+    keys, label, weight, _, _ = entries
+    shuffle.class_weights[:] = 0.0
     passed, n_units = 0.0, 0
     for at in range(len(keys)):
         position = keys[at] & POSITION

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.jit import step
-from c45rules.trees.grow.node_data import POSITION, SLACK, Entries
+from c45rules.trees.grow.node_data import SLACK, Entries
 from c45rules.trees.split.criterion import Sizes
 from c45rules.trees.split.greedy import Score, split_information
 from c45rules.trees.split.impurity import NO_GAIN, n_lg_n
-from c45rules.trees.split.level_order import Ranking
+from c45rules.trees.split.level_order import Ranking, weigh_levels
 
 # Merging takes time in the cube of the levels at a node. With more, they are just split in two.
 MOST_MERGED = 128
@@ -65,8 +65,8 @@ def group_levels(
     each level's group.
     """
     n_groups = _first_groups(entries, n_levels, ranking, groups)
-    alive = groups.alive
-    gain = n_lg_n(entries.total)
+    alive, known = groups.alive, entries.total
+    gain = n_lg_n(known)
     for each in range(len(entries.class_weights)):
         gain -= n_lg_n(entries.class_weights[each])
     branch_terms = 0.0
@@ -75,9 +75,7 @@ def group_levels(
         branch_terms += n_lg_n(groups.total[alive[at]])
     best, best_ratio = Score(NO_GAIN, 0.0, 0, 0, 0.0), 0.0
     if n_levels <= most_branches:
-        best = _ungrouped_score(
-            ranking.weight[:n_levels], gain, entries.total, total, min_cases, groups
-        )
+        best = _ungrouped_score(ranking.weight[:n_levels], gain, known, total, min_cases, groups)
         best_ratio = max(best.gain / best.information, 0.0)
     # Merging loses gain, and bits are fewest at the first or last stage, so most noise ends here.
     if gain <= min(groups.bits[n_levels, 2], groups.bits[n_levels, min(n_groups, n_levels - 1)]):
@@ -91,7 +89,7 @@ def group_levels(
         for at in range(n_groups):
             n_heavy += groups.total[alive[at]] >= min_cases - SLACK
         bits = groups.bits[n_levels, n_groups]
-        information = split_information(total, entries.total, branch_terms)
+        information = split_information(total, known, branch_terms)
         ratio = (gain - bits) / total / information
         if n_heavy >= 2 and n_groups <= most_branches and ratio > best_ratio + SLACK:
             best, best_ratio = Score(gain / total, information, n_groups, 0, bits), ratio
@@ -138,12 +136,8 @@ def _ungrouped_score(
 def _first_groups(entries: Entries, n_levels: int, ranking: Ranking, groups: Groups) -> int:
     """Overwrite `groups` with one for each distinct set of class proportions, and count them."""
     weights, n_groups = groups.weights, 0
+    weigh_levels(entries, n_levels, ranking, weights)
     for level in range(n_levels):
-        for each in range(weights.shape[1]):
-            weights[level, each] = 0.0
-        for at in range(ranking.first_entry[level], ranking.first_entry[level + 1]):
-            position = entries.keys[at] & POSITION
-            weights[level, entries.label[position]] += entries.weight[position]
         groups.total[level], group = ranking.weight[level], level
         for at in range(n_groups):
             if _are_alike(groups, groups.alive[at], level):

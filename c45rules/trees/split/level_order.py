@@ -27,15 +27,10 @@ class Ranking(NamedTuple):
 
 
 def make_ranking(n_cases: int, most_levels: int, n_classes: int) -> Ranking:
-    size = most_levels + 1
-    return Ranking(
-        np.empty(size, np.int64),
-        np.empty(size),
-        np.empty(size),
-        np.empty(size, np.int64),
-        np.empty(n_classes),
-        np.empty(n_cases, KEY),
-    )
+    first_entry, level_at = np.empty((2, most_levels + 1), np.int64)
+    weight, score = np.empty((2, most_levels + 1))
+    axis, keys = np.empty(n_classes), np.empty(n_cases, KEY)
+    return Ranking(first_entry, weight, score, level_at, axis, keys)
 
 
 @step
@@ -51,6 +46,16 @@ def find_levels(entries: Entries, ranking: Ranking) -> int:
         ranking.weight[n_levels - 1] += entries.weight[keys[at] & POSITION]
     ranking.first_entry[n_levels] = len(keys)
     return n_levels
+
+
+@step
+def weigh_levels(entries: Entries, n_levels: int, ranking: Ranking, weights: np.ndarray) -> None:
+    """Overwrite `weights` (n_levels or more, n_classes) with those of the levels found."""
+    weights[:n_levels] = 0.0
+    for level in range(n_levels):
+        for at in range(ranking.first_entry[level], ranking.first_entry[level + 1]):
+            position = entries.keys[at] & POSITION
+            weights[level, entries.label[position]] += entries.weight[position]
 
 
 @step
@@ -108,8 +113,7 @@ def _score_levels(entries: Entries, n_levels: int, ranking: Ranking) -> None:
             ranking.score[level] = score / ranking.weight[level] - mean
         if iteration == n_iterations:
             return
-        for each in range(len(known)):
-            axis[each] = 0.0
+        axis[:] = 0.0
         for level in range(n_levels):
             for at in range(first_entry[level], first_entry[level + 1]):
                 share = weight[keys[at] & POSITION] / total

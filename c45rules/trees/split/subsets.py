@@ -5,33 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.jit import ZERO, step
-from c45rules.trees.branches import heaviest
 from c45rules.trees.grow.node_data import Cases, Entries, Inputs, code_of, read_column
-from c45rules.trees.nodes import BY_LEVELS, LEAF
+from c45rules.trees.nodes import BY_LEVELS, LEAF, heaviest
+from c45rules.trees.split import greedy, level_groups
 from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
-from c45rules.trees.split.greedy import (
-    NO_PENALTY,
-    Greedy,
-    Score,
-    Scores,
-    SplitParams,
-    best_candidate,
-    list_levels,
-    make_greedy,
-    record_score,
-    score_column,
-    split_at_middle,
-    split_by_level,
-)
+from c45rules.trees.split.greedy import NO_PENALTY, Greedy, Score, SplitParams, make_greedy
 from c45rules.trees.split.impurity import NO_GAIN
-from c45rules.trees.split.level_groups import (
-    ALL_BRANCHES,
-    MOST_MERGED,
-    Groups,
-    group_levels,
-    make_groups,
-    route_by_group,
-)
+from c45rules.trees.split.level_groups import ALL_BRANCHES, MOST_MERGED, Groups, group_levels
 from c45rules.trees.split.level_order import find_levels, rank_levels, route_by_rank
 
 LEAST_GAIN = 1e-4
@@ -51,7 +31,6 @@ class SubsetCriterion(NamedTuple):
     subset_params: SubsetParams
     greedy: Greedy
     groups: Groups
-    n_branches: np.ndarray  # (n_columns,)
 
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
         """The best split. Overwrites `routes` and the criterion's scratch."""
@@ -61,31 +40,31 @@ class SubsetCriterion(NamedTuple):
         if n_leaves < 2 or (subset_params.as_c50 and most >= PURE_ENOUGH * cases.total):
             return no_split()
         most_branches = int(min(n_leaves + 1, ALL_BRANCHES))
-        for column in range(len(scores.column)):
+        for column in range(len(scores)):
             entries = read_column(inputs, cases, column, histogram)
-            scores.column[column] = column
+            scores[column].column = column
             score = _score(self, inputs, cases, column, entries, most_branches)
-            record_score(scores, column, score, cases.total)
+            greedy.record_score(scores, column, score, cases.total)
         if subset_params.as_c50:
-            column = _best_for_c50(subset_params, scores, self.n_branches, cases.total)
+            column = _best_for_c50(subset_params, scores, cases.total)
         else:
-            column = best_candidate(params, inputs, scores, len(scores.column))
+            column = greedy.best_candidate(params, inputs, scores, len(scores))
         if column == LEAF:
             return no_split()
         if inputs.is_ordered[column]:
-            return split_at_middle(inputs, column, scores.low[column], scores.high[column])
+            return greedy.split_at_middle(inputs, column, scores[column].low, scores[column].high)
 
         entries = read_column(inputs, cases, column, histogram)
-        n_levels = list_levels(entries, ranking, routes)
+        n_levels = greedy.list_levels(entries, ranking, routes)
         if not subset_params.subsets or inputs.n_codes[column] <= 2:
-            return split_by_level(column, inputs.n_codes[column], n_levels, routes)
+            return greedy.split_by_level(column, inputs.n_codes[column], n_levels, routes)
         if n_levels > MOST_MERGED:
             rank_levels(entries, n_levels, ranking)
-            route_by_rank(n_levels, scores.low[column], ranking, routes.branch)
+            route_by_rank(n_levels, scores[column].low, ranking, routes.branch)
         else:
             _score(self, inputs, cases, column, entries, most_branches)
-            route_by_group(n_levels, self.groups, routes.branch)
-        return Split(column, BY_LEVELS, self.n_branches[column], n_levels, np.nan)
+            level_groups.route_by_group(n_levels, self.groups, routes.branch)
+        return Split(column, BY_LEVELS, scores[column].n_branches, n_levels, np.nan)
 
 
 def make_subset_criterion(
@@ -93,47 +72,31 @@ def make_subset_criterion(
 ) -> SubsetCriterion:
     if subset_params.subsets:
         params = params._replace(many_levels=np.inf)
-    n_branches = np.empty(sizes.n_columns, np.int64)
     return SubsetCriterion(
-        subset_params, make_greedy(params, sizes), make_groups(sizes), n_branches
+        subset_params, make_greedy(params, sizes), level_groups.make_groups(sizes)
     )
 
 
 @step
 def _score(
-    self: SubsetCriterion,
-    inputs: Inputs,
-    cases: Cases,
-    column: int,
-    entries: Entries,
-    most_branches: int,
+    self: SubsetCriterion, inputs: Inputs, cases: Cases, column: int, entries: Entries, most: int
 ) -> Score:
-    """The score of the column's best split. Overwrites its `n_branches`, and the scratch."""
-    subset_params, (params, _, _, scan, ranking) = self.subset_params, self.greedy
+    """The best split into `most` branches or fewer. Overwrites `n_branches` and the scratch."""
+    subset_params, (params, scores, _, _, ranking), groups = self
     is_ordered, n_codes = inputs.is_ordered[column], inputs.n_codes[column]
     n_levels = 2 if is_ordered else find_levels(entries, ranking)
-    self.n_branches[column] = 2
-    if subset_params.subsets and not is_ordered and n_codes > 2:
-        if n_levels <= MOST_MERGED:
-            score = group_levels(
-                entries,
-                n_levels,
-                ranking,
-                cases.total,
-                params.min_cases,
-                most_branches,
-                self.groups,
-            )
-            self.n_branches[column] = score.low
-            return score
-        measure, min_cases, _, penalise, gap, n_drawn, many_levels = params
-        params = SplitParams(measure, min_cases, True, penalise, gap, n_drawn, many_levels)
-    elif not is_ordered:
-        self.n_branches[column] = n_levels
-        if subset_params.as_c50 and (n_levels > most_branches or n_codes + 1 >= params.many_levels):
-            return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
+    is_grouped = subset_params.subsets and not is_ordered and n_codes > 2
+    scores[column].n_branches = 2 if is_grouped else n_levels
+    if is_grouped and n_levels <= MOST_MERGED:
+        min_cases = params.min_cases
+        score = group_levels(entries, n_levels, ranking, cases.total, min_cases, most, groups)
+        scores[column].n_branches = score.low
+        return score
+    is_too_wide = n_levels > most or n_codes + 1 >= params.many_levels
+    if subset_params.as_c50 and is_too_wide and not (is_ordered or is_grouped):
+        return Score(NO_GAIN, 0.0, 0, 0, NO_PENALTY)
 
-    score = score_column(params, inputs, cases, column, entries, scan, ranking)
+    score = greedy.score_column(self.greedy, inputs, cases, column, entries, is_grouped)
     if not (subset_params.as_c50 and is_ordered and score.gain > NO_GAIN):
         return score
     # A cut in a wide gap takes fewer bits to describe.
@@ -145,17 +108,12 @@ def _score(
 
 
 @step
-def _best_for_c50(
-    subset_params: SubsetParams, scores: Scores, n_branches: np.ndarray, total: float
-) -> int:
-    """The column of best gain ratio among those with enough gain, or LEAF.
-
-    `n_branches` is (n_columns,).
-    """
+def _best_for_c50(subset_params: SubsetParams, scores: np.ndarray, total: float) -> int:
+    """Among the CANDIDATE `scores` with enough gain, the column of best gain ratio, or LEAF."""
     sum_of_gains, n_gains = 0.0, 0
-    for column in range(len(n_branches)):
-        if scores.gain[column] >= LEAST_GAIN:
-            sum_of_gains += scores.gain[column]
+    for column in range(len(scores)):
+        if scores[column].gain >= LEAST_GAIN:
+            sum_of_gains += scores[column].gain
             n_gains += 1
     if n_gains == 0:
         return LEAF
@@ -165,15 +123,15 @@ def _best_for_c50(
     )
 
     best, best_ratio = LEAF, 0.0
-    for column in range(len(n_branches)):
-        gain = scores.gain[column]
-        if gain < max(LEAST_GAIN, 0.999 * threshold) or scores.information[column] <= 0:
+    for column in range(len(scores)):
+        gain = scores[column].gain
+        if gain < max(LEAST_GAIN, 0.999 * threshold) or scores[column].information <= 0:
             continue
-        ratio = gain / scores.information[column]
+        ratio = gain / scores[column].information
         # Ratios that are nearly tied are settled by fewer branches, then by higher gain.
         if 0.999 * ratio > best_ratio or (
             ratio > 0.999 * best_ratio
-            and (n_branches[column], -gain) < (n_branches[best], -scores.gain[best])
+            and (scores[column].n_branches, -gain) < (scores[best].n_branches, -scores[best].gain)
         ):
             best, best_ratio = column, ratio
     return best
