@@ -67,17 +67,13 @@ def canvas(
         axes = new_figure(figsize=inches).add_subplot() if ax is None else ax
         yield axes
         if path is not None:
-            _save(figure_of(axes), path)
+            figure, suffix = figure_of(axes), Path(path).suffix.lower()
+            dpi = min(_DOTS_PER_INCH, (_MOST_DOTS / figure.get_size_inches().prod()) ** 0.5)
+            metadata = {**_FORMATS[suffix], "Creator": "Drawn by c45rules"}
+            with replacing(path) as draft:
+                figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=metadata)
 
 
 def figure_of(axes: Axes) -> Figure:
     figure: Any = axes.figure
     return figure.figure  # also from within a subfigure
-
-
-def _save(figure: Figure, path: StrPath) -> None:
-    suffix = Path(path).suffix.lower()
-    dpi = min(_DOTS_PER_INCH, (_MOST_DOTS / figure.get_size_inches().prod()) ** 0.5)
-    metadata = {**_FORMATS[suffix], "Creator": "Drawn by c45rules"}
-    with replacing(path) as draft:
-        figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=metadata)

@@ -94,8 +94,9 @@ def _boxes(tree: Tree, max_leaves: int) -> _Box:
         _, node, depth, box = heapq.heappop(waiting)
         if tree.nodes.column[node] == LEAF or depth == MOST_DEPTH:
             continue
-        _open(box, tree, node)
         children, declared = tree.children(node), tree.columns[tree.nodes.column[node]].input
+        box.text, box.style = shortened(value_words(declared.name), 40), {}
+        box.text += "" if np.isnan(tree.p_values[node]) else f"\np = {tree.p_values[node]:.2g}"
         # One test with a great many branches must leave lines for the tests below it.
         n_lines = len(children) if len(children) <= lines_left + 1 else max(lines_left // 2, 2)
         n_hidden = len(children) - n_lines + 1 if n_lines < len(children) else 0
@@ -121,13 +122,6 @@ def _closed_box(tree: Tree, node: int, n_leaves: int) -> _Box:
     if n_leaves > 1:
         text, style = f"{n_leaves:,} leaves folded: {text}", style | {"linestyle": "--"}
     return _Box(text, style=style, weight=weights.sum())
-
-
-def _open(box: _Box, tree: Tree, node: int) -> None:
-    name, p_value = tree.columns[tree.nodes.column[node]].name, tree.p_values[node]
-    box.text = shortened(value_words(name), 40)
-    box.text += "" if np.isnan(p_value) else f"\np = {p_value:.2g}"
-    box.style = {}
 
 
 def _branch_words(condition: Condition, declared: Input) -> str:

@@ -18,11 +18,6 @@ def blank_nodes(size: int, n_classes: int) -> Nodes:
     return nodes
 
 
-def head(nodes: Nodes, n_nodes: int, n_routes: int) -> Nodes:
-    *by_node, level, branch = nodes
-    return Nodes._make([*(each[:n_nodes] for each in by_node), level[:n_routes], branch[:n_routes]])
-
-
 def grafted(parts: Sequence[Nodes], stubs: Sequence[tuple[int, int]]) -> Nodes:
     """One tree, in which each part after the first takes the place of a (part, node) before it."""
     first_node = np.cumsum([0, *(len(part.column) for part in parts)])

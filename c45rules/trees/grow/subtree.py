@@ -8,7 +8,7 @@ import numpy as np
 from c45rules.trees.grow import partition
 from c45rules.trees.grow.node_data import INDEX, KEY, Inputs
 from c45rules.trees.grow.partition import UNSPLIT, CaseStack, GrowerParams, PartitionScratch
-from c45rules.trees.node_arrays import blank_nodes, head
+from c45rules.trees.node_arrays import blank_nodes
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.split.criterion import Criterion, Sizes
 
@@ -49,7 +49,10 @@ class Subtree:
         self.used = self.counters[0]
         self.stack = stack
         self.criterion = plan.make_criterion(plan.sizes._replace(n_cases=n_cases))
-        self.scratch = _make_scratch(n_cases, plan.sizes.most_levels, len(class_weights))
+        by_case = np.empty(n_cases, KEY), np.empty(n_cases, KEY), np.empty(n_cases)
+        unknown, share = np.empty(len(class_weights)), np.empty(plan.sizes.most_levels)
+        by_branch = np.empty((5, len(share) + 1), np.int64)
+        self.scratch = PartitionScratch(*by_case, unknown, share, *by_branch)
 
     def advance(self) -> bool:
         """Grow for one time slice, and say whether there is more to do."""
@@ -85,8 +88,10 @@ class Subtree:
         return node, Subtree(self.plan, stack, class_weights, depth, seed)
 
     def grown(self) -> tuple[Nodes, np.ndarray]:
-        n_nodes = self.used["nodes"]
-        return head(self.nodes, n_nodes, self.used["routes"]), self.p_values[:n_nodes]
+        n_nodes, n_routes, *_ = self.used.item()
+        *by_node, level, branch = self.nodes
+        arrays = [*(each[:n_nodes] for each in by_node), level[:n_routes], branch[:n_routes]]
+        return Nodes._make(arrays), self.p_values[:n_nodes]
 
     def _enlarge_arrays(self) -> None:
         n_nodes, n_routes, n_waiting, cases_needed = self.used.item()
@@ -107,10 +112,3 @@ def _copied(stack: CaseStack, start: int, stop: int, n_cases: int) -> CaseStack:
     for old, new in zip(stack, copy, strict=True):
         new[..., : stop - start] = old[..., start:stop]
     return copy
-
-
-def _make_scratch(n_cases: int, most_branches: int, n_classes: int) -> PartitionScratch:
-    branch, saved_keys = np.empty((2, n_cases), KEY)
-    saved_weight, unknown, share = map(np.empty, (n_cases, n_classes, most_branches))
-    by_branch = np.empty((5, most_branches + 1), np.int64)
-    return PartitionScratch(branch, saved_keys, saved_weight, unknown, share, *by_branch)

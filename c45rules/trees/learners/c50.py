@@ -34,9 +34,8 @@ def subset_params_of(sample: Sample, settings: QuinlanSettings) -> SubsetParams:
 
 def grow_c50(sample: Sample, settings: QuinlanSettings, subset_params: SubsetParams) -> Nodes:
     criterion = partial(make_subset_criterion, subset_params)
-    return grow_sample(
-        sample, growth_of(settings), n_jobs=settings.n_jobs, make_criterion=criterion
-    )
+    growth = growth_of(settings)
+    return grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
 
 
 def prune_c50(nodes: Nodes, sample: Sample, settings: QuinlanSettings) -> Nodes:

@@ -1,6 +1,5 @@
 """CART: Gini impurity, two branches, and cost-complexity pruning chosen by cross-validation."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -35,15 +34,20 @@ def learn_cart(sample: Sample, settings: TreeSettings) -> Nodes:
 def _choose_alpha(sample: Sample, growth: Growth, settings: TreeSettings) -> float:
     """The highest complexity parameter whose trees are within one standard error of the best."""
     total = sample.weights.sum()
-    alphas, changes, held_out = [], [], 0.0
-    for fold, is_held_out in enumerate(_folds(sample, settings)):
-        report("Cross-validating the pruning", fold, settings.pruning_folds)
+    random, n_folds = random_stream(settings.random_state), settings.pruning_folds
+    fold_of = assign_folds(sample.y, sample.table.groups, min(n_folds, len(sample.y)), random)
+    alphas, changes, held_out, n_held_out = [], [], 0.0, 0
+    for fold, is_held_out in enumerate(each_fold(fold_of)):
+        report("Cross-validating the pruning", fold, n_folds)
         training, testing = sample.where(~is_held_out), sample.where(is_held_out)
         with listening(None):
             nodes = grow_sample(training, growth, n_jobs=settings.n_jobs)
         alphas.append(link_strengths(nodes) * total / training.weights.sum())
         changes.append(_error_changes(nodes, testing))
         held_out += testing.weights.sum()
+        n_held_out += len(testing.y)
+        if n_held_out >= ENOUGH_HELD_OUT:
+            break
     if not alphas:
         return 0.0
     steps, step_of = np.unique(np.concatenate(alphas), return_inverse=True)
@@ -61,14 +65,3 @@ def _error_changes(nodes: Nodes, testing: Sample) -> np.ndarray:
     arrived = sum_upwards(parent, leaf_sums(nodes, testing.codes, by_row))
     errors = arrived.sum(axis=1) - arrived[np.arange(len(parent)), nodes.label]
     return errors - np.bincount(parent[1:], errors[1:], len(parent))
-
-
-def _folds(sample: Sample, settings: TreeSettings) -> Iterator[np.ndarray]:
-    """The rows to hold out in each fold."""
-    random, n_folds = random_stream(settings.random_state), settings.pruning_folds
-    fold_of = assign_folds(sample.y, sample.table.groups, min(n_folds, len(sample.y)), random)
-    n_held_out = 0
-    for is_held_out in each_fold(fold_of):
-        if n_held_out < ENOUGH_HELD_OUT:
-            yield is_held_out
-        n_held_out += int(is_held_out.sum())

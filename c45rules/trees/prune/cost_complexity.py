@@ -14,11 +14,8 @@ def link_strengths(nodes: Nodes, budget: float = np.inf) -> np.ndarray:
 
     That is infinite for the tests that are left when the `budget` of added errors runs out.
     """
-    totals = nodes.class_weights.sum(axis=1)
-    errors = totals - nodes.class_weights.max(axis=1)
-    return _cut_weakest_links(
-        parents(nodes), nodes.n_children == 0, totals > 0, errors, float(budget)
-    )
+    errors = nodes.class_weights.sum(axis=1) - nodes.class_weights.max(axis=1)
+    return _cut_weakest_links(nodes, parents(nodes), errors, float(budget))
 
 
 @kernel
@@ -35,13 +32,10 @@ def sum_upwards(parent: np.ndarray, by_leaf: np.ndarray) -> np.ndarray:
 
 @kernel
 def _cut_weakest_links(
-    parent: np.ndarray,
-    is_leaf: np.ndarray,
-    has_cases: np.ndarray,
-    errors: np.ndarray,
-    budget: float,
+    nodes: Nodes, parent: np.ndarray, errors: np.ndarray, budget: float
 ) -> np.ndarray:
     """The link strengths, as a new array. `errors` are as a leaf, and all are (n_nodes,)."""
+    is_leaf, has_cases = nodes.n_children == 0, nodes.class_weights.sum(axis=1) > 0
     saved = errors - sum_upwards(parent, errors * is_leaf)
     extra_leaves = sum_upwards(parent, 1.0 * (is_leaf & has_cases)) - 1
     strength = np.where(is_leaf, 0.0, np.inf)

@@ -205,9 +205,8 @@ def _try_raising(
         for each in range(len(class_weights)):
             class_weights[each] = nodes.class_weights[child, each] if is_additive else 0.0
         _add_cases(class_weights, buffer, child)
-        estimate += _leaf_estimate(class_weights, traversal.bound) - (
-            traversal.estimate[child] if is_additive else 0.0
-        )
+        before = traversal.estimate[child] if is_additive else 0.0
+        estimate += _leaf_estimate(class_weights, traversal.bound) - before
     return estimate
 
 

@@ -57,19 +57,3 @@ def _choose_by_type(self: Any, inputs: Any, cases: Any, routes: Any) -> Callable
 def no_split() -> Split:
     """The result that leaves a node a leaf."""
     return Split(LEAF, BY_LEVELS, 0, 0, np.nan)
-
-
-@step
-def middle_code(values: np.ndarray, low: int, high: int) -> int:
-    """The last code whose value is at most midway between those of `low` and `high`.
-
-    `values` (n_codes or more,) are the column's in the whole table.
-    """
-    middle = values[low] / 2 + values[high] / 2
-    while high - low > 1:
-        probe = (low + high) // 2
-        if values[probe] <= middle:
-            low = probe
-        else:
-            high = probe
-    return low

@@ -9,7 +9,7 @@ from c45rules.trees.grow import node_data
 from c45rules.trees.grow.node_data import Cases, Entries, Histogram, Inputs, code_of, read_column
 from c45rules.trees.nodes import BY_LEVELS, LEAF
 from c45rules.trees.split import impurity, level_order
-from c45rules.trees.split.criterion import Routes, Sizes, Split, middle_code, no_split
+from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
 from c45rules.trees.split.impurity import NO_GAIN, TIE, ScanScratch, n_lg_n
 from c45rules.trees.split.level_order import Ranking, find_levels, rank_levels, route_by_rank
 
@@ -61,12 +61,9 @@ class Greedy(NamedTuple):
         # If no drawn column can be split, more are drawn.
         while n_tried < n_columns and (n_tried < params.n_drawn or not any_gain):
             if params.n_drawn < n_columns:
-                drawn = n_tried + node_data.next_seed(cases.seed, -2 - n_tried) % (
-                    n_columns - n_tried
-                )
-                column = scores[drawn].column
-                scores[drawn].column = scores[n_tried].column
-                scores[n_tried].column = column
+                seed = node_data.next_seed(cases.seed, -2 - n_tried)
+                place, drawn = scores[n_tried], scores[n_tried + seed % (n_columns - n_tried)]
+                place.column, drawn.column = drawn.column, place.column
             column = scores[n_tried].column
             entries = read_column(inputs, cases, column, self.histogram)
             score = score_column(self, inputs, cases, column, entries, params.binary)
@@ -185,9 +182,13 @@ def best_candidate(params: SplitParams, inputs: Inputs, scores: np.ndarray, n_tr
 
 @step
 def split_at_middle(inputs: Inputs, column: int, low: int, high: int) -> Split:
-    """The split of an ordered column midway between the codes `low` and `high`."""
-    cut = middle_code(inputs.values[inputs.first_value[column] :], low, high)
-    return Split(column, cut, 2, 0, np.nan)
+    """The cut after the last code whose value is at most midway between `low`'s and `high`'s."""
+    values = inputs.values[inputs.first_value[column] :]
+    middle = values[low] / 2 + values[high] / 2
+    while high - low > 1:
+        probe = (low + high) // 2
+        low, high = (probe, high) if values[probe] <= middle else (low, probe)
+    return Split(column, low, 2, 0, np.nan)
 
 
 @step

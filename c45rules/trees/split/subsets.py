@@ -72,9 +72,8 @@ def make_subset_criterion(
 ) -> SubsetCriterion:
     if subset_params.subsets:
         params = params._replace(many_levels=np.inf)
-    return SubsetCriterion(
-        subset_params, make_greedy(params, sizes), level_groups.make_groups(sizes)
-    )
+    groups = level_groups.make_groups(sizes)
+    return SubsetCriterion(subset_params, make_greedy(params, sizes), groups)
 
 
 @step

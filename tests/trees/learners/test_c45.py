@@ -9,7 +9,7 @@ from c45rules.settings.trees import TreeSettings
 from c45rules.trees.grow.grower import sample_of
 from c45rules.trees.learners.c45 import learn_c45
 from c45rules.trees.learners.dispatch import fit_tree
-from c45rules.trees.prune import pessimistic
+from c45rules.trees.prune import case_buffer
 from tests.trees import naive_tree
 from tests.trees.samples import assert_same_nodes, fitted, mixed, root_input
 
@@ -83,13 +83,13 @@ def test_agrees_with_the_naive_twin(seed):
 
 def test_pruning_gives_the_same_tree_when_it_must_enlarge_its_buffer(monkeypatch):
     X, y = mixed(0, 400, missing=0.3)
-    expected, make_case_buffer = fitted(X, y), pessimistic.make_case_buffer
+    expected, make_case_buffer = fitted(X, y), case_buffer.make_case_buffer
 
     def full_buffer(sample, nodes):
         buffer = make_case_buffer(sample, nodes)
         return buffer._replace(row=buffer.row[:400], weight=buffer.weight[:400])
 
-    monkeypatch.setattr(pessimistic, "make_case_buffer", full_buffer)
+    monkeypatch.setattr(case_buffer, "make_case_buffer", full_buffer)
     assert_same_nodes(fitted(X, y).nodes, expected.nodes)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from c45rules.trees.grow.node_data import HALF, INDEX, KEY, POSITION
+from c45rules.trees.grow.node_data import HALF, POSITION
 from c45rules.trees.split import independence_tests
 from tests.trees.split.columns import callable_step, column
 
@@ -46,8 +46,6 @@ def test_the_permutation_p_value_is_near_a_naive_one(seed):
     x, y = (entries.keys >> HALF).repeat(repeats), entries.label[positions].repeat(repeats)
     permuted = np.random.default_rng(0).permuted(np.tile(y, (4000, 1)), axis=1)
     expected = np.mean(abs(permuted @ (x - x.mean())) >= abs(y @ (x - x.mean())) - 1e-9)
-    shuffle = independence_tests.Shuffle(
-        np.empty(len(x), KEY), np.empty(len(x), INDEX), np.ones(len(x)), np.empty(2)
-    )
-    found = shuffled_tail(entries, True, values, np.empty(2), shuffle, 4000, 1.0, seed)
+    shuffle = independence_tests.make_shuffle(4000, 1.0, len(x), 2)
+    found = shuffled_tail(entries, True, values, shuffle, seed)
     assert found == pytest.approx(expected, abs=0.04)
