@@ -43,7 +43,7 @@ def test_the_plane_is_coloured_by_the_answer(make, corner, tmp_path):
     sick, well = class_colour(0, TINT), class_colour(1, TINT)
     assert [colour_at(figure, *xy) for xy in [(2, 9), (5, 9), (2, 5)]] == [sick, well, well]
     axes = figure.axes[0]
-    assert axes.get_title("left") == "Where site is 1"
+    assert axes.get_title("left") == "Where site is true"
     borders, sick_points, well_points = axes.collections
     assert len(sick_points.get_offsets()) == np.sum(corner[1] == "sick")
     assert len(well_points.get_offsets()) == np.sum(corner[1] == "well")

@@ -82,8 +82,8 @@ def test_many_classes_are_parted_without_splitting_one():
 def test_many_levels_with_missing_values(algorithm):
     random = np.random.default_rng(0)
     level, x = random.integers(300, size=3000), random.random(3000)
-    X = pd.DataFrame({"level": pd.Categorical(level.astype(str)), "x": x})
-    X["level"] = X["level"].mask(random.random(3000) < 0.4)
+    X = pd.DataFrame({"site": pd.Categorical(level.astype(str)), "x": x})
+    X["site"] = X["site"].mask(random.random(3000) < 0.4)
     tree = fitted(X, (level % 2 == 0) ^ (x < 0.1), algorithm=algorithm, prune=False, max_depth=3)
     assert_well_formed(tree.nodes)
     assert tree.nodes.column[0] == 0

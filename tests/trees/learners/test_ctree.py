@@ -85,14 +85,14 @@ def test_noise_with_many_values_attracts_id3_but_not_ctree():
     random = np.random.default_rng(0)
     by_ctree, by_id3, n_false_splits = Counter(), Counter(), 0
     for _ in range(150):
-        levels = {f"{n} levels": random.integers(n, size=200).astype(str) for n in (2, 20)}
+        levels = {f"{n} sites": random.integers(n, size=200).astype(str) for n in (2, 20)}
         X = pd.DataFrame({name: pd.Categorical(each) for name, each in levels.items()})
         X["number"], y = random.random(200), random.integers(2, size=200)
         by_id3[root_input(fitted(X, y, algorithm="id3", max_depth=1))] += 1
         tree = fitted(X, y, algorithm="ctree", alpha=1, max_depth=1)
         by_ctree[root_input(tree)] += 1
         n_false_splits += tree.p_values[0] < 0.05
-    assert by_id3["20 levels"] > 135
+    assert by_id3["20 sites"] > 135
     assert all(35 < by_ctree[name] < 65 for name in X)
     assert n_false_splits < 15
 
