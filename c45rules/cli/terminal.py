@@ -58,7 +58,7 @@ def _write(text: str, stream: TextIO) -> None:
 
 def _folded(line: str, width: int) -> str:
     """Break a long line between words, rather than let the terminal break it within one."""
-    if len(line) <= width:
+    if len(line) <= width or line.startswith("  --"):  # Flags must stay fit to paste.
         return line
     indent = " " * min(len(line) - len(line.lstrip()) + 2, width // 2)
     return textwrap.fill(

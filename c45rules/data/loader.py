@@ -13,7 +13,7 @@ import pandas as pd
 
 from c45rules.data.cells.decimal_marks import PERCENTAGES, STAND_INS, with_censored
 from c45rules.data.cells.plain_values import widened
-from c45rules.data.encoder import Encoded, SetAside, encode, typed_or_set_aside
+from c45rules.data.encoder import Encoded, SetAside, encode, for_each_column, typed_or_set_aside
 from c45rules.data.formats.dispatch import name_of
 from c45rules.data.formats.source import Source
 from c45rules.data.frequencies import repeated
@@ -33,7 +33,6 @@ from c45rules.rules.text.phrases import counted_noun
 from c45rules.rules.values import shown
 from c45rules.settings.data import ReadSettings
 from c45rules.settings.fields import checked
-from c45rules.threads import in_threads
 
 # Below this, starting threads costs more than they save.
 _ROWS_FOR_THREADS = 20_000
@@ -127,7 +126,7 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
         left_out |= named_columns(chosen.frequency, frame.columns, "frequency")
         keep = _kept(chosen, frame)
         raws = [rows.column(name) for name in frame if name not in left_out - keep]
-        all_typed = in_threads(
+        all_typed = for_each_column(
             lambda raw: typed_or_set_aside(raw, raw.name in keep), raws, _n_jobs(rows, chosen)
         )
         columns, stand_ins, percentages = {}, {}, []
@@ -276,9 +275,10 @@ def _encoded(
     rows: _Rows, names: list[str], settings: ReadSettings
 ) -> tuple[np.ndarray, dict[str, Encoded | SetAside]]:
     codes, keep = np.empty((len(names), len(rows.frame)), CODE), _kept(settings, rows.frame)
-    results = in_threads(
-        lambda at: encode(rows.column(names[at]), names[at] in keep, len(names) == 1, codes[at]),
-        range(len(names)),
+    out = dict(zip(names, codes, strict=True))
+    results = for_each_column(
+        lambda raw: encode(raw, raw.name in keep, len(names) == 1, out[raw.name]),
+        [rows.column(name) for name in names],
         _n_jobs(rows, settings),
     )
     return codes, dict(zip(names, results, strict=True))

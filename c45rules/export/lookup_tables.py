@@ -9,10 +9,10 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from c45rules.errors import C45RulesError, Notice
-from c45rules.rules.evaluator import BOOLEAN_WORDS, MISSING_MARKERS, Reader, folded
+from c45rules.rules.evaluator import BOOLEAN_WORDS, MISSING_MARKERS, Reader, folded, plain_spaces
 from c45rules.rules.values import MAX_COUNT
 
-# A cell as it is, without its outer spaces, also in lower case, or as a double.
+# A cell as it is, without its outer spaces, also in lower case with plain spaces, or as a double.
 Form = Literal["text", "trimmed", "word", "number"]
 
 # A day of the calendar, perhaps with a time after it, as a pattern for the cell's "word".
@@ -59,7 +59,7 @@ def _text_tables(reader: Reader) -> dict[Form, dict[str, str]]:
 def _lower_cases(text: str) -> list[str]:
     """What engines make of the usual spellings of a text: some lower only the letters A to Z."""
     cases = (text, text.lower(), text.upper(), text.capitalize())
-    spellings = [normalize(accents, each) for accents in ("NFC", "NFD") for each in cases]
+    spellings = [normalize(form, plain_spaces(each)) for form in ("NFC", "NFD") for each in cases]
     lowered = (each for s in spellings for each in (s.lower(), s.encode().lower().decode()))
     return list(dict.fromkeys(lowered))
 

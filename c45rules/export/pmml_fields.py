@@ -139,7 +139,8 @@ class Fields:
             return name
         if (name, form) not in self._forms:
             text = apply("replace", field(name), constant(_OUTER_SPACES), constant(""))
-            text = apply("lowercase", text) if form == "word" else text
+            spaced = apply("replace", text, constant(r"[\u00a0\u202f]"), constant(" "))
+            text = apply("lowercase", spaced) if form == "word" else text
             self._forms[name, form] = self.derive(
                 f"{name} as {form}", "string", if_given(name, text)
             )

@@ -68,7 +68,8 @@ class Dialect(ABC):
         return f"trim({self.text(cell)}, {self.spaces})"
 
     def word(self, cell: str) -> str:
-        return f"lower({self.trimmed(cell)})"
+        wide, narrow = map(self.literal, "\u00a0\u202f")
+        return f"lower(replace(replace({self.trimmed(cell)}, {wide}, ' '), {narrow}, ' '))"
 
     def column_key(self, name: str) -> bytes:
         """Names with the same key are the same column."""

@@ -19,7 +19,10 @@ from typing import Any, NamedTuple
 
 BOUNDS = ("above", "at_least", "below", "at_most")
 # Text that stands for no value (in lower case), unless it is one of the input's levels.
-MISSING_MARKERS = frozenset({"", "?", ".", "na", "n/a", "#n/a", "null", "nan"})
+MISSING_MARKERS = frozenset(
+    {"", "?", ".", "na", "n/a", "null", "nan", r"\n"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!"}
+)
 BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y"), True),
     **dict.fromkeys(("false", "f", "no", "n"), False),
@@ -99,9 +102,13 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
+def plain_spaces(text: str) -> str:
+    return text.replace("\u00a0", " ").replace("\u202f", " ")
+
+
 def folded(text: str) -> str:
-    """Text without the differences of case, outer spaces and how its accents are stored."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    """Text without differences of case, outer or no-break spaces, and how accents are stored."""
+    return unicodedata.normalize("NFC", plain_spaces(text)).strip().casefold()
 
 
 def as_number(value: Any) -> float | None:

@@ -29,7 +29,7 @@ function ifValid(input, low, high = low) {
 }
 
 function read(input, field) {
-  let word = field.value.normalize("NFC").trim().toLowerCase();
+  let word = field.value.normalize("NFC").replace(/[\u00a0\u202f]/g, " ").trim().toLowerCase();
   if (field.tagName === "SELECT") {
     if (word === "other") return { problem: "is not a listed level" };
     return word === "" ? null : { low: Number(word), high: Number(word) };

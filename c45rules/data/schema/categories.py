@@ -14,7 +14,7 @@ from c45rules.data.ranks import MISSING, recode
 from c45rules.data.schema.declarations import whole_if_all
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules.evaluator import MISSING_MARKERS, Unusable, folded
+from c45rules.rules.evaluator import MISSING_MARKERS, Unusable, folded, plain_spaces
 from c45rules.rules.model import Input
 from c45rules.rules.text.phrases import listed
 from c45rules.rules.values import shown
@@ -110,7 +110,7 @@ def _seen_levels(raw: RawColumn) -> tuple[Any, ...]:
     """The sorted levels, each in its commonest spelling."""
     spellings: dict[str, dict[str, int]] = {}
     for text, count in zip(_level_texts(raw), raw.counts.tolist(), strict=True):
-        text, key = text.strip(), folded(text)
+        text, key = plain_spaces(text).strip(), folded(text)
         may_be_missing = key in MISSING_MARKERS or raw.declared.missing_codes
         if not may_be_missing or text in _NOT_MARKERS or raw.gap_reader.read(text) is not None:
             counts = spellings.setdefault(key, {})

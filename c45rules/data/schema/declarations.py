@@ -82,9 +82,9 @@ def whole_if_all(levels: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def items_of(value: Any) -> list[Any]:
-    """A list, which a flag gives as text with commas."""
+    """A list, which a flag gives as text with commas. A backslash keeps one in its item."""
     if isinstance(value, str):
-        return [item.strip() for item in value.split(",")]
+        return [item.replace(r"\,", ",").strip() for item in re.split(r"(?<!\\),", value)]
     return list(values.several(value, "A setting")) if isinstance(value, Iterable) else [value]
 
 

@@ -14,6 +14,7 @@ from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 IDENTIFIER = "an identifier"
 COUNTER = "a row counter"
 FREE_TEXT = "free text"
+TIMES = "times of day, which rules can only test as numbers of hours"
 
 _WHO = (
     "(?:patient(?:en)?|pat|pt|subject|subj|participant|person|individual|respondent|member"
@@ -67,6 +68,7 @@ _PLACE_OR_NUMBER = r"\d\pL?,? \pL{2,} \pL|\pL{4} \d|^[+(]?(?:\d[ ()/-]*){7,}(?:\
 _CODE = r"^(?:\pL*[ #]?\d[\d ./_-]*|[\w-]*\d[\w-]*)$"
 # Such as v7 or level_12. A P or an S is more likely to stand for a patient or a subject.
 _SHORT_LABEL = r"(?i)^(?:[a-oqrt-z]|cat|level|lvl|group|grp|type|class|item)[ _-]?\d\d?$"
+_TIME = r"(?i)^\s*(?:[01]?\d|2[0-4]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)? ?(?:[ap]\.?m\.?)?\s*$"
 _DIAGNOSIS = r"^(?:[A-Z]\d\d\.?\d{0,2}|[EV]?\d{2,3}\.\d+)$"
 
 # With fewer distinct values than this, their being all different says little.
@@ -111,6 +113,8 @@ def reason_by_text(raw: RawColumn) -> str | None:
     n_values, n_rows = seen.sum(), raw.counts[seen].sum()
     if n_values < _ENOUGH:
         return None
+    if raw.kind != "category" and n_values > min(24, n_rows / 3) and _are_mostly(raw, _TIME):
+        return TIMES
     spaces = np.mean(pc.count_substring(pc.filter(raw.texts, seen), " ").to_numpy())
     n_once = np.count_nonzero(raw.counts[seen] == 1)
     if spaces >= 3 and 2 * n_once > n_values and 4 * n_values > n_rows:
@@ -125,11 +129,14 @@ def reason_by_text(raw: RawColumn) -> str | None:
 
 
 def _are_codes(raw: RawColumn, seen: np.ndarray) -> bool:
-    """Whether texts are spelt as the codes of patients are. Short ones need a further sign."""
+    """Whether texts are spelt as the codes of patients are. Short ones need a further sign.
+
+    So do those of a categorical, which its maker meant for levels.
+    """
     texts = raw.texts.filter(seen)
     in_blocks = np.count_nonzero(np.diff(raw.codes[raw.codes >= 0])) < len(raw.texts)
     has_sign = bool(in_blocks or _hints_at_patient(_words(raw.name)))
-    if matching(texts, _SHORT_LABEL).all():
+    if matching(texts, _SHORT_LABEL).all() or (raw.kind == "category" and not has_sign):
         return has_sign
     if not _are_mostly(raw, _CODE):
         # Words differ in length, and codes of letters do not.

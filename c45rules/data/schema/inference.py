@@ -15,6 +15,7 @@ from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.rules.evaluator import MISSING_MARKERS, folded
 
 _starts_like_number_or_date = re.compile(r"\W*\d|\w+ \d\d?,? \d{4}").match
+_names_codes = re.compile(r"(?i)zip|post|plz|code|fips|icd|site|(?:\b|_)id\b").search
 _WITH_UNIT = r"^[-(]?[$€£¥]? ?-?[0-9][0-9.,]*(?: ?[%$€£)]| [\pL°][\pL/°0-9]*)?$"
 _GRADE = r"^[0-9](?:\+|[a-cA-C])$"
 _TEXTS_TO_JUDGE = 1000
@@ -66,10 +67,15 @@ def doubt_about_numbers(raw: RawColumn) -> str | None:
     widths = pc.utf8_length(pc.filter(raw.plain_texts, known)).unique().to_pylist()
     # Ages and pressures are often all of one width too, but they are short and take many values.
     are_even_codes = len(widths) == 1 and (widths[0] > 3 or known.sum() <= _FEW)
+    # So are amounts that were padded with zeros, which only their name tells from codes.
+    is_padded = matching(raw.plain_texts, LEADING_ZERO)
+    if is_padded.any() and not _names_codes(raw.name):
+        are_even_codes &= known.sum() <= _FEW and not matching(raw.plain_texts, "^00").any()
     if are_even_codes or 2 * raw.counts[raw.is_number].sum() < raw.counts[known].sum():
         return None
-    odd = known & ~raw.is_number | matching(raw.plain_texts, LEADING_ZERO)
+    odd = known & ~raw.is_number | is_padded
     reason = f"it holds {raw.texts[odd.argmax()].as_py()!r}" if odd.any() else "its dtype is text"
+    reason += ", with a leading zero" * bool(is_padded[odd.argmax()])
     return (
         f"Column {raw.name!r} is mostly numbers, but is read as a category because "
         f"{reason}. To choose, use --types {raw.name + '=number'!r} or "

@@ -43,7 +43,7 @@ def clean_numbers(raw: RawColumn) -> np.ndarray | None:
 
 
 def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not holds_any(texts, "?N"):
+    if not holds_any(texts, "?N#"):
         return texts
     markers = pa.array([marker.upper() for marker in MISSING_MARKERS])
     return pc.if_else(pc.is_in(texts, markers), None, texts)

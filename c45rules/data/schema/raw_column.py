@@ -14,8 +14,9 @@ from c45rules.data.cells.decimal_marks import looks_numeric, matching, rewritten
 from c45rules.data.formats.source import holds_any
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.schema.declarations import Declared
+from c45rules.data.schema.faults import BadCells
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import NUMBER, Reader
+from c45rules.rules.evaluator import NUMBER, Reader, plain_spaces
 from c45rules.rules.model import Input
 from c45rules.rules.values import native, shown
 
@@ -94,9 +95,9 @@ class RawColumn:
         """Which of the marked `texts` stand for no value."""
         read = self.gap_reader.read
         missing = np.zeros(len(among), bool)
-        # No marker has a digit, which spares a look at each of a million identifiers.
+        # No marker but #DIV/0! has a digit, which spares a look at each of a million identifiers.
         if not self.declared.missing_codes:
-            among = among & ~matching(self.texts, "[0-9]")
+            among = among & ~matching(self.texts, "^[^#]*[0-9]")
         missing[among] = [read(text) is None for text in pc.filter(self.texts, among).to_pylist()]
         return missing
 
@@ -108,21 +109,17 @@ class RawColumn:
         """An error about the first row that holds one of the marked `texts`."""
         rows = np.append(faulty, False)[self.codes]
         first = self.texts[self.codes[rows.argmax()]].as_py()
-        others = [
-            shown(text) for text in pc.filter(self.texts, faulty)[:5].to_pylist() if text != first
-        ]
+        others = [shown(t) for t in self.texts.filter(faulty)[:5].to_pylist() if t != first]
         more = f" (nor is {', '.join(others)})" if others else ""
         return C45RulesError(f"{self.where(rows)}: {shown(first)} is not {fault}{more}. {advice}")
 
-    def unreadable(self, faulty: np.ndarray, fault: str, cure: str = "") -> C45RulesError:
+    def unreadable(self, faulty: np.ndarray, fault: str, cure: str = "") -> BadCells:
         """A refusal of cells that do not fit the column's type, with the settings that help."""
-        first = pc.filter(self.texts, faulty)[0].as_py().strip()[:40]
         cure = cure or f"If these are names or codes, use --types {self.name + '=category'!r}."
-        advice = (
-            f"Correct it, or declare it missing with --missing-codes {f'{self.name}={first}'!r} "
-            f"(in Python, missing_codes={{{self.name!r}: [{first!r}]}}). {cure}"
-        )
-        return self.refusal(faulty, fault, advice)
+        words = [plain_spaces(text).strip() for text in self.texts.filter(faulty).to_pylist()]
+        can_list = len(words) <= _MOST_CODES and all(map(str.isprintable, words))
+        codes = list(dict.fromkeys([*self.declared.missing_codes, *words])) if can_list else []
+        return BadCells(str(self.refusal(faulty, fault, cure)), {self.name: codes})
 
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray]:
@@ -156,6 +153,8 @@ class RawColumn:
         return texts if isinstance(texts, pa.ChunkedArray) else pa.chunked_array([texts])
 
 
+# A column with more bad words than this is not cured by listing them.
+_MOST_CODES = 50
 _PERCENT = r"([0-9])[\s\pZ]*%\s*$"
 _KINDS = {"i": "number", "u": "number", "f": "number", "b": "boolean", "M": "date"}
 _INFERRED = {
