@@ -218,3 +218,10 @@ def test_a_dotted_capital_i_is_no_plain_i(database):
     ward = Input("ward", "category", ("klinik", "İzmir"))
     rules = build([ward], [(1, [("ward", "in", ["klinik"])])], 0)
     database.check(rules, [{"ward": each} for each in ("KLİNİK", "KLINIK", "İZMIR", "İzmir")])
+
+
+def test_error_values_and_no_break_spaces_agree_with_decide(database):
+    inputs = [Input("x", "category", levels=("very ill", "quite\u00a0well", "well"))]
+    listed = [(2, [("x", "missing", True)]), (1, [("x", "in", ("very ill", "quite\u00a0well"))])]
+    cells = ["Very\u00a0ill", "quite well", "well", "#DIV/0!", "#NULL!", r"\N", "other"]
+    database.check(build(inputs, listed, 0), [{"x": cell} for cell in cells])

@@ -13,7 +13,8 @@ class BadCells(C45RulesError):
         message, needs = self.args
         codes = {name: words for name, words in needs.items() if words}
         ignored = [name for name in needs if name not in codes]
-        flags = [word for name in ignored for word in ("--ignore", name)]
+        cells = ('"' + n.replace('"', '""') + '"' if set(n) & set(',"') else n for n in ignored)
+        flags = ["--ignore", ",".join(cells)] * bool(ignored)
         for name, words in codes.items():
             listed = ",".join(as_text(word).replace(",", r"\,") for word in words)
             flags += ["--missing-codes", f"{name}={listed}"]

@@ -121,18 +121,12 @@ def reason_by_text(raw: RawColumn) -> str | None:
         return FREE_TEXT
     if n_values >= _NEARLY_ALL * n_rows:
         return IDENTIFIER
-    return (
-        IDENTIFIER
-        if _may_be_patients(raw.name, raw.counts[seen]) and _are_codes(raw, seen)
-        else None
-    )
+    are_patients = _may_be_patients(raw.name, raw.counts[seen]) and _are_codes(raw, seen)
+    return IDENTIFIER if are_patients else None
 
 
 def _are_codes(raw: RawColumn, seen: np.ndarray) -> bool:
-    """Whether texts are spelt as the codes of patients are. Short ones need a further sign.
-
-    So do those of a categorical, which its maker meant for levels.
-    """
+    """Whether texts are spelt as patients' codes. Short or categorical ones need a further sign."""
     texts = raw.texts.filter(seen)
     in_blocks = np.count_nonzero(np.diff(raw.codes[raw.codes >= 0])) < len(raw.texts)
     has_sign = bool(in_blocks or _hints_at_patient(_words(raw.name)))

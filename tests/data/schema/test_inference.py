@@ -36,7 +36,7 @@ def test_a_marker_can_be_declared_a_level(tmp_path):
     assert decoded(load(path, levels={"x": "EU,NA"})) == ["NA", "EU"]
 
 
-@pytest.mark.parametrize("twin", ["very ill.", "very  ill", "very  ill"])
+@pytest.mark.parametrize("twin", ["very ill.", "very  ill"])
 def test_levels_that_only_look_alike_are_told(twin, tmp_path):
     with pytest.warns(Notice, match="look alike"):
         assert decoded(load(column_file(tmp_path, ["very ill", twin]))) == ["very ill", twin]

@@ -56,12 +56,12 @@ def test_error_values_are_missing(marker, tmp_path):
 def test_one_line_of_flags_gets_past_every_fault(tmp_path, capsys):
     words = ["UNK", "it's $HOME; `x`", "low, repeat", *"abcdef"]
     frame = with_classes(**{"p h": words + MEASURED, "crp": MEASURED + ["NASK"] * 9})
-    frame["seen"] = np.resize(["01/02/2020", "03/04/2020", "05/04/2020", "never"], len(frame))
+    frame["seen, on"] = np.resize(["01/02/2020", "03/04/2020", "05/04/2020", "never"], len(frame))
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     command = ["learn", str(path), "--target", "y", "--method", "c45", "-o", f"{path}.yaml"]
     assert run(command) != 0
     flags = shlex.split(capsys.readouterr().err.splitlines()[-1])
-    assert flags[:2] == ["--ignore", "seen"]
+    assert flags[:2] == ["--ignore", '"seen, on"']
     assert flags.count("--missing-codes") == 2
     assert run(command + flags) == 0
     with pytest.raises(C45RulesError, match=r"(?s)'p h'.*'crp'.*cannot be told apart"):
