@@ -20,7 +20,7 @@ from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.column_map import check_map, column_of
 from c45rules.data.cells.reader import read_classes
-from c45rules.data.io.map_reduce import as_described, map_and_merge
+from c45rules.data.io.map_reduce import Described, map_and_merge
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
 from c45rules.rules.document import logic_sha256
@@ -113,7 +113,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     `learn`.
     """
     chosen = checked(EvaluateSettings, settings)
-    rules, data = as_ruleset(rules), as_described(data, chosen)
+    rules, data = as_ruleset(rules), Described(data, chosen)
     by, columns = column_names(chosen.by), chosen.columns
     check_map(rules, columns)
     wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]

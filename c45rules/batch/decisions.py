@@ -18,6 +18,8 @@ from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
 from c45rules.data.io.map_reduce import narrowed
 from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.data import FileSettings
+from c45rules.settings.fields import checked
 from c45rules.threads import in_threads
 
 # Arrow releases the interpreter lock while it reads text, which is most of the work.
@@ -30,9 +32,11 @@ def decide_table(
     columns: Mapping[str, str] | None = None,
     decimal: str | None = None,
     check_ranges: bool = True,
+    **file_settings: Any,
 ) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
+    settings = checked(FileSettings, file_settings) if file_settings else None
 
     def decide(frames: Any) -> pd.DataFrame:
         """Of one frame, or of all the pieces of a file."""
@@ -54,7 +58,7 @@ def decide_table(
         # Unless it is told that these objects are text, Dask cannot write them to Parquet.
         text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
         return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
-    return decide(read_chunks(data, wanted))
+    return decide(read_chunks(data, wanted, settings))
 
 
 def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:

@@ -79,18 +79,16 @@ def predictions(
     *,
     carry: Sequence[str] | None,
     columns: Mapping[str, str] | None,
-    sheet: str | None,
-    decimal: str | None,
-    encoding: str | None,
     check_ranges: bool = True,
+    **file_settings: Any,
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
     wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
     carried, seen, held = None, Histograms(), []
-    chunks = read_chunks(data, wanted, FileSettings(sheet=sheet, encoding=encoding))
-    for chunk in reporting(chunks, "Deciding rows"):
-        answers = answer(rules, with_decimal(chunk, decimal), columns)
+    settings = FileSettings(**file_settings)
+    for chunk in reporting(read_chunks(data, wanted, settings), "Deciding rows"):
+        answers = answer(rules, with_decimal(chunk, settings.decimal), columns)
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)
         if carried is None:

@@ -23,7 +23,7 @@ _MOST_FRACTIONS, _MOST_SPARSE, _MOST_SCATTERED, _MOST_NUMBERS = 20, 50, 100, 250
 
 
 def read_target(raw: RawColumn) -> TypedColumn:
-    if not raw.declared.type and raw.kind != "category":
+    if raw.declared.type in (None, "number") and raw.kind != "category":
         _refuse_measurements(raw)
     advice = "Is this the right target?"
     check_limit(len(raw.texts), 4 * MAX_CLASSES, f"The target {raw.name!r}", "values", advice)

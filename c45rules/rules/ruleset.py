@@ -141,14 +141,16 @@ class RuleSet(model.Part):
         columns: Mapping[str, str] | None = None,
         decimal: str | None = None,
         check_ranges: bool = True,
+        **file_settings: Any,
     ) -> Any:
         """A DataFrame of answers, with a row for each row of a frame or file.
 
         `columns` maps an input's name to its column, where the two differ. `decimal` is the
         decimal mark of numbers held as text, where the table does not show it. `check_ranges`
         refuses a table in which an input lies far outside its usual range, as in other units.
+        A file also takes `sheet`, `encoding`, `names` and `header_rows`.
         """
-        return decide_table(self, data, columns, decimal, check_ranges)
+        return decide_table(self, data, columns, decimal, check_ranges, **file_settings)
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
         """Write the rule file, whole or not at all: JSON if the name ends in .json, else YAML.

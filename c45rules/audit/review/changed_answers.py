@@ -22,7 +22,7 @@ lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
 lazy from c45rules.data.cells.column_map import column_of, find_columns
 lazy from c45rules.data.cells.reader import read_classes
-lazy from c45rules.data.io.map_reduce import as_described, map_and_merge
+lazy from c45rules.data.io.map_reduce import Described, map_and_merge
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def changed_answers(
     work, merge = partial(_count_changes, before, after, chosen), partial(_merge, chosen.max_listed)
     wanted = [column_of(name, chosen.columns) for name in sorted(known)]
     wanted += [] if chosen.id_column is None else [chosen.id_column]
-    changes = map_and_merge(as_described(data, chosen), work, merge, "Comparing rows", wanted)
+    changes = map_and_merge(Described(data, chosen), work, merge, "Comparing rows", wanted)
     if chosen.check_ranges:
         changes.histograms.check(before)
         changes.histograms.check(after)

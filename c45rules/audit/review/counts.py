@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from c45rules.batch.counts import counted
-from c45rules.data.io.map_reduce import as_described
+from c45rules.data.io.map_reduce import Described
 from c45rules.errors import Notice
 from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
@@ -23,7 +23,7 @@ def recount(
     input's name to its column, where the two differ. The other keywords are as in `evaluate`.
     """
     chosen = checked(RecountSettings, {"columns": columns, **settings})
-    rules, data = as_ruleset(rules), as_described(data, chosen)
+    rules, data = as_ruleset(rules), Described(data, chosen)
     fresh = counted(
         rules, data, columns, check_ranges=chosen.check_ranges, frequency=chosen.frequency
     )

@@ -12,7 +12,7 @@ import pandas as pd
 from c45rules.batch.counts import counted
 from c45rules.data.cells.column_map import column_of
 from c45rules.data.cells.reader import read_inputs
-from c45rules.data.io.map_reduce import as_described, map_and_merge
+from c45rules.data.io.map_reduce import Described, map_and_merge
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
@@ -38,7 +38,7 @@ def release(
     chosen = checked(ReleaseSettings, {"min_count": min_count, "columns": columns, **settings})
     if isinstance(data, str) and data == "-":
         raise C45RulesError("release reads the table twice, so give a file, not standard input.")
-    rules, data = as_ruleset(rules), as_described(data, chosen)
+    rules, data = as_ruleset(rules), Described(data, chosen)
     if rules.comments:
         _tell("Comments are left out of the released copy.")
     inputs = _without_rare_levels(rules, data, chosen)

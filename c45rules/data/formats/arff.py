@@ -13,6 +13,7 @@ _QUOTED = r"""'(?:\\.|[^\\'])*+'|"(?:\\.|[^\\"])*+\""""
 _CONTENT = re.compile(rf"""(?:{_QUOTED}|[^%])*+""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,)\s*+((?:\d+\s+)?(?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*)")
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
 _DATE_FIELDS |= {"dd": "%d", "d": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'T'": "T"}
@@ -39,7 +40,10 @@ def open_arff(path: Path, name: str) -> Source:
 
 def _declare(kind: str, where: str) -> Declared:
     if kind.startswith("{") and kind.endswith("}"):
-        return Declared("category", tuple(map(_unquoted, _cells(kind[1:-1]))))
+        levels = (
+            _cells(kind[1:-1]) if "," in re.sub(_QUOTED, "", kind) else _TOKEN.findall(kind[1:-1])
+        )
+        return Declared("category", tuple(map(_unquoted, filter(None, levels))))
     word, detail = [*kind.split(maxsplit=1), "", ""][:2]
     match word.lower():
         case "numeric" | "real" | "integer":
@@ -69,8 +73,11 @@ def _records(path: Path, name: str, data_line: int, kinds: Sequence[Declared]) -
             )
         if text.startswith("{") and text.endswith("}"):
             yield line, _expanded(text[1:-1], zeros, where)
+        # Weka splits at any run of commas and spaces. Other programs leave spaces unquoted.
         elif len(cells := _cells(text)) == len(kinds):
             yield line, [_value(cell) for cell in cells]
+        elif len(tokens := _TOKEN.findall(text)) == len(kinds):
+            yield line, [_value(token) for token in tokens]
         else:
             raise unequal_row(where, len(cells), len(kinds))
 

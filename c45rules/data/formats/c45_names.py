@@ -6,7 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from c45rules.data.formats.source import Record, Source, check_names, from_records, unequal_row
+from c45rules.data.formats.source import (
+    GIVE_NAMES,
+    Record,
+    Source,
+    check_names,
+    from_records,
+    unequal_row,
+)
 from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError, suggestion
 
@@ -16,6 +23,8 @@ SUFFIXES = (".names", ".data", ".test", ".cases")
 
 _TYPES = {"continuous": Declared("number"), "date": Declared("date")}
 _SELECTIONS = ("attributes included", "attributes excluded")
+_NO_DECLARATION = "expected `name: continuous.` or `name: value, value.`"
+_IF_PROSE = f"If that file is prose about the data, {GIVE_NAMES}"
 # An item, and what ends it. A period is part of the item unless a space or a comment follows.
 _ITEM = r"((?:\\.?|\.(?![\s|]|$)|[^\\.|{0}])*+)([.{0}]|\|.*|$)"
 _NAMES_ITEM = re.compile(_ITEM.format(",:"))
@@ -33,10 +42,7 @@ class _Entry(NamedTuple):
 def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: str) -> Source:
     entries = list(_entries(names_path, names_file))
     if len(entries) < 2:
-        raise C45RulesError(
-            f"{names_file} declares no attributes. It should list the classes, and then give "
-            "`name: continuous.` or `name: value, value.` for each column."
-        )
+        raise C45RulesError(f"{names_file} declares no attributes. {_IF_PROSE}")
     first, *entries = entries
     selections = [entry for entry in entries if entry.name in _SELECTIONS]
     attributes = [entry for entry in entries if entry.name not in _SELECTIONS]
@@ -68,7 +74,7 @@ def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: 
 def _declare(entry: _Entry, file: str) -> Declared | None:
     """What an attribute holds, or None if it is never to be tested."""
     if not entry.name or not entry.items:
-        raise _refusal(file, entry, "expected `name: continuous.` or `name: value, value.`")
+        raise _refusal(file, entry, _NO_DECLARATION)
     first, *rest = entry.items
     if first.startswith("[ordered]"):
         return Declared("category", (first.removeprefix("[ordered]").strip(), *rest), ordered=True)
@@ -97,7 +103,7 @@ def _left_out(selection: _Entry, names: list[str], file: str) -> set[str]:
 
 
 def _refusal(file: str, entry: _Entry, problem: str) -> C45RulesError:
-    return C45RulesError(f"{file}, line {entry.line}: {problem}.")
+    return C45RulesError(f"{file}, line {entry.line}: {problem}. {_IF_PROSE}")
 
 
 def _entries(path: Path, file: str) -> Iterator[_Entry]:
@@ -106,7 +112,7 @@ def _entries(path: Path, file: str) -> Iterator[_Entry]:
         for item, end in _items(text, _NAMES_ITEM):
             entry = entry or _Entry(line, None, [])
             if end == ":" and (entry.name is not None or entry.items):
-                raise _refusal(file, entry, "a colon within a name or a value must be written \\:")
+                raise _refusal(file, entry, f"{_NO_DECLARATION}, with one colon")
             if end == ":":
                 entry = entry._replace(name=item)
                 continue

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,12 +16,14 @@ from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach,
 from c45rules.data.formats.local_file import not_text
 from c45rules.data.formats.source import Source, from_records, holds_any, text_tables, unequal_row
 from c45rules.errors import C45RulesError
+from c45rules.settings.data import FileSettings
 
 # The first of several that fit equally wins. Commas come last, as they may be decimal commas.
 _SEPARATORS = "\t;|,"
 _CHARACTERS_TO_JUDGE, _LINES_TO_JUDGE = 2 << 20, 1000
 _BLOCK_BYTES, _PARTS_OF_BLOCK = 8 << 20, 4
 _BLOCK_BYTES_A_COLUMN = 8192
+_is_sqlcmd_footer = re.compile(r"\(\d+ rows? affected\)|Completion time: \d{4}-\S+").fullmatch
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class _Layout:
     padded: bool
 
 
-def open_delimited(path: Path, name: str) -> Source:
+def open_delimited(
+    path: Path, name: str, settings: FileSettings, wanted: Collection[str]
+) -> Source:
     with path.open(encoding="utf-8", newline="") as file:
         lines = file.readlines(_CHARACTERS_TO_JUDGE)[:_LINES_TO_JUDGE]
     samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
@@ -53,12 +57,12 @@ def open_delimited(path: Path, name: str) -> Source:
     if not rows and lines:
         # Not even the first row could be split, and the strict reader says why.
         list(_rows(lines, separator, name))
-    header = find_header(rows, name, "line")
+    header = find_header(rows, name, "line", settings, wanted)
     if any("\0" in column for column in header.names):
         raise not_text(name)
-    body = rows[header.at + 1 :]
+    body = rows[header.n_rows :]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    list(islice(reader, header.at + 1))
+    list(islice(reader, header.n_rows))
     layout = _Layout(
         path,
         name,
@@ -104,7 +108,7 @@ def _records(layout: _Layout) -> Iterator[Row]:
     width, blank_lines = len(layout.names), []
     with layout.path.open(encoding="utf-8", newline="") as file:
         for line, cells in _rows(file, layout.separator, layout.name):
-            if line <= layout.n_lines:
+            if line <= layout.n_lines or (len(cells) == 1 and _is_sqlcmd_footer(cells[0])):
                 continue
             if width == 1 and not cells:
                 # With one column, a blank line between two rows is a missing value.

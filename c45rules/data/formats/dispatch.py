@@ -14,7 +14,7 @@ from c45rules.data.formats.delimited import open_delimited
 from c45rules.data.formats.jsonl import open_json_lines
 from c45rules.data.formats.local_file import first_bytes, not_text, plain_file, utf8_file
 from c45rules.data.formats.parquet import open_parquet
-from c45rules.data.formats.source import Source
+from c45rules.data.formats.source import GIVE_NAMES, Source
 from c45rules.data.formats.xlsx import open_workbook
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.settings.data import FileSettings
@@ -54,21 +54,24 @@ def _open(
     if start == b"PAR1":
         return open_parquet(path, name)
     if start == b"PK\x03\x04":
-        return open_workbook(path, name, stack, settings.sheet, wanted)
+        return open_workbook(path, name, stack, settings, wanted)
     if start == b"\xd0\xcf\x11\xe0":
         raise C45RulesError(
             f"{name} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV."
         )
     path, encoding = utf8_file(path, name, stack, settings.encoding)
     given, head = Path(name.removesuffix(".gz")), first_bytes(path, 1 << 16)
-    if (suffix := given.suffix.lower()) in SUFFIXES:
+    suffix, is_described = given.suffix.lower(), settings.names or settings.header_rows is not None
+    if suffix == ".names" and is_described:
+        raise C45RulesError(f"With names or header_rows, give the .data file in place of {name}.")
+    if suffix in SUFFIXES and not is_described:
         source = _open_pair(path, name, given, stack, settings.encoding)
     elif suffix in (".jsonl", ".ndjson", ".json") or re.match(rb'\s*\{\s*"', head):
         source = open_json_lines(path, name)
     elif suffix == ".arff" or re.match(rb"(?:\s|%.*)*+@relation\s", head, re.IGNORECASE):
         source = open_arff(path, name)
     else:
-        source = open_delimited(path, name)
+        source = open_delimited(path, name, settings, wanted)
     notes = () if encoding.startswith("utf-8") else (f"The text was read as {encoding}.",)
     return replace(source, notes=(*notes, *source.notes))
 
@@ -83,7 +86,7 @@ def _open_pair(
     if not other.expanduser().exists():
         raise C45RulesError(
             f"{name} is read as C4.5 data, which needs {other} beside it. "
-            "If it is a table with a row of column names, rename it to end in .csv."
+            f"If it has a row of column names, give --header-rows 1. If not, {GIVE_NAMES}"
         )
     other_path, _ = utf8_file(plain_file(other, str(other), stack), str(other), stack, encoding)
     if is_names:

@@ -1,7 +1,7 @@
 """An open file of any format, and the pieces that the formats share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -16,6 +16,7 @@ from c45rules.errors import C45RulesError
 # A row of text cells, after the number of the line on which it starts.
 Record = tuple[int, Sequence[str | None]]
 
+GIVE_NAMES = "name the columns with --names a,b,c (in Python, names=)."
 _CELLS_IN_BATCH = 500_000
 # With fewer rows than this, the cost of each column would outweigh that of its cells.
 _LEAST_ROWS_IN_BATCH = 500
@@ -84,11 +85,11 @@ def holds_any(texts: pa.Array | pa.ChunkedArray, characters: str) -> bool:
     return False
 
 
-def check_names(names: Sequence[str], where: str) -> None:
-    """Refuse repeated column names, and too many."""
+def check_names(names: Sequence[str], where: str, only: Collection[str] | None = None) -> None:
+    """Refuse too many column names, and repeats of any, or of `only` some."""
     check_limit(len(names), MAX_COLUMNS, where, "columns", "Are rows and columns swapped?")
     for name, count in Counter(names).items():
-        if count > 1:
+        if count > 1 and (only is None or name in only):
             places = " and ".join([str(at + 1) for at, n in enumerate(names) if n == name][:5])
             raise C45RulesError(
                 f"{where}: the column name {name!r} is repeated, in columns {places}. "

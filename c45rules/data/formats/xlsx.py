@@ -17,6 +17,7 @@ lazy import openpyxl
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
 from c45rules.data.formats.source import Source, from_records, refusing_damage, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.settings.data import FileSettings
 
 _KIND = "an xlsx workbook"
 _may_have_layout = re.compile(rb"mergeCell|hidden=.[1t]|[<:]f[\s>/]").search
@@ -25,7 +26,7 @@ _is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
 
 
 def open_workbook(
-    path: Path, name: str, stack: ExitStack, sheet: str | None, wanted: Collection[str]
+    path: Path, name: str, stack: ExitStack, settings: FileSettings, wanted: Collection[str]
 ) -> Source:
     """The named sheet, or else the first visible one that has the most of the wanted columns."""
     with refusing_damage(name, _KIND), warnings.catch_warnings():
@@ -33,7 +34,7 @@ def open_workbook(
         file = stack.enter_context(path.open("rb"))
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     sheets = {each.title: each for each in book.worksheets}
-    if sheet is None:
+    if (sheet := settings.sheet) is None:
         sheet = _likeliest(sheets, name, set(wanted))
     elif (sheet := str(sheet)) not in sheets:
         raise C45RulesError(
@@ -42,8 +43,8 @@ def open_workbook(
         )
     name = f"{name}, sheet {sheet!r}"
     rows = _sample(sheets[sheet], name)
-    header = find_header(rows, name, "row")
-    header_row, names = rows[header.at][0], header.names
+    header = find_header(rows, name, "row", settings, wanted)
+    header_row, names = header.n_rows, header.names
     with refusing_damage(name, _KIND):
         merged, unsaved, n_hidden = _layout(sheets[sheet], header_row)
     if n_hidden:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
 from itertools import batched, chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 lazy from dask import delayed
@@ -22,6 +22,13 @@ _MOST_ROWS = 1 << 17
 _FAN_IN = 8
 
 
+class Described(NamedTuple):
+    """A source, with what the user has said about how it is to be read."""
+
+    data: Any
+    settings: FileSettings
+
+
 def map_and_merge[Result](
     data: Any,
     work: Callable[[pd.DataFrame], Result],
@@ -35,26 +42,21 @@ def map_and_merge[Result](
     `wanted` names all the columns that `work` reads; they also pick the sheet of a workbook.
     Dask may repeat a task after losing a worker, so neither function may change its arguments.
     """
-    if frequency is not None:
-        wanted = wanted and [*wanted, str(frequency)]
-        return map_and_merge(
-            data, lambda frame: work(repeated(frame, frequency)), merge, stage, wanted
-        )
+    data, settings = data if isinstance(data, Described) else (data, FileSettings())
+    if wanted and frequency is not None:
+        wanted = [*wanted, str(frequency)]
+
+    def job(frame: pd.DataFrame) -> Result:
+        return work(repeated(with_decimal(frame, settings.decimal), frequency))
+
     if is_dask(data):
-        results = [delayed(work)(partition) for partition in narrowed(data, wanted).to_delayed()]
+        results = [delayed(job)(partition) for partition in narrowed(data, wanted).to_delayed()]
         while len(results) > 1:
             groups = batched(results, _FAN_IN, strict=False)
             results = [delayed(partial(reduce, merge))(list(each)) for each in groups]
         return results[0].compute()
-    pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted)))
-    return reduce(merge, map(work, reporting(pieces, stage)))
-
-
-def as_described(data: Any, settings: FileSettings) -> Any:
-    """The source, to be streamed, or its rows if the user has said how they are to be read."""
-    if settings.sheet is None and settings.decimal is None and settings.encoding is None:
-        return data
-    return with_decimal(pd.concat(read_chunks(data, settings=settings)), settings.decimal)
+    pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted, settings)))
+    return reduce(merge, map(job, reporting(pieces, stage)))
 
 
 def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:

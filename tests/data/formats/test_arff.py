@@ -40,3 +40,16 @@ def test_quotes_escapes_dates_and_sparse_rows(tmp_path):
 def test_refusals(text, message, tmp_path):
     with pytest.raises(C45RulesError, match=re.escape(message)):
         load(written(tmp_path, text, "t.arff"), None)
+
+
+def test_spaces_and_spare_commas_separate_as_in_weka(tmp_path):
+    text = "@attribute x real\n@attribute y {a 'b, c'}\n@data\n1\ta\n2 'b, c'\n3,a,\n"
+    table = load(written(tmp_path, text, "t.arff"), None)
+    assert (decoded(table), table.y.tolist()) == ([1, 2, 3], [0, 1, 0])
+
+
+def test_a_measurement_is_no_target(tmp_path):
+    rows = "".join(f"a,{n}.5\n" for n in range(30))
+    path = written(tmp_path, "@attribute k {a}\n@attribute y real\n@data\n" + rows, "t.arff")
+    with pytest.raises(C45RulesError, match="target 'y'"):
+        load(path, None)

@@ -226,7 +226,7 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
     [
         ("t.csv", "", "t.csv is empty"),
         ("t.csv", "x,y\n", "t.csv has no rows"),
-        ("t.csv", "x,y,x\n1,a,2\n", "line 1: the column name 'x' is repeated, in columns 1 and 3"),
+        ("t.csv", "y,x,y\n1,a,2\n", "line 1: the column name 'y' is repeated, in columns 1 and 3"),
         ("t.csv", "x,z,y\n1,2,a\n\n3,b\n4,5,a\n", "line 4: the row has 2 cells"),
         ("t.csv", "x,y\n1,a\n2,5,b\n3,a\n", "line 3: the row has 3 cells"),
         ("t.csv", "x,y\n1,2,3,a\n4,5,6,b\n", "line 2: the row has 4 cells"),
