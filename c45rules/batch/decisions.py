@@ -36,7 +36,7 @@ def decide_table(
 ) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    settings = checked(FileSettings, file_settings) if file_settings else None
+    settings = checked(FileSettings, file_settings)
 
     def decide(frames: Any) -> pd.DataFrame:
         """Of one frame, or of all the pieces of a file."""

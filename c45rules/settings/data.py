@@ -17,9 +17,7 @@ class FileSettings:
     sheet: str | None = setting(None, NAME, "The sheet to read from a workbook.")
     encoding: str | None = setting(None, NAME, "The encoding of a text file, such as cp1250.")
     names: Sequence[str] | None = setting(None, NAMES, "Column names, for a file with no header.")
-    header_rows: int | None = setting(
-        None, whole(0), "How many rows the header takes. The first has the column names."
-    )
+    header_rows: int | None = setting(None, whole(0), "The rows that the header takes.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -60,7 +60,6 @@ def open_delimited(
     header = find_header(rows, name, "line", settings, wanted)
     if any("\0" in column for column in header.names):
         raise not_text(name)
-    body = rows[header.n_rows :]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     list(islice(reader, header.n_rows))
     layout = _Layout(
@@ -68,7 +67,9 @@ def open_delimited(
         name,
         separator,
         header.names,
-        length=max(len(header.names), usual_length([cells for _, cells in body])[1]),
+        length=max(
+            len(header.names), usual_length([cells for _, cells in rows[header.n_rows :]])[1]
+        ),
         n_lines=reader.line_num,
         n_bytes=len("".join(lines[: reader.line_num]).encode()),
         padded=any(re.search(f'[{separator}] +"', line) for line in lines),

@@ -41,8 +41,6 @@ def find_header(
     where, used = f"{name}, {unit} {number}", max(map(reach, [cells, *below]))
     if height is None:
         height = _height(cells, below, where)
-    if at + height > ROWS_TO_JUDGE:
-        raise C45RulesError(f"header_rows is too large: a header must end by row {ROWS_TO_JUDGE}.")
     if given and not reach(cells) <= len(given) <= len(cells):
         raise C45RulesError(f"{where} has {len(cells)} cells, but names lists {len(given)}.")
     own = given or [cell if height else "" for cell in cells[:used]]

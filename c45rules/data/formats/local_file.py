@@ -2,27 +2,23 @@
 
 import codecs
 import gzip
-import json
-import math
 import os
 import shutil
 import sys
 import warnings
 import zlib
-from contextlib import ExitStack, suppress
-from itertools import islice
+from contextlib import ExitStack
+from itertools import filterfalse, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-lazy import charset_normalizer
+lazy import chardet
 
 from c45rules.errors import C45RulesError, Notice
 
-# What spreadsheet programs write. Rarer encodings would only win by accident.
-_CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 932, 949, 950)] + ["gb18030"]
-_LINES_TO_JUDGE = 1000
-_MARGIN = 0.5
+# A few accents fit every code page of one byte, so only the commonest of those is on offer.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp932 cp949 gb18030"
 
 
 def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
@@ -44,31 +40,25 @@ def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
 def utf8_file(path: Path, name: str, stack: ExitStack, encoding: str | None) -> tuple[Path, str]:
     """The same text in UTF-8, with no byte-order mark, and the encoding that it had."""
     try:
-        marked = json.detect_encoding(first_bytes(path, 4))
-        if encoding is None or codecs.lookup(encoding).name == "utf-8":
-            encoding = marked if encoding or marked != "utf-8" else _unmarked_encoding(path, name)
-        if encoding == "utf-8":
-            return path, encoding
-        return _copy(stack.enter_context(path.open(encoding=encoding, newline="")), stack), encoding
+        chosen = codecs.lookup(encoding or _likely_encoding(path)).name
+        if chosen in ("ascii", "utf-8") and first_bytes(path, 3) != codecs.BOM_UTF8:
+            return path, "utf-8"
+        text = path.open(encoding="utf-8-sig" if chosen == "utf-8" else chosen, newline="")
     except LookupError:
         raise C45RulesError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
+    if not encoding and not chosen.startswith("utf"):
+        advice = "If letters look wrong, name its encoding with --encoding (in Python, encoding=)."
+        warnings.warn(f"{name} is read as {chosen}. {advice}", Notice, stacklevel=2)
+    return _copy(stack.enter_context(text), stack), chosen
 
 
-def _unmarked_encoding(path: Path, name: str) -> str:
-    with suppress(UnicodeError), path.open(encoding="utf-8", newline="") as text:
-        while text.read(1 << 20):
-            pass
-        return "utf-8"
+def _likely_encoding(path: Path) -> str:
+    """From the first lines that are not ASCII, however far into the file."""
     with path.open("rb") as file:
-        sample = b"".join(islice((line for line in file if not line.isascii()), _LINES_TO_JUDGE))
-    matches = charset_normalizer.from_bytes(sample, threshold=math.inf, cp_isolation=_CODE_PAGES)
-    # A few accents or signs fit many code pages, so only a far better fit displaces the commonest.
-    western = min((m.chaos for m in matches if "cp1252" in m.could_be_from_charset), default=1.0)
-    plausible = (m for m in matches if m.coherence or not m.multi_byte_usage)
-    encoding = next((m.encoding for m in plausible if m.chaos < western - _MARGIN), "cp1252")
-    advice = "If letters look wrong, save it as UTF-8, or give --encoding (encoding=)."
-    warnings.warn(f"{name} is not UTF-8, and is read as {encoding}. {advice}", Notice, stacklevel=2)
-    return encoding
+        blocks = iter(lambda: file.read(1 << 20) + file.readline(), b"")
+        lines = (line for block in blocks if not block.isascii() for line in block.splitlines(True))
+        sample = b"".join(islice(filterfalse(bytes.isascii, lines), 1000)) or first_bytes(path, 999)
+    return chardet.detect(sample, include_encodings=_ENCODINGS.split())["encoding"] or "utf-8"
 
 
 def not_text(name: str) -> C45RulesError:

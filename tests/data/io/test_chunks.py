@@ -166,10 +166,10 @@ def test_chunks_give_the_wanted_columns_and_at_least_one_comes(tmp_path):
         ("Ærø", "cp1252"),
         ("µg", "cp1252"),
         ("não", "cp1252"),
-        ("Łódź Poznań Śląsk", "cp1250"),
+        ("Genève", "cp1252"),
         ("37°C ±2 µg", "cp1252"),
         ("platelets in 10³/µL cost £5", "cp1252"),
-        ("высокое давление", "cp1251"),
+        ("高血圧の患者です", "cp932"),
     ],
 )
 def test_the_encoding_is_found_and_named(word, encoding, tmp_path):
@@ -178,6 +178,12 @@ def test_the_encoding_is_found_and_named(word, encoding, tmp_path):
         table = load(path)
     assert set(decoded(table)) == {"plain", word}
     assert f"read as {encoding}" in str(table.summary)
+
+
+def test_a_first_accent_far_into_the_file(tmp_path):
+    path = written(tmp_path, ("x,y\n" + f"{'p' * 999},a\n" * 17_000 + "café,b\n").encode("cp1252"))
+    with pytest.warns(Notice, match="cp1252"):
+        assert pd.concat(read_chunks(path))["x"].iloc[-1] == "café"
 
 
 def test_the_encoding_can_be_given(tmp_path):
