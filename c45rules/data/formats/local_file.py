@@ -8,7 +8,7 @@ import sys
 import warnings
 import zlib
 from contextlib import ExitStack
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -57,7 +57,8 @@ def _likely_encoding(path: Path) -> str:
     with path.open("rb") as file:
         blocks = iter(lambda: file.read(1 << 20) + file.readline(), b"")
         lines = (line for block in blocks if not block.isascii() for line in block.splitlines(True))
-        sample = b"".join(islice(filterfalse(bytes.isascii, lines), 1000)) or first_bytes(path, 999)
+        sample = b"".join(islice((line for line in lines if not line.isascii()), 1000))
+    sample = sample or first_bytes(path, 1000)
     return chardet.detect(sample, include_encodings=_ENCODINGS.split())["encoding"] or "utf-8"
 
 
