@@ -23,7 +23,7 @@ SUFFIXES = (".names", ".data", ".test", ".cases")
 
 _TYPES = {"continuous": Declared("number"), "date": Declared("date")}
 _SELECTIONS = ("attributes included", "attributes excluded")
-_NO_DECLARATION = "expected `name: continuous.` or `name: value, value.`"
+_NO_DECLARATION = "expected `name: continuous.` or `name: value, value.` for a column"
 _IF_PROSE = f"If that file is prose about the data, {GIVE_NAMES}"
 # An item, and what ends it. A period is part of the item unless a space or a comment follows.
 _ITEM = r"((?:\\.?|\.(?![\s|]|$)|[^\\.|{0}])*+)([.{0}]|\|.*|$)"
