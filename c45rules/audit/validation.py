@@ -218,7 +218,7 @@ def _notes(table: Table, settings: ValidateSettings) -> Iterable[str]:
     if (column := table.summary.group_by) is not None and settings.group_by is None:
         yield (
             f"{column} looks like an identifier, and its values repeat, so rows that "
-            "share one were kept in one fold. To split them, name the column in ignore."
+            "share one were kept in one fold. To split them, remove the column."
         )
     if (table.weights != 1).any():
         yield "The weights were used in learning. In the figures, each row counts once."

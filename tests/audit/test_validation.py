@@ -81,7 +81,7 @@ def test_memorised_noise_is_chance():
 def test_grouping_is_not_fooled_by_repeated_rows():
     once = noise(120, 0)
     copies = pd.concat([once.assign(who=range(120))] * 6, ignore_index=True)
-    fooled = validate(copies, "status", **QUICK, **GREEDY, ignore="who")
+    fooled = validate(copies.drop(columns="who"), "status", **QUICK, **GREEDY)
     grouped = validate(copies, "status", **QUICK, **GREEDY, group_by="who")
     assert fooled.accuracy.low > 0.7
     assert grouped.accuracy.value == pytest.approx(0.5, abs=0.12)

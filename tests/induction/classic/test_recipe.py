@@ -11,7 +11,7 @@ from c45rules.induction.learner import induce
 from c45rules.settings.rules import RuleSettings
 from c45rules.trees.learners.dispatch import rule_source
 from tests.induction.classic.naive_rules import naive_rules
-from tests.induction.tables import error_rate, logic, mixed_table
+from tests.induction.tables import logic, mixed_table
 
 REFERENCE_TESTS = {"=": "in", "<=": "at_most", ">": "above"}
 
@@ -20,13 +20,19 @@ def learn_as_release_8(shared_data, name, **settings):
     return c45rules.learn(shared_data / f"c45/{name}.data", method="c45", bound="r8", **settings)
 
 
-def listed(rules):
+def first_true(rules, frame):
+    """Release 8 passes over every unknown rule, even where together they settle the class."""
+    return np.vstack([rule_truths(rules, frame)[0], np.ones(len(frame), bool)]).argmax(axis=0)
+
+
+def listed(rules, frame):
     def plain(condition):
         value = condition.value
         return condition.input, condition.test, str(value[0]) if condition.test == "in" else value
 
+    used = iter(np.bincount(first_true(rules, frame), minlength=rules.n_rules))
     return [
-        (str(group.then), set(map(plain, rule.when)), sum(rule.cases.values()))
+        (str(group.then), set(map(plain, rule.when)), next(used))
         for group in rules.groups
         for rule in group.rules
     ]
@@ -53,14 +59,16 @@ def references(shared_data):
 )
 def test_gives_the_rules_of_release_8(shared_data, references, name):
     rules = learn_as_release_8(shared_data, name)
-    assert listed(rules) == listed_reference(references[name])
+    frame = c45rules.read_table(shared_data / f"c45/{name}.data")
+    assert listed(rules, frame) == listed_reference(references[name])
     assert str(rules.otherwise.then) == references[name]["default_class"]
 
 
 def test_soybean_differs_from_release_8_only_by_a_tie_that_rounding_decides(shared_data):
     rules = learn_as_release_8(shared_data, "soybean")
     frame = c45rules.read_table(shared_data / "c45/soybean.data")
-    assert (rules.n_rules, round(error_rate(rules, frame) * len(frame))) == (36, 25)
+    answers = np.array([step.then for step in rules.evaluator.steps])[first_true(rules, frame)]
+    assert (rules.n_rules, (answers != frame[rules.target.name]).sum()) == (36, 25)
 
 
 @pytest.mark.parametrize("seed", range(12))
