@@ -96,11 +96,9 @@ def _is_case(cells: list[str], below: list[list[str]]) -> bool:
 
 def _is_caption(cells: list[str], below: list[list[str]]) -> bool:
     columns = _columns(cells, below)
-    return (
-        len(columns) > 1
-        and all(any(map(str.isalpha, cell)) and cell not in column for cell, column in columns)
-        and any(not _is_number(c) and all(map(_is_number, column)) for c, column in columns)
-    )
+    if len(columns) < 2 or any(_is_number(cell) or cell in column for cell, column in columns):
+        return False
+    return any(re.search(r"[^\W\d]", c) and all(map(_is_number, rest)) for c, rest in columns)
 
 
 def _columns(cells: list[str], below: list[list[str]]) -> list[tuple[str, list[str]]]:

@@ -31,7 +31,7 @@ def test_known_extra_rows_are_skipped_with_a_notice(text, tmp_path):
         ("t.csv", BODY, "seems to be missing", {"names": NAMES}),
         ("t.data", BODY, "--names", {"names": "age,dose,y"}),
         ("t.xlsx", workbook(S=ROWS), "seems to be missing", {"names": NAMES}),
-        ("t.csv", "age,dose,y\nyears,mg,\n" + BODY, "header_rows", {"header_rows": 2}),
+        ("t.csv", "age,dose,y\n-,mg,\n" + BODY, "header_rows", {"header_rows": 2}),
         ("t.xlsx", workbook(S=[NAMES, QUESTIONS, *ROWS]), "header_rows", {"header_rows": 2}),
     ],
     ids=range(5),
