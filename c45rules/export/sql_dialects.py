@@ -166,7 +166,7 @@ class DuckDB(Dialect):
 
     def word(self, cell: str) -> str:
         # DuckDB lowers a dotted capital I to a plain i, where Unicode keeps the dot.
-        return f"lower(replace({self.trimmed(cell)}, chr(304), 'i' || chr(775)))"
+        return super().word(f"replace({self.text(cell)}, chr(304), 'i' || chr(775))")
 
     def number(self, cell: str) -> str:
         # DuckDB would take 1_0 and +-1 for numbers.

@@ -120,3 +120,10 @@ def test_a_target_named_label_gives_way_to_the_answer(run):
 def test_a_character_that_xml_cannot_hold_is_refused():
     with pytest.raises(C45RulesError, match="XML cannot hold"):
         export_rules(build([], [], "bell\a"), "pmml")
+
+
+def test_error_values_and_no_break_spaces_agree_with_decide(run):
+    inputs = [Input("x", "category", levels=("very ill", "quite\u00a0well", "well"))]
+    listed = [(2, [("x", "missing", True)]), (1, [("x", "in", ("very ill", "quite\u00a0well"))])]
+    cells = ["Very\u00a0ill", "quite well", "well", "#DIV/0!", "#NULL!", r"\N", "other"]
+    check(run, build(inputs, listed, 0), [{"x": cell} for cell in cells])
