@@ -277,9 +277,9 @@ def test_among_like_sheets_the_choice_is_told_and_can_be_made(tmp_path):
         load(path, sheet="C")
 
 
-def test_a_sheet_keeps_its_dates_and_names_the_row_of_a_spreadsheet_error(tmp_path):
-    rows = [["x", "z", "y"], [pd.Timestamp("1970-01-03"), 1.5, "a"], [], [None, "#DIV/0!", "b"]]
+def test_a_sheet_keeps_its_dates_and_names_the_row_of_a_bad_cell(tmp_path):
+    rows = [["x", "z", "y"], [pd.Timestamp("1970-01-03"), 1.5, "a"], [], [None, "clotted", "b"]]
     path = written(tmp_path, workbook(A=rows), "t.xlsx")
     assert decoded(load(path, ignore=["z"])) == [2, None]
-    with pytest.raises(C45RulesError, match="'z', row 4: '#DIV/0!'"):
+    with pytest.raises(C45RulesError, match="'z', row 4: 'clotted'"):
         load(path)
