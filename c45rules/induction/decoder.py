@@ -9,14 +9,7 @@ import numpy as np
 from c45rules.data.column import Column, MissingIndicator
 from c45rules.induction.draft import Draft, DraftRule
 from c45rules.induction.kernels.bitsets import unpack
-from c45rules.induction.kernels.conditions import (
-    AMONG,
-    COLUMN,
-    CUT,
-    KIND,
-    LEVELS,
-    merged,
-)
+from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, LEVELS, merged
 from c45rules.rules.model import SIDES, Condition, Group, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
 
@@ -73,10 +66,7 @@ def assemble(draft: Draft, target: Target, decoder: Decoder) -> RuleSet:
         return Rule(next(ids), decoder.rule(rule.conditions))
 
     groups = [
-        Group(
-            classes[label],
-            tuple(map(decoded, rules)),
-        )
+        Group(classes[label], tuple(map(decoded, rules)))
         for label, rules in groupby(draft.rules, lambda rule: rule.label)
     ]
     used = {each.input for group in groups for rule in group.rules for each in rule.when}

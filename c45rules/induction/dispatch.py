@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.data.column import MissingIndicator
+from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.table import Table
 from c45rules.errors import Notice
 from c45rules.induction.classic.recipe import classic_rules
@@ -15,9 +17,7 @@ from c45rules.induction.constraints.start_rules import with_start_rules
 from c45rules.induction.constraints.thresholds import binned, with_round_thresholds
 from c45rules.induction.decoder import Decoder
 from c45rules.induction.draft import Draft, DraftRule, Source
-from c45rules.induction.kernels.bitsets import unpack
-from c45rules.induction.kernels.conditions import merged, rows_meeting_each
-from c45rules.induction.missing_indicators import with_missing_indicators
+from c45rules.induction.kernels.conditions import merged
 from c45rules.induction.problem import Problem, as_evidence
 from c45rules.settings.costs import cost_by_input, cost_matrix
 from c45rules.settings.fields import without_idle
@@ -87,7 +87,7 @@ def _cheapest_draft(
     best = _draft(table, problem, settings, source, constraints)
     if not table.columns or (not settings.miss_cost and (table.weights == 1).all()):
         return best
-    milder, errors = problem, _costs_by_row(best[0], problem)
+    milder, errors = problem, best[0].costs_by_row(problem)
     for ratio in (*MILDER_RATIOS, None):
         if not errors.any():
             break
@@ -99,17 +99,9 @@ def _cheapest_draft(
             continue
         miss_cost = dict(zip(table.target.classes, milder.miss_costs, strict=True))
         trial = _draft(table, milder, replace(settings, miss_cost=miss_cost), source, constraints)
-        if ((fewer := _costs_by_row(trial[0], problem)) - errors) @ table.weights < 0:
+        if ((fewer := trial[0].costs_by_row(problem)) - errors) @ table.weights < 0:
             best, errors = trial, fewer
     return best
-
-
-def _costs_by_row(draft: Draft, problem: Problem) -> np.ndarray:
-    answers = np.full(problem.n_rows, draft.default)
-    for rule in reversed(draft.rules):
-        cover = np.bitwise_and.reduce(rows_meeting_each(rule.conditions, problem.codes))
-        answers[unpack(cover, problem.n_rows)] = rule.label
-    return problem.costs[problem.y, answers]
 
 
 def _draft(
@@ -130,3 +122,18 @@ def _draft(
         if len(draft.rules) <= constraints.max_rules and size <= constraints.max_conditions:
             return draft, "c45"
     return compact_rules(table, problem, source, settings, constraints), "compact"
+
+
+def with_missing_indicators(table: Table) -> Table:
+    """Whether a value is missing, as one more column."""
+    is_missing = table.codes == MISSING
+    seen = set()
+    for column, rows in zip(table.columns, is_missing, strict=True):
+        # A censored cell is not missing, and the several columns of its input need one indicator.
+        if column.is_numeric:
+            rows &= table.frame[column.name].isna().to_numpy() & (column.name not in seen)
+        seen.add(column.name)
+    gapped = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
+    gaps = [MissingIndicator.of(table.columns[at].name) for at in gapped]
+    codes = np.concatenate([table.codes, is_missing[gapped].astype(CODE)])
+    return replace(table, columns=(*table.columns, *gaps), codes=codes)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.induction.generalisation import Generalised
-from c45rules.induction.kernels.conditions import NONE
+from c45rules.induction.kernels.bitsets import unpack
+from c45rules.induction.kernels.conditions import rows_meeting_all
 from c45rules.induction.paths import Paths
+from c45rules.induction.problem import Problem
 from c45rules.rules.model import Rule
 from c45rules.trees.nodes import Nodes
 
@@ -35,13 +37,18 @@ class Draft(NamedTuple):
     default: int
     origins: Origins | None = None
 
+    def answers(self, problem: Problem) -> np.ndarray:
+        answers = np.full(problem.n_rows, self.default)
+        for rule in reversed(self.rules):
+            cover = rows_meeting_all(rule.conditions, problem.codes)
+            answers[unpack(cover, problem.n_rows)] = rule.label
+        return answers
+
+    def costs_by_row(self, problem: Problem) -> np.ndarray:
+        return problem.costs[problem.y, self.answers(problem)]
+
     def without(self, at: int) -> Draft:
         return self._replace(rules=[*self.rules[:at], *self.rules[at + 1 :]])
-
-
-def draft_rule(paths: Paths, generalised: Generalised, path: int) -> DraftRule:
-    kept = generalised.kept[path]
-    return DraftRule(paths.conditions[kept[kept != NONE]], int(paths.label[path]), int(path))
 
 
 class Source(NamedTuple):

@@ -17,7 +17,7 @@ from c45rules.data.schema.declarations import named_columns
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.draft import Source
-from c45rules.induction.imitation import ImitatedModel, check_imitable, with_comparison
+from c45rules.induction.imitation import ImitatedModel, with_comparison
 from c45rules.induction.leaf_rules import transcribe
 from c45rules.induction.learner import induce, with_positive
 from c45rules.outputs import StrPath
@@ -98,7 +98,11 @@ def _imitation(
     settings: LearnSettings,
     trace: StrPath | None,
 ) -> RuleSet:
-    check_imitable(model)
+    name = type(model).__name__
+    if not hasattr(model, "predict_proba"):
+        raise C45RulesError(f"imitate=True needs predict_proba, which this {name} does not have.")
+    if not hasattr(model, "classes_"):
+        raise C45RulesError(f"This {name} is not fitted yet. Call its fit method first.")
     table = table_from_xy(frame, y, sample_weight, settings)
     weights = frame[settings.weight] if settings.weight is not None else sample_weight
     rows = np.arange(len(frame)) if weights is None else np.flatnonzero(np.asarray(weights, float))
@@ -108,7 +112,7 @@ def _imitation(
     rules = induce(table, settings, trace=trace, source=Source(model=guide))
     risks = guide(np.arange(table.n_rows), {})
     classes = (risks @ cost_matrix(table.target, settings.miss_cost)).argmin(axis=1)
-    return with_comparison(rules, table, type(model).__name__, classes, risks)
+    return with_comparison(rules, table, name, classes, risks)
 
 
 def _table_for(

@@ -11,7 +11,6 @@ lazy from sklearn.metrics import roc_auc_score
 from c45rules.batch.decisions import answer, probabilities
 from c45rules.data.io.frames import as_frame
 from c45rules.data.table import Table
-from c45rules.errors import C45RulesError
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.costs import find_class
 
@@ -43,14 +42,6 @@ class ImitatedModel:
         given = frame[list(known)] if self._is_frame else frame.to_numpy()
         by_class[:, self._classes] = self._model.predict_proba(given)
         return by_class
-
-
-def check_imitable(model: Any) -> None:
-    name = type(model).__name__
-    if not hasattr(model, "predict_proba"):
-        raise C45RulesError(f"imitate=True needs predict_proba, which this {name} does not have.")
-    if not hasattr(model, "classes_"):
-        raise C45RulesError(f"This {name} is not fitted yet. Call its fit method first.")
 
 
 def with_comparison(

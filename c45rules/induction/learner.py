@@ -53,11 +53,9 @@ def learn(
         _mention_dropped_constraints(chosen)
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
-    return (
-        counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency)
-        if is_dask(data)
-        else rules
-    )
+    if is_dask(data):
+        return counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency)
+    return rules
 
 
 def induce(

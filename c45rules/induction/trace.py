@@ -48,10 +48,8 @@ def _story(rule: DraftRule, origins: Origins, decoder: Decoder) -> dict[str, Any
         }
         for at, condition in enumerate(steps(generalised.dropped[rule.path]))
     ]
-    kept, final = (
-        steps(generalised.kept[rule.path]),
-        list(map(words, decoder.rule(rule.conditions))),
-    )
+    kept = steps(generalised.kept[rule.path])
+    final = list(map(words, decoder.rule(rule.conditions)))
     return {
         "tree": int(paths.tree[rule.path]) + 1,
         "path": steps(paths.steps[rule.path]),

@@ -47,8 +47,7 @@ def test_an_error_free_rule_stays_at_any_cost_or_weight(method, cost):
 def test_setosa_is_set_apart_whichever_class_is_dear(method, dear):
     frame = load_iris(as_frame=True).frame
     rules = c45rules.learn(frame, "target", method=method, miss_cost={dear: 50})
-    # Annealing follows the guide, and may give up one flower to a dear neighbouring class.
-    assert ((guesses(rules, frame) == 0) != (frame.target == 0)).sum() <= (dear == 1)
+    assert ((guesses(rules, frame) == 0) == (frame.target == 0)).all()
 
 
 @each_method

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from c45rules.induction.kernels.bitsets import WORD, lowest_bit, unpack, weigh
+from c45rules.induction.kernels.bitsets import first_matches, unpack, weigh
 from c45rules.induction.problem import Problem
-from c45rules.jit import kernel
 
 # Sums of weights are rounded to this many places, so that the order of summing breaks no tie.
 PLACES = 6
@@ -60,19 +59,9 @@ def polish(problem: Problem, covers: np.ndarray, labels: np.ndarray, default: in
     return staying
 
 
-@kernel
-def _first_two_matches(covers: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _first_two_matches(covers: np.ndarray, n_rows: int) -> list[np.ndarray]:
     """For each row, the first and second rules that cover it. One past the last means none."""
-    first, second = np.full(n_rows, len(covers)), np.full(n_rows, len(covers))
-    once, twice = np.zeros(covers.shape[1], WORD), np.zeros(covers.shape[1], WORD)
-    for rule in range(len(covers)):
-        for word in range(covers.shape[1]):
-            bits = covers[rule, word] & ~twice[word]
-            twice[word] |= bits & once[word]
-            once[word] |= bits
-            while bits:
-                row = 64 * word + lowest_bit(bits)
-                matches = first if first[row] == len(covers) else second
-                matches[row] = rule
-                bits &= bits - 1
-    return first, second
+    again = np.zeros_like(covers)
+    again[1:] = covers[1:] & np.bitwise_or.accumulate(covers)[:-1]
+    order = np.arange(len(covers))
+    return [first_matches(each, order, len(covers), n_rows) for each in (covers, again)]

@@ -9,10 +9,10 @@ from c45rules.errors import C45RulesError
 from c45rules.induction.classic.class_order import choose_default, order_classes, polish
 from c45rules.induction.classic.selection import r8_condition_bits, r8_rule_bits, select
 from c45rules.induction.constraints.limits import Constraints
-from c45rules.induction.draft import Draft, Origins, draft_rule
+from c45rules.induction.draft import Draft, DraftRule, Origins
 from c45rules.induction.generalisation import TIE, Generalised, baseline_rate, generalise
 from c45rules.induction.kernels.bitsets import WORD, count_members
-from c45rules.induction.kernels.conditions import AMONG, KIND, LEVELS
+from c45rules.induction.kernels.conditions import AMONG, KIND, LEVELS, NONE
 from c45rules.induction.kernels.coverage import find_covers
 from c45rules.induction.paths import Paths, paths_to_leaves
 from c45rules.induction.problem import Problem
@@ -48,7 +48,10 @@ def classic_rules(
     listed = np.array([path for label in order for path in groups[label]], int)
     listed_covers = np.concatenate([unions[:0], *(covers[label] for label in order)])
     staying = listed[polish(problem, listed_covers, paths.label[listed], default)]
-    rules = [draft_rule(paths, generalised, path) for path in staying]
+    rules = [
+        DraftRule(paths.conditions[kept[kept != NONE]], int(paths.label[path]), int(path))
+        for path, kept in zip(staying, generalised.kept[staying], strict=True)
+    ]
     return Draft(rules, default, Origins(paths, generalised))
 
 
@@ -79,10 +82,8 @@ def _select_for_each_class(
 
 
 def _without_duplicates(candidates: np.ndarray, generalised: Generalised) -> np.ndarray:
-    first_with: dict[bytes, int] = {}
-    for path, conditions in zip(candidates, np.sort(generalised.kept[candidates]), strict=True):
-        first_with.setdefault(conditions.tobytes(), path)
-    return np.array(list(first_with.values()), int)
+    first = np.unique(np.sort(generalised.kept[candidates]), axis=0, return_index=True)[1]
+    return candidates[np.sort(first)]
 
 
 def _has_subsets(paths: Paths) -> bool:

@@ -5,16 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.induction.kernels import coverage
 from c45rules.induction.kernels.bitsets import RowGains, weigh
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, KIND, NONE
-from c45rules.induction.kernels.coverage import (
-    CoverWeights,
-    Subset,
-    empty_subset,
-    empty_weights,
-    toggle,
-    update_weights,
-)
 from c45rules.induction.problem import Problem
 from c45rules.jit import kernel
 
@@ -68,15 +61,20 @@ def select(
     own, others = weigh(gains, gains.good | gains.bad, np.zeros_like(gains.good))
     coding = Coding(bits, theory_weight, own, own + others)
     if len(bits) <= MOST_FOR_ALL_SUBSETS:
-        return _best_of_all_subsets(empty_subset(covers), covers, gains, coding)
+        return _best_of_all_subsets(coverage.empty_subset(covers), covers, gains, coding)
     random = np.random.default_rng(seed)
     best, least = np.zeros(len(bits), bool), np.inf
     for share in np.linspace(0, 1, RESTARTS):
-        subset = empty_subset(covers)
+        subset = coverage.empty_subset(covers)
         for rule in np.flatnonzero(random.random(len(bits)) < share).tolist():
-            toggle(subset, covers, gains, rule)
+            coverage.toggle(subset, covers, gains, rule)
         total = _descend(
-            subset, empty_weights(covers), empty_weights(covers), covers, gains, coding
+            subset,
+            coverage.empty_weights(covers),
+            coverage.empty_weights(covers),
+            covers,
+            gains,
+            coding,
         )
         if total < least - TIE:
             best, least = subset.chosen, total
@@ -84,12 +82,12 @@ def select(
 
 
 def _best_of_all_subsets(
-    subset: Subset, covers: np.ndarray, gains: RowGains, coding: Coding
+    subset: coverage.Subset, covers: np.ndarray, gains: RowGains, coding: Coding
 ) -> np.ndarray:
     best, least = subset.chosen.copy(), np.inf
     for number in range(1 << len(best)):
         for rule in range((number & -number).bit_length()):
-            toggle(subset, covers, gains, rule)
+            coverage.toggle(subset, covers, gains, rule)
         total = _description_length(coding, *_measure(subset, gains, coding))
         if total < least - TIE:
             best, least = subset.chosen.copy(), total
@@ -98,17 +96,17 @@ def _best_of_all_subsets(
 
 @kernel
 def _descend(
-    subset: Subset,
-    fresh: CoverWeights,
-    sole: CoverWeights,
+    subset: coverage.Subset,
+    fresh: coverage.CoverWeights,
+    sole: coverage.CoverWeights,
     covers: np.ndarray,
     gains: RowGains,
     coding: Coding,
 ) -> float:
     """Add or remove the rule that saves most, until none saves anything. Gives the total bits."""
     while True:
-        update_weights(fresh, covers, gains, subset.uncovered)
-        update_weights(sole, covers, gains, subset.once)
+        coverage.update_weights(fresh, covers, gains, subset.uncovered)
+        coverage.update_weights(sole, covers, gains, subset.once)
         n_rules, bits, right, wrong = _measure(subset, gains, coding)
         best, least = NONE, _description_length(coding, n_rules, bits, right, wrong)
         for rule in range(len(subset.chosen)):
@@ -124,11 +122,13 @@ def _descend(
                 best, least = rule, total
         if best == NONE:
             return least
-        toggle(subset, covers, gains, best)
+        coverage.toggle(subset, covers, gains, best)
 
 
 @kernel
-def _measure(subset: Subset, gains: RowGains, coding: Coding) -> tuple[int, float, float, float]:
+def _measure(
+    subset: coverage.Subset, gains: RowGains, coding: Coding
+) -> tuple[int, float, float, float]:
     """A subset's rules, their bits, and the weights that they get right and wrong."""
     n_rules, bits = 0, 0.0
     for rule in range(len(subset.chosen)):

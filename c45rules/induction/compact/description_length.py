@@ -5,13 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.compact.constants import (
-    CONDITION_BITS,
-    FULL_PRICE_BITS,
-    FULL_PRICE_ROWS,
-    MOST_PRICED_ROWS,
-    PRICE_POWER,
-)
+from c45rules.induction.compact import constants
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, KIND, NONE, count_levels
 from c45rules.induction.problem import Problem
 from c45rules.jit import kernel, step
@@ -36,7 +30,7 @@ def make_condition_bits(problem: Problem) -> ConditionBits:
     n_values = np.array([len(each.values) for each in problem.columns])
     is_ordered = np.array([each.is_ordered for each in problem.columns])
     choices = max(np.count_nonzero(n_values > 1), 1) * np.where(is_ordered, n_values - 1, 1).clip(1)
-    bits = CONDITION_BITS + is_ordered + np.log2(choices) / 2
+    bits = constants.CONDITION_BITS + is_ordered + np.log2(choices) / 2
     return ConditionBits(bits, n_values, is_ordered, 1.0)
 
 
@@ -48,13 +42,17 @@ def with_costs_as_evidence(problem: Problem) -> Problem:
 def theory_weight(problem: Problem, brevity: float) -> float:
     """What the first bits of rules count for, against the bits of errors."""
     rows = problem.class_weights.sum() / np.count_nonzero(problem.class_weights)
-    return brevity * (min(rows, MOST_PRICED_ROWS) / FULL_PRICE_ROWS) ** PRICE_POWER
+    return (
+        brevity
+        * (min(rows, constants.MOST_PRICED_ROWS) / constants.FULL_PRICE_ROWS)
+        ** constants.PRICE_POWER
+    )
 
 
 def theory_bits(bits: float) -> float:
     """What the rules of a list count for, if their own bits add up to `bits`."""
-    power = 1 - PRICE_POWER
-    return ((1 + bits / FULL_PRICE_BITS) ** power - 1) * FULL_PRICE_BITS / power
+    power = 1 - constants.PRICE_POWER
+    return ((1 + bits / constants.FULL_PRICE_BITS) ** power - 1) * constants.FULL_PRICE_BITS / power
 
 
 def error_bits(problem: Problem, errors: float) -> float:

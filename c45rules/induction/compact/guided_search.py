@@ -6,17 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.induction.compact.annealing.chain import Annealer, Start
 from c45rules.induction.compact.annealing.moves import gather_candidates
 from c45rules.induction.compact.annealing.objective import make_objective
-from c45rules.induction.compact.annealing.runs import Annealer, Start
 from c45rules.induction.compact.annealing.targets import Targets, make_targets
 from c45rules.induction.compact.constants import GUIDED_ROWS, LEAST_INFORMATION, TREE_ROWS
 from c45rules.induction.compact.description_length import exchange_rate
 from c45rules.induction.compact.greedy.rule_list import RuleList
 from c45rules.induction.compact.greedy.search import Search
-from c45rules.induction.compact.guide.blend import fit_guide
-from c45rules.induction.compact.guide.synthetic import Guide, codes_of, draw_donors
-from c45rules.induction.compact.guide.trust import information, trust_in, trust_in_screening
+from c45rules.induction.compact.guide.blend import (
+    Guide,
+    codes_of,
+    draw_donors,
+    fit_guide,
+    information,
+    trust_in,
+    trust_in_screening,
+)
 from c45rules.induction.compact.source_trees import BaggedTree, Sample, sample
 from c45rules.induction.draft import Draft, DraftRule, Origins, Source
 from c45rules.induction.kernels.bitsets import unpack
@@ -78,7 +84,18 @@ def guided_list(work: Groundwork) -> Draft:
     if given := constraints.start:
         found = annealer.best_of(_starts(annealer, given))
         return found or annealer.best_of(_starts(annealer, constraints.locked)) or fallback
-    return annealer.best_of([*_starts(annealer, []), *_from_greedy(annealer, first)]) or fallback
+    found = annealer.best_of([*_starts(annealer, []), *_from_greedy(annealer, first)]) or fallback
+    # Unequal costs magnify the guide's doubts, which must not cost a class its error-free rules.
+    if is_free and np.ptp(problem.miss_costs) > 0 and not work.source.model:
+        return greedy if _set_apart(greedy, problem) > _set_apart(found, problem) else found
+    return found
+
+
+def _set_apart(draft: Draft, problem: Problem) -> set[int]:
+    """The classes that a list neither misses nor gives in error."""
+    answers = draft.answers(problem)
+    is_wrong = answers != problem.y
+    return set(problem.y.tolist()) - {*problem.y[is_wrong].tolist(), *answers[is_wrong].tolist()}
 
 
 def _guide(work: Groundwork, problem: Problem, rows: np.ndarray) -> Guide:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from c45rules.jit import IS_COMPILED, kernel
+from c45rules.jit import IS_COMPILED, kernel, step
 
 # Signed, because numba turns a mix of signed and unsigned integers into floats.
 WORD: Any = np.int64
@@ -42,6 +42,30 @@ def unpack(words: np.ndarray, n_bits: int) -> np.ndarray:
     """A bitset as an array of booleans."""
     as_bytes = words.astype("<i8").view(np.uint8)
     return np.unpackbits(as_bytes, count=n_bits, bitorder="little").view(bool)
+
+
+@step
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Overwrite the start of the vector `target` with the vector `source`."""
+    for at in range(len(source)):
+        target[at] = source[at]
+
+
+@kernel
+def first_matches(covers: np.ndarray, order: np.ndarray, default: int, n_rows: int) -> np.ndarray:
+    """For each row, the first index in `order` whose bitset in `covers` has it, or `default`."""
+    answers = np.empty(n_rows, np.int32)
+    for row in range(n_rows):
+        answers[row] = default
+    for word in range(covers.shape[1]):
+        left = -1
+        for at in order:
+            bits = covers[at, word] & left
+            left ^= bits
+            while bits:
+                answers[64 * word + lowest_bit(bits)] = at
+                bits &= bits - 1
+    return answers
 
 
 class RowGains(NamedTuple):

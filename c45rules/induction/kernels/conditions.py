@@ -68,6 +68,20 @@ def count_levels(condition: np.ndarray) -> int:
     return size
 
 
+@step
+def place_of(rule: np.ndarray, length: int, condition: np.ndarray) -> int:
+    """Where a rule has a condition of the same column and kind, or else its `length`."""
+    for at in range(length):
+        if rule[at, COLUMN] == condition[COLUMN] and rule[at, KIND] == condition[KIND]:
+            return at
+    return length
+
+
+def rows_meeting_all(conditions: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The bitset of the rows that a rule covers."""
+    return np.bitwise_and.reduce(rows_meeting_each(conditions, codes))
+
+
 def rows_meeting_each(conditions: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """A bitset of rows for each condition."""
     rows = np.empty((len(conditions), count_words(codes.shape[1])), WORD)

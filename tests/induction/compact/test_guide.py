@@ -3,8 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from c45rules.induction.compact.guide.blend import fit_guide
-from c45rules.induction.compact.guide.trust import information
+from c45rules.induction.compact.guide.blend import fit_guide, information
 from c45rules.induction.compact.source_trees import grow_trees
 from c45rules.settings.rules import RuleSettings
 from tests.induction.tables import problem_of, risk_table

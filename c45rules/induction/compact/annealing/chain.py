@@ -1,38 +1,34 @@
-"""One run of simulated annealing."""
+"""Simulated annealing: one run, and the best of several from different lists."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.induction.compact.annealing.moves import (
-    MODULUS,
-    Mover,
-    add_condition,
-    draw,
-    finish_rule,
-    propose,
-    propose_cut,
-)
-from c45rules.induction.compact.annealing.objective import Objective, score_list, score_position
-from c45rules.induction.compact.annealing.state import (
-    Order,
-    Slots,
-    blank_slots,
-    copy,
-    copy_position,
-    decide_rows,
-    empty_order,
-    sum_weights,
+from c45rules.data.resampling import random_stream
+from c45rules.induction.compact.annealing import moves, state
+from c45rules.induction.compact.annealing.objective import (
+    FAULT,
+    Objective,
+    score_list,
+    score_position,
+    sides_of,
 )
 from c45rules.induction.compact.annealing.targets import Targets
-from c45rules.induction.compact.constants import ROUNDING_BITS
+from c45rules.induction.compact.constants import MOVES, ROUNDING_BITS
+from c45rules.induction.compact.description_length import ConditionBits
+from c45rules.induction.constraints.limits import Constraints
 from c45rules.induction.constraints.thresholds import RoundedColumn
-from c45rules.induction.draft import DraftRule
+from c45rules.induction.draft import Draft, DraftRule
+from c45rules.induction.kernels.bitsets import copy
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, NONE
+from c45rules.induction.problem import Problem
 from c45rules.jit import ZERO, lean_kernel, step
+from c45rules.settings.rules import RuleSettings
+from c45rules.threads import in_threads
 
 # The most rules that a run can add.
 SPARE_SLOTS = 32
@@ -40,14 +36,17 @@ SPARE_SLOTS = 32
 # at first, and dearer at each stage.
 PRESSURES = np.geomspace(1, 500, 16)
 _NO_MOVES, _NO_CUTS = np.empty(0), np.empty((0, 3), np.int64)
+FOR_MOVES = 3
+# In bits. At first a condition comes and goes freely, and at last only gains are kept.
+HOT, COLD = 8.0, 0.5
 
 
 class _Work(NamedTuple):
     targets: Targets
     objective: Objective
-    slots: Slots
-    current: Order
-    trial: Order
+    slots: state.Slots
+    current: state.Order
+    trial: state.Order
     counts: np.ndarray  # [word], scratch
     uses: np.ndarray  # [column], scratch
 
@@ -59,15 +58,15 @@ class Chain:
         self,
         targets: Targets,
         objective: Objective,
-        mover: Mover,
+        mover: moves.Mover,
         rules: Sequence[DraftRule],
         max_length: int,
     ) -> None:
         n_slots = len(rules) + SPARE_SLOTS
         given = max((len(rule.conditions) for rule in rules), default=0)
         longest = max(given, min(max_length, max(given, 2) + 2))
-        slots = blank_slots(n_slots, longest, len(mover.condition), len(targets.rows))
-        current, trial = (empty_order(n_slots, targets) for _ in range(2))
+        slots = state.blank_slots(n_slots, longest, len(mover.condition), len(targets.rows))
+        current, trial = (state.empty_order(n_slots, targets) for _ in range(2))
         for at, rule in enumerate(rules):
             slots.conditions[at, : len(rule.conditions)] = rule.conditions
             slots.length[at], slots.path[at] = len(rule.conditions), rule.path
@@ -81,9 +80,8 @@ class Chain:
 
     def anneal(self, temperatures: np.ndarray) -> None:
         """Try a move at each temperature, in bits."""
-        for pressure, some in zip(
-            PRESSURES, np.array_split(temperatures, len(PRESSURES)), strict=True
-        ):
+        stages = np.array_split(temperatures, len(PRESSURES))
+        for pressure, some in zip(PRESSURES, stages, strict=True):
             objective = self._work.objective._replace(pressure=float(pressure))
             self._work = self._work._replace(objective=objective)
             self.score = _run(self._work, self._mover, some, _NO_CUTS)
@@ -98,9 +96,8 @@ class Chain:
             if condition[KIND] != AMONG and not rule.given
             for cut in column.rounder_cuts(int(condition[CUT]))
         ]
-        self.score = _run(
-            self._work, self._mover, _NO_MOVES, np.array(cuts, np.int64).reshape(-1, 3)
-        )
+        changes = np.array(cuts, np.int64).reshape(-1, 3)
+        self.score = _run(self._work, self._mover, _NO_MOVES, changes)
 
     @property
     def rules(self) -> list[DraftRule]:
@@ -117,7 +114,7 @@ class Chain:
 
 
 @lean_kernel
-def _run(work: _Work, mover: Mover, temperatures: np.ndarray, cuts: np.ndarray) -> float:
+def _run(work: _Work, mover: moves.Mover, temperatures: np.ndarray, cuts: np.ndarray) -> float:
     """Change `work.current` by random moves, and then by `cuts`. Gives its score.
 
     `cuts` are [position, condition, cut]. Of those for one condition, the first that is good enough
@@ -126,26 +123,24 @@ def _run(work: _Work, mover: Mover, temperatures: np.ndarray, cuts: np.ndarray) 
     slots, current, trial = work.slots, work.current, work.trial
     for slot in current.slot[: current.n_rules[0]]:
         for at in range(slots.length[slot]):
-            add_condition(mover, slots.conditions[slot, at], slots, slot)
-        finish_rule(mover, slots, slot)
+            moves.add_condition(mover, slots.conditions[slot, at], slots, slot)
+        moves.finish_rule(mover, slots, slot)
     copy(current.slot, trial.slot)
     trial.n_rules[0] = current.n_rules[0]
     score = _score_trial(work, ZERO)
     _accept(work, ZERO)
     for temperature in temperatures:
-        first = propose(mover, slots, current, trial)
+        first = moves.propose(mover, slots, current, trial)
         if first != NONE:
-            found, chance = (
-                _score_trial(work, first),
-                (1 + draw(mover.seed, ZERO + MODULUS)) / MODULUS,
-            )
+            found = _score_trial(work, first)
+            chance = (1 + moves.draw(mover.seed, ZERO + moves.MODULUS)) / moves.MODULUS
             if found < score - temperature * math.log(chance):
                 score = found
                 _accept(work, first)
     position, condition = NONE, NONE
     for change in cuts:
         if change[0] != position or change[1] != condition:
-            propose_cut(mover, slots, current, trial, change)
+            moves.propose_cut(mover, slots, current, trial, change)
             found = _score_trial(work, change[0])
             if found < score + ROUNDING_BITS:
                 score, position, condition = found, change[0], change[1]
@@ -159,15 +154,15 @@ def _score_trial(work: _Work, first: int) -> float:
     targets, current, trial, counts = work.targets, work.current, work.trial, work.counts
     n_rules = trial.n_rules[0]
     for at in range(first):
-        copy_position(current, at, trial, at)
+        state.copy_position(current, at, trial, at)
     copy(current.reaching[first], trial.reaching[first])
     for at in range(first, n_rules + 1):
         slot = trial.slot[at]
         cover = work.slots.cover[slot] if at < n_rules else targets.rows
         label = work.slots.label[slot] if at < n_rules else work.objective.default
-        decide_rows(cover, trial.reaching[at], trial.reaching[at + 1], counts)
-        sum_weights(counts, targets.real, targets.unit, trial.real[at])
-        sum_weights(counts, targets.mixed, targets.unit, trial.mixed[at])
+        state.decide_rows(cover, trial.reaching[at], trial.reaching[at + 1], counts)
+        state.sum_weights(counts, targets.real, targets.unit, trial.real[at])
+        state.sum_weights(counts, targets.mixed, targets.unit, trial.mixed[at])
         score_position(work.objective, trial, at, label)
     return score_list(work.objective, work.slots, trial, work.uses)
 
@@ -178,5 +173,68 @@ def _accept(work: _Work, first: int) -> None:
     copy(trial.slot, current.slot)
     current.n_rules[0] = trial.n_rules[0]
     for at in range(first, trial.n_rules[0] + 1):
-        copy_position(trial, at, current, at)
+        state.copy_position(trial, at, current, at)
         copy(trial.reaching[at + 1], current.reaching[at + 1])
+
+
+class Start(NamedTuple):
+    rules: Sequence[DraftRule]
+    leading: int  # the class that its first rules are to be for, or NONE for any
+    default: int = NONE  # or NONE for the cheapest
+    fixes_labels: bool = False
+    effort: float = 1.0
+
+
+@dataclass(frozen=True)
+class Annealer:
+    problem: Problem
+    targets: Targets
+    objective: Objective
+    candidates: moves.Candidates
+    prices: ConditionBits
+    constraints: Constraints
+    settings: RuleSettings
+    moves_cuts: bool
+
+    def best_of(self, starts: Sequence[Start]) -> Draft | None:
+        """None if no run ends within the constraints."""
+        chains = in_threads(lambda each: self._run(*each), enumerate(starts), self.settings.n_jobs)
+        best = min(filter(self._is_valid, chains), key=lambda each: each.score, default=None)
+        if best is None:
+            return None
+        if self.moves_cuts:
+            best.round_thresholds(self.problem.columns)
+        return Draft(best.rules, best.default)
+
+    def _run(self, number: int, start: Start) -> Chain:
+        settings, forced = self.settings, self.constraints.default
+        mover = moves.Mover(
+            self.targets.codes,
+            self.candidates,
+            self.prices,
+            sides_of(self.problem, self.constraints),
+            self.moves_cuts,
+            start.fixes_labels,
+            start.leading,
+            seed=random_stream(settings.random_state, FOR_MOVES, number).integers(
+                1, moves.MODULUS, 1
+            ),
+            condition=np.zeros_like(self.candidates.conditions[0]),
+        )
+        objective = self.objective._replace(
+            default=start.default if forced is None else forced,
+            is_falling=start.leading != self.objective.ranking.negative,
+        )
+        chain = Chain(self.targets, objective, mover, start.rules, self.constraints.max_length)
+        n_moves = round(MOVES * settings.effort * start.effort)
+        chain.anneal(
+            settings.brevity * np.geomspace(HOT / 2 if start.rules else HOT, COLD, n_moves)
+        )
+        return chain
+
+    def _is_valid(self, chain: Chain) -> bool:
+        limits, rules = self.objective.limits, chain.rules
+        inputs = {limits.input_of[at] for rule in rules for at in rule.conditions[:, COLUMN]}
+        longest = max((len(rule.conditions) for rule in rules), default=0)
+        is_within = len(inputs) <= limits.max_inputs and longest <= self.constraints.max_length
+        return is_within and chain.score < FAULT / 2

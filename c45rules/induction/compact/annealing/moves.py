@@ -5,21 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.induction.compact.annealing.state import Order, Slots, copy
+from c45rules.induction.compact.annealing.state import Order, Slots
 from c45rules.induction.compact.description_length import RULE_BITS, ConditionBits, condition_bits
 from c45rules.induction.compact.pools import Pool
 from c45rules.induction.draft import Origins
-from c45rules.induction.kernels.bitsets import WORD
-from c45rules.induction.kernels.conditions import (
-    AMONG,
-    COLUMN,
-    CUT,
-    KIND,
-    LEVELS,
-    NONE,
-    count_levels,
-    find_rows,
-)
+from c45rules.induction.kernels import conditions as coded
+from c45rules.induction.kernels.bitsets import WORD, copy
+from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, LEVELS, NONE
 from c45rules.jit import ZERO, step
 
 MODULUS = 2**31 - 1
@@ -95,18 +87,16 @@ def propose(mover: Mover, slots: Slots, current: Order, trial: Order) -> int:
         return NONE if to == at else min(at, to)
 
     is_new = move in (INSERT, SUBSTITUTE)
-    label = (
-        current.label[at] if draw(seed, 2) or (mover.fixes_labels and not is_new) else mover.leading
-    )
+    keeps_label = draw(seed, 2) or (mover.fixes_labels and not is_new)
+    label = current.label[at] if keeps_label else mover.leading
     label = draw(seed, len(mover.candidates.first) - 1) if label == NONE else label
     if is_new:
-        is_made = _take_candidate(mover, label, slots, spare)
+        _take_candidate(mover, label, slots, spare)
         slots.label[spare] = label if mover.fixes_labels else NONE
     else:
         slots.label[spare] = slots.label[order[at]]
-        is_made = _edit(mover, move, label, slots, order[at], spare)
-    if not is_made:
-        return NONE
+        if not _edit(mover, move, label, slots, order[at], spare):
+            return NONE
     finish_rule(mover, slots, spare)
     if move not in (INSERT, VARY):
         order[at], order[n_rules] = spare, order[at]
@@ -176,7 +166,7 @@ def _draw_candidate(mover: Mover, label: int) -> int:
 
 
 @step
-def _take_candidate(mover: Mover, label: int, slots: Slots, spare: int) -> bool:
+def _take_candidate(mover: Mover, label: int, slots: Slots, spare: int) -> None:
     """Write a candidate to the slot `spare`: whole, or with some of its conditions."""
     candidates, candidate = mover.candidates, _draw_candidate(mover, label)
     length = candidates.lengths[candidate]
@@ -184,10 +174,8 @@ def _take_candidate(mover: Mover, label: int, slots: Slots, spare: int) -> bool:
     first = draw(mover.seed, length)
     slots.length[spare], slots.path[spare] = 0, candidates.paths[candidate]
     for at in range(first, first + n_taken):
-        add_condition(
-            mover, candidates.conditions[candidates.rules[candidate, at % length]], slots, spare
-        )
-    return True
+        index = candidates.rules[candidate, at % length]
+        add_condition(mover, candidates.conditions[index], slots, spare)
 
 
 @step
@@ -234,21 +222,18 @@ def _shift(mover: Mover, condition: np.ndarray) -> bool:
         return condition[CUT] != cut
     level = draw(mover.seed, n_values)
     condition[LEVELS + (level >> 6)] ^= WORD(1) << (level & 63)
-    return 0 < count_levels(condition) < n_values
+    return 0 < coded.count_levels(condition) < n_values
 
 
 @step
 def add_condition(mover: Mover, condition: np.ndarray, slots: Slots, slot: int) -> bool:
     """Put a condition in a slot's rule, in place of any of its kind, if there is a place."""
-    rule, at = slots.conditions[slot], 0
-    while at < slots.length[slot] and not (
-        rule[at, COLUMN] == condition[COLUMN] and rule[at, KIND] == condition[KIND]
-    ):
-        at += 1
+    rule = slots.conditions[slot]
+    at = coded.place_of(rule, slots.length[slot], condition)
     if at == len(rule):
         return False
     copy(condition, rule[at])
-    find_rows(condition, mover.codes[condition[COLUMN]], slots.meeting[slot, at])
+    coded.find_rows(condition, mover.codes[condition[COLUMN]], slots.meeting[slot, at])
     slots.length[slot] = max(slots.length[slot], at + 1)
     return True
 

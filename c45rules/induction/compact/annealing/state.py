@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.induction.compact.annealing.targets import Targets
-from c45rules.induction.kernels.bitsets import WORD, count_bits
+from c45rules.induction.kernels.bitsets import WORD, copy, count_bits
 from c45rules.induction.kernels.conditions import NONE
 from c45rules.jit import step
 
@@ -62,13 +62,6 @@ def empty_order(n_slots: int, targets: Targets) -> Order:
     figures = np.zeros((4, n_slots))
     label, n_rules = np.zeros(n_slots, np.int64), np.zeros(1, np.int64)
     return Order(np.arange(n_slots), n_rules, reaching, real, mixed, label, *figures)
-
-
-@step
-def copy(source: np.ndarray, target: np.ndarray) -> None:
-    """Overwrite the start of the vector `target` with the vector `source`."""
-    for at in range(len(source)):
-        target[at] = source[at]
 
 
 @step

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.data.ranks import MISSING
-from c45rules.induction.compact.guide.synthetic import Guide
+from c45rules.induction.compact.guide.blend import Guide
 from c45rules.induction.kernels.bitsets import WORD
 from c45rules.induction.problem import Problem
 

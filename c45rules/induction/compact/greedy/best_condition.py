@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from c45rules.induction.kernels.bitsets import WORD, lowest_bit
+from c45rules.induction.kernels.bitsets import WORD
 from c45rules.induction.kernels.conditions import ABOVE, AMONG, AT_MOST, COLUMN, CUT, KIND, LEVELS
 from c45rules.jit import step
 from c45rules.trees.grow.node_data import INDEX
@@ -18,20 +18,6 @@ EITHER: Any = np.int64(-1)  # typed, or numba would compile a second time for th
 class Rows(NamedTuple):
     row: np.ndarray
     values: np.ndarray  # what covering each is worth
-
-
-@step
-def gather(bits: np.ndarray, values: np.ndarray, room: Rows) -> Rows:
-    """The rows of a bitset, listed in `room`."""
-    n_rows = 0
-    for word in range(len(bits)):
-        left = bits[word]
-        while left:
-            row = INDEX(64 * word + lowest_bit(left))
-            room.row[n_rows], room.values[n_rows] = row, values[row]
-            left &= left - 1
-            n_rows += 1
-    return Rows(room.row[:n_rows], room.values[:n_rows])
 
 
 @step

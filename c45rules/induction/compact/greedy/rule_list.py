@@ -10,8 +10,14 @@ from scipy.special import rel_entr
 
 from c45rules.induction.compact.pools import SearchRule
 from c45rules.induction.draft import DraftRule
-from c45rules.induction.kernels.bitsets import WORD, RowGains, count_members, lowest_bit, make_gains
-from c45rules.induction.kernels.conditions import rows_meeting_each
+from c45rules.induction.kernels.bitsets import (
+    WORD,
+    RowGains,
+    count_members,
+    first_matches,
+    make_gains,
+)
+from c45rules.induction.kernels.conditions import rows_meeting_all
 from c45rules.induction.problem import Problem
 from c45rules.jit import kernel
 
@@ -60,21 +66,22 @@ class RuleList:
         ]
 
     @cached_property
-    def loss(self) -> float:
-        """The cost of the list's errors."""
-        answers = self._answers(self.labels)
-        return _total_cost(self.problem.y, self.problem.weights, self.problem.costs, answers)
-
-    @cached_property
-    def information(self) -> float:
-        """In nats: what its answers say about the labels, less what it takes to state its rules."""
+    def confusion(self) -> np.ndarray:
+        """The weight of the rows by [actual, predicted] class."""
         problem = self.problem
         cell = problem.y * problem.n_classes + self._answers(self.labels)
-        joint = np.bincount(cell, problem.weights, problem.n_classes**2).reshape(
-            problem.costs.shape
-        )
-        expected = np.outer(problem.shares, joint.sum(axis=0))
-        return float(rel_entr(joint, expected).sum() - self.bits * np.log(2))
+        return np.bincount(cell, problem.weights, problem.costs.size).reshape(problem.costs.shape)
+
+    @property
+    def loss(self) -> float:
+        """The cost of the list's errors."""
+        return float((self.confusion * self.problem.costs).sum())
+
+    @property
+    def information(self) -> float:
+        """In nats: what its answers say about the labels, less what it takes to state its rules."""
+        expected = np.outer(self.problem.shares, self.confusion.sum(axis=0))
+        return float(rel_entr(self.confusion, expected).sum() - self.bits * np.log(2))
 
     def gains(
         self, label: int, *, beside_own: bool = False, later_are_right: bool = False
@@ -109,9 +116,7 @@ class RuleList:
         rule_list = RuleList.empty(problem, self.class_order)
         for label in self.labels:
             members = [
-                member._replace(
-                    cover=np.bitwise_and.reduce(rows_meeting_each(member.conditions, problem.codes))
-                )
+                member._replace(cover=rows_meeting_all(member.conditions, problem.codes))
                 for member in self.groups[label]
             ]
             rule_list = rule_list.with_group(label, members)
@@ -119,33 +124,7 @@ class RuleList:
 
     def _answers(self, labels: Iterable[int]) -> np.ndarray:
         order = np.array(labels, np.int64)
-        return _first_matches(self.unions, order, self.class_order.default, self.problem.n_rows)
-
-
-@kernel
-def _first_matches(unions: np.ndarray, order: np.ndarray, default: int, n_rows: int) -> np.ndarray:
-    answers = np.empty(n_rows, np.int32)
-    for row in range(n_rows):
-        answers[row] = default
-    for word in range(unions.shape[1]):
-        left = -1
-        for label in order:
-            bits = unions[label, word] & left
-            left ^= bits
-            while bits:
-                answers[64 * word + lowest_bit(bits)] = label
-                bits &= bits - 1
-    return answers
-
-
-@kernel
-def _total_cost(
-    y: np.ndarray, weights: np.ndarray, costs: np.ndarray, answers: np.ndarray
-) -> float:
-    total = 0.0
-    for row in range(len(y)):
-        total += costs[y[row], answers[row]] * weights[row]
-    return total
+        return first_matches(self.unions, order, self.class_order.default, self.problem.n_rows)
 
 
 @kernel

@@ -1,38 +1,159 @@
 """Edits to one rule: drop, move or add a condition, or derive a variant of the rule."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from c45rules.induction.compact.constants import REACH
-from c45rules.induction.compact.description_length import RULE_BITS
-from c45rules.induction.compact.greedy.best_condition import TIE, best_bound, best_levels, start_on
-from c45rules.induction.compact.greedy.workspace import (
-    RuleWorkspace,
-    add_condition,
-    best_addition,
-    copy_words,
-    intersect,
-    loosen,
-    mark_rows,
-    narrow_cover,
-    open_rows,
-    price_of,
-)
-from c45rules.induction.kernels.bitsets import WORD, weigh
-from c45rules.induction.kernels.conditions import (
-    AMONG,
-    AT_MOST,
-    COLUMN,
-    CUT,
-    KIND,
-    LEVELS,
-    count_levels,
-)
-from c45rules.jit import lean_kernel, step
+from c45rules.induction.compact.description_length import RULE_BITS, ConditionBits, condition_bits
+from c45rules.induction.compact.greedy import best_condition
+from c45rules.induction.compact.greedy.best_condition import TIE, Rows
+from c45rules.induction.kernels import conditions as coded
+from c45rules.induction.kernels.bitsets import WORD, RowGains, copy, lowest_bit, weigh
+from c45rules.induction.kernels.conditions import AMONG, AT_MOST, COLUMN, CUT, KIND, LEVELS
+from c45rules.jit import ZERO, lean_kernel, step
+from c45rules.trees.grow.node_data import INDEX
 
+# There is room for a rule to gain this many conditions in one refinement.
+MOST_ADDED = 4
 # A few are the rule. The limit is for very large sums, whose rounding could pass for a gain.
 MOST_SWEEPS = 12
 # A variant moves a bound by a short step or a long one.
 REACHES = (REACH / 6, 2 * REACH / 3)
+
+
+class RuleWorkspace(NamedTuple):
+    """A rule that is being edited against fixed gains, and room to work in."""
+
+    codes: np.ndarray
+    gains: RowGains
+    prices: ConditionBits
+    rule: np.ndarray
+    meeting: np.ndarray  # the rows of each of the rule's conditions
+    cover: np.ndarray
+    spare: np.ndarray
+    trial: np.ndarray
+    best: np.ndarray
+    sums: np.ndarray
+    room: Rows
+
+
+def make_workspace(
+    codes: np.ndarray, gains: RowGains, prices: ConditionBits, rules: list[np.ndarray]
+) -> RuleWorkspace:
+    longest, width = max(map(len, rules)) + MOST_ADDED, rules[0].shape[1]
+    n_rows, n_words = len(gains.values), len(gains.good)
+    return RuleWorkspace(
+        codes,
+        gains,
+        prices,
+        rule=np.empty((longest, width), WORD),
+        meeting=np.empty((longest, n_words), WORD),
+        cover=np.empty(n_words, WORD),
+        spare=np.empty(n_words, WORD),
+        trial=np.empty(width, WORD),
+        best=np.empty(width, WORD),
+        sums=np.empty(max(best_condition.BINS, 64 * (width - LEVELS)) + 3),
+        room=Rows(np.empty(n_rows, INDEX), np.empty(n_rows)),
+    )
+
+
+@step
+def best_addition(
+    workspace: RuleWorkspace, length: int, taken: np.ndarray, has_room: bool
+) -> float:
+    """Leave in `best` the condition that does most for the open rows. Tightening one is free."""
+    rows = open_rows(workspace, taken)
+    prices, trial, most = workspace.prices, workspace.trial, -np.inf
+    for column in range(len(workspace.codes)):
+        codes, n_values = workspace.codes[column], prices.n_values[column]
+        if n_values < 2:
+            continue
+        best_condition.start_on(column, trial)
+        if prices.is_ordered[column]:
+            worth = best_condition.best_bound(
+                codes, rows, ZERO, n_values - 1, best_condition.EITHER, workspace.sums, trial
+            )
+        else:
+            worth = best_condition.best_levels(codes, rows, n_values, workspace.sums, trial)
+        place = coded.place_of(workspace.rule, length, trial)
+        if place == length:
+            worth = worth - price_of(workspace, trial) if has_room else -np.inf
+        elif trial[KIND] == AMONG:
+            for at in range(LEVELS, len(trial)):
+                trial[at] &= workspace.rule[place, at]
+            worth -= price_of(workspace, trial) - price_of(workspace, workspace.rule[place])
+        if worth > most + TIE:
+            most = worth
+            copy(trial, workspace.best)
+    return most
+
+
+@step
+def loosen(
+    workspace: RuleWorkspace, condition: np.ndarray, reach: float, loosened: np.ndarray
+) -> None:
+    """Move a bound outward, and narrow `cover` to the rows that then meet it."""
+    n_values = workspace.prices.n_values[condition[COLUMN]]
+    # The addition lets a bound move on a column that has few values.
+    distance = int((n_values + 1 / REACH) * reach) + 1
+    copy(condition, loosened)
+    cut = condition[CUT] + (distance if condition[KIND] == AT_MOST else -distance)
+    loosened[CUT] = min(max(cut, 0), n_values - 2)
+    narrow_cover(workspace, loosened)
+
+
+@step
+def narrow_cover(workspace: RuleWorkspace, condition: np.ndarray) -> None:
+    mark_rows(workspace, condition, workspace.spare)
+    for word in range(len(workspace.cover)):
+        workspace.cover[word] &= workspace.spare[word]
+
+
+@step
+def add_condition(rule: np.ndarray, length: int, condition: np.ndarray) -> int:
+    """Put a condition at the end of a rule, or tighten its like, and say where."""
+    place = coded.place_of(rule, length, condition)
+    if place == length or condition[KIND] == AMONG:
+        copy(condition, rule[place])
+    elif (condition[CUT] < rule[place, CUT]) == (condition[KIND] == AT_MOST):
+        rule[place, CUT] = condition[CUT]
+    return place
+
+
+@step
+def intersect(workspace: RuleWorkspace, length: int, skipped: int) -> None:
+    cover, meeting = workspace.cover, workspace.meeting
+    for word in range(len(cover)):
+        cover[word] = -1
+    for at in range(length):
+        if at != skipped:
+            for word in range(len(cover)):
+                cover[word] &= meeting[at, word]
+
+
+@step
+def open_rows(workspace: RuleWorkspace, taken: np.ndarray) -> Rows:
+    """The rows of `cover` that have a gain and are not `taken`, listed in `room`."""
+    cover, gains, room, n_rows = workspace.cover, workspace.gains, workspace.room, 0
+    for word in range(len(cover)):
+        left = cover[word] & ~taken[word] & (gains.good[word] | gains.bad[word])
+        while left:
+            row = INDEX(64 * word + lowest_bit(left))
+            room.row[n_rows], room.values[n_rows] = row, gains.values[row]
+            left &= left - 1
+            n_rows += 1
+    return Rows(room.row[:n_rows], room.values[:n_rows])
+
+
+@step
+def mark_rows(workspace: RuleWorkspace, condition: np.ndarray, rows: np.ndarray) -> None:
+    coded.find_rows(condition, workspace.codes[condition[COLUMN]], rows)
+
+
+@step
+def price_of(workspace: RuleWorkspace, condition: np.ndarray) -> float:
+    return condition_bits(workspace.prices, condition) * workspace.prices.errors_per_bit
 
 
 def refine(
@@ -59,9 +180,7 @@ def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length
         intersect(workspace, length, length)
         good, bad = weigh(workspace.gains, workspace.cover, taken)
         if position == length:
-            worth = best_addition(
-                workspace, length, open_rows(workspace, taken), length < max_length
-            )
+            worth = best_addition(workspace, length, taken, length < max_length)
             if worth > good - bad + TIE:
                 place = add_condition(rule, length, workspace.best)
                 mark_rows(workspace, rule[place], meeting[place])
@@ -74,10 +193,10 @@ def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length
         if length > 1 and good - bad > max(kept, moved) + TIE:
             length, n_idle = length - 1, 0
             for at in range(position, length):
-                copy_words(rule[at + 1], rule[at])
-                copy_words(meeting[at + 1], meeting[at])
+                copy(rule[at + 1], rule[at])
+                copy(meeting[at + 1], meeting[at])
         elif moved > kept + TIE:
-            copy_words(workspace.trial, rule[position])
+            copy(workspace.trial, rule[position])
             mark_rows(workspace, rule[position], meeting[position])
             n_idle = 1
     intersect(workspace, length, length)
@@ -90,13 +209,17 @@ def _best_move(workspace: RuleWorkspace, condition: np.ndarray, taken: np.ndarra
     column, trial = condition[COLUMN], workspace.trial
     codes, n_values = workspace.codes[column], workspace.prices.n_values[column]
     if condition[KIND] == AMONG:
-        start_on(column, trial)
-        worth = best_levels(codes, open_rows(workspace, taken), n_values, workspace.sums, trial)
+        best_condition.start_on(column, trial)
+        worth = best_condition.best_levels(
+            codes, open_rows(workspace, taken), n_values, workspace.sums, trial
+        )
     else:
         loosen(workspace, condition, REACH, trial)
         low, high = (0, trial[CUT] + 1) if trial[KIND] == AT_MOST else (trial[CUT], n_values - 1)
         rows = open_rows(workspace, taken)
-        worth = best_bound(codes, rows, low, high, trial[KIND], workspace.sums, trial)
+        worth = best_condition.best_bound(
+            codes, rows, low, high, trial[KIND], workspace.sums, trial
+        )
     return worth - price_of(workspace, trial)
 
 
@@ -138,13 +261,11 @@ def _find_variants(
                 break
             if weigh(workspace.gains, workspace.cover, taken)[0] <= most:
                 continue
-            worth = best_addition(
-                workspace, length, open_rows(workspace, taken), length < max_length
-            )
+            worth = best_addition(workspace, length, taken, length < max_length)
             if worth > most + TIE:
                 most, variant = worth, variants[position]
                 for at in range(length):
-                    copy_words(loosened if at == position else rule[at], variant[at])
+                    copy(loosened if at == position else rule[at], variant[at])
                 lengths[position] = max(length, add_condition(variant, length, workspace.best) + 1)
 
 
@@ -166,7 +287,7 @@ def _admit_level(
     for level in range(n_levels):
         if sums[level + 1] > sums[best + 1]:
             best = level
-    copy_words(condition, loosened)
+    copy(condition, loosened)
     loosened[LEVELS + (best >> 6)] |= WORD(1) << (best & 63)
     narrow_cover(workspace, loosened)
-    return count_levels(loosened) < n_levels
+    return coded.count_levels(loosened) < n_levels

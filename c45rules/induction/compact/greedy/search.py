@@ -6,11 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from c45rules.induction.compact.constants import (
-    FULL_PRICE_BITS,
-    OPENING_ERRORS,
-    VARIANT_PRICE,
-)
+from c45rules.induction.compact.constants import FULL_PRICE_BITS, OPENING_ERRORS, VARIANT_PRICE
 from c45rules.induction.compact.description_length import (
     ConditionBits,
     error_bits,
@@ -18,9 +14,8 @@ from c45rules.induction.compact.description_length import (
     theory_bits,
 )
 from c45rules.induction.compact.greedy.rule_list import ClassOrder, RuleList
-from c45rules.induction.compact.greedy.rule_moves import refine, variants_of
+from c45rules.induction.compact.greedy.rule_moves import make_workspace, refine, variants_of
 from c45rules.induction.compact.greedy.subset_moves import CandidateCosts, choose
-from c45rules.induction.compact.greedy.workspace import make_workspace
 from c45rules.induction.compact.pools import Pool, SearchRule, edited, pool_of
 from c45rules.induction.constraints.limits import UNLIMITED, Constraints
 from c45rules.induction.kernels.bitsets import WORD, weigh
@@ -146,11 +141,8 @@ class Search:
         self, rule_list: RuleList, label: int, prices: ConditionBits
     ) -> list[tuple[np.ndarray, int]]:
         """Rules that would pay beside those of a group, each with the path of its parent."""
-        members, gains, taken = (
-            rule_list.groups[label],
-            rule_list.gains(label),
-            rule_list.unions[label],
-        )
+        members, taken = rule_list.groups[label], rule_list.unions[label]
+        gains, longest = rule_list.gains(label), self.constraints.max_length
 
         def of_some(first: int) -> list[tuple[np.ndarray, int]]:
             some = members[first : first + VARIED_AT_ONCE]
@@ -159,9 +151,7 @@ class Search:
             return [
                 (variant, member.path)
                 for member in some
-                for variant in variants_of(
-                    workspace, member.conditions, taken, self.constraints.max_length
-                )
+                for variant in variants_of(workspace, member.conditions, taken, longest)
             ]
 
         # With many classes, each has too little to do for threads to pay.

@@ -6,16 +6,9 @@ import numpy as np
 
 from c45rules.induction.compact.constants import OPENING_CAUTION
 from c45rules.induction.compact.greedy.best_condition import TIE
-from c45rules.induction.kernels.bitsets import RowGains
+from c45rules.induction.kernels import coverage
+from c45rules.induction.kernels.bitsets import RowGains, copy
 from c45rules.induction.kernels.conditions import NONE
-from c45rules.induction.kernels.coverage import (
-    CoverWeights,
-    Subset,
-    empty_subset,
-    empty_weights,
-    toggle,
-    update_weights,
-)
 from c45rules.jit import lean_kernel, step
 
 
@@ -32,10 +25,14 @@ def choose(
     covers: np.ndarray, gains: RowGains, offered: CandidateCosts, start: list[int]
 ) -> np.ndarray:
     """Improve on the candidates `start`, and give the indices of those then chosen."""
-    subset, open_rows, spare = empty_subset(covers), empty_weights(covers), empty_weights(covers)
+    subset, open_rows, spare = (
+        coverage.empty_subset(covers),
+        coverage.empty_weights(covers),
+        coverage.empty_weights(covers),
+    )
     for rule in start:
-        toggle(subset, covers, gains, rule)
-    update_weights(open_rows, covers, gains, subset.uncovered)
+        coverage.toggle(subset, covers, gains, rule)
+    coverage.update_weights(open_rows, covers, gains, subset.uncovered)
     added = np.empty(len(offered.prices), np.int64)
     for caution in (1.0,) if start else (OPENING_CAUTION, 1.0):
         _fill(subset, open_rows, covers, gains, offered, caution, NONE, added)
@@ -45,8 +42,8 @@ def choose(
 
 @lean_kernel
 def _fill(
-    subset: Subset,
-    open_rows: CoverWeights,
+    subset: coverage.Subset,
+    open_rows: coverage.CoverWeights,
     covers: np.ndarray,
     gains: RowGains,
     offered: CandidateCosts,
@@ -76,16 +73,16 @@ def _fill(
         conditions_left -= lengths[best]
         added[n_added] = best
         n_added += 1
-        toggle(subset, covers, gains, best)
-        update_weights(open_rows, covers, gains, subset.uncovered)
+        coverage.toggle(subset, covers, gains, best)
+        coverage.update_weights(open_rows, covers, gains, subset.uncovered)
     return n_added, gain
 
 
 @lean_kernel
 def _exchange(
-    subset: Subset,
-    open_rows: CoverWeights,
-    spare: CoverWeights,
+    subset: coverage.Subset,
+    open_rows: coverage.CoverWeights,
+    spare: coverage.CoverWeights,
     covers: np.ndarray,
     gains: RowGains,
     offered: CandidateCosts,
@@ -96,21 +93,20 @@ def _exchange(
         if not subset.chosen[rule]:
             continue
         _copy(open_rows, spare)
-        toggle(subset, covers, gains, rule)
-        update_weights(open_rows, covers, gains, subset.uncovered)
+        coverage.toggle(subset, covers, gains, rule)
+        coverage.update_weights(open_rows, covers, gains, subset.uncovered)
         worth = open_rows.good[rule] - open_rows.bad[rule] - offered.prices[rule]
         n_added, gain = _fill(subset, open_rows, covers, gains, offered, 1.0, rule, added)
         if gain > worth + TIE:
             continue
         for other in added[:n_added]:
-            toggle(subset, covers, gains, other)
-        toggle(subset, covers, gains, rule)
+            coverage.toggle(subset, covers, gains, other)
+        coverage.toggle(subset, covers, gains, rule)
         _copy(spare, open_rows)
 
 
 @step
-def _copy(source: CoverWeights, copy: CoverWeights) -> None:
-    for word in range(len(source.rows)):
-        copy.rows[word] = source.rows[word]
-    for rule in range(len(source.good)):
-        copy.good[rule], copy.bad[rule] = source.good[rule], source.bad[rule]
+def _copy(source: coverage.CoverWeights, target: coverage.CoverWeights) -> None:
+    copy(source.rows, target.rows)
+    copy(source.good, target.good)
+    copy(source.bad, target.bad)

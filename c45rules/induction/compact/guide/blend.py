@@ -1,17 +1,50 @@
-"""The guide: a forest and a linear model, cross-fitted, blended and calibrated."""
+"""The guide: a blend of a forest and a linear model, its synthetic rows, and the trust in it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from c45rules.data.resampling import random_stream
+from c45rules.induction.compact.constants import GUIDE_MISSES, GUIDED_ROWS, MOST_TRUST, SWAPPED
 from c45rules.induction.compact.guide.forest import forest_scores
 from c45rules.induction.compact.guide.linear import linear_scores
-from c45rules.induction.compact.guide.synthetic import FOR_GUIDE, Guide, codes_of, draw_donors
 from c45rules.induction.compact.source_trees import BaggedTree
 from c45rules.induction.problem import Problem
 
+FOR_GUIDE = 2
 NEWTON_STEPS = 20
+
+
+class Guide(NamedTuple):
+    """The problem's rows followed by synthetic ones, and what a stronger model says of each."""
+
+    codes: np.ndarray  # [column, row]
+    parent: np.ndarray  # [row]: the real row that it is, or was made from
+    probabilities: np.ndarray  # [row, class]
+
+
+def draw_donors(problem: Problem, seed: int) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Each row's parent, and for each input the real row that gives each row its cell.
+
+    A synthetic row is a copy of its parent in which some cells come from other rows. An input and
+    its missing indicator have one name, and so one donor.
+    """
+    random, n_rows = random_stream(seed, FOR_GUIDE), problem.n_rows
+    names = dict.fromkeys(each.name for each in problem.columns)
+    parent = np.tile(np.arange(n_rows, dtype=np.int32), max(1, round(GUIDED_ROWS / n_rows)))
+    donors = np.tile(parent, (len(names), 1))
+    added = donors[:, n_rows:]
+    is_swapped = random.random(added.shape, np.float32) < SWAPPED
+    added[is_swapped] = random.integers(n_rows, size=np.count_nonzero(is_swapped))
+    return parent, dict(zip(names, donors, strict=True))
+
+
+def codes_of(problem: Problem, donors: dict[str, np.ndarray]) -> np.ndarray:
+    columns = zip(problem.columns, problem.codes, strict=True)
+    return np.stack([codes.take(donors[column.name]) for column, codes in columns])
 
 
 def fit_guide(
@@ -26,7 +59,7 @@ def fit_guide(
     parts = np.stack([*scores, *([] if linear is None else [linear])]) - prior
     parts = np.concatenate([parts, np.broadcast_to(prior, (1, *parts.shape[1:]))])
     weights = _blend_weights(parts[:, : problem.n_rows], problem)
-    return Guide(codes, parent, _softmax(np.tensordot(weights, parts, 1)))
+    return Guide(codes, parent, softmax(np.tensordot(weights, parts, 1), axis=1))
 
 
 def _blend_weights(parts: np.ndarray, problem: Problem) -> np.ndarray:
@@ -44,7 +77,7 @@ def _blend_weights(parts: np.ndarray, problem: Problem) -> np.ndarray:
 
     least = loss(weights)
     for _ in range(NEWTON_STEPS):
-        weighted = parts * _softmax(np.tensordot(weights, parts, 1))
+        weighted = parts * softmax(np.tensordot(weights, parts, 1), axis=1)
         expected = weighted.sum(axis=2)
         gradient = expected @ problem.weights - own + ridge * (weights - centre)
         hessian = np.tensordot(weighted * problem.weights[:, None], parts, ((1, 2), (1, 2)))
@@ -64,6 +97,29 @@ def _blend_weights(parts: np.ndarray, problem: Problem) -> np.ndarray:
     return weights
 
 
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def information(problem: Problem, guide: Guide) -> float:
+    """The log likelihood ratio of the guide against the classes' shares, on the real labels."""
+    own = guide.probabilities[np.arange(problem.n_rows), problem.y]
+    return float(np.log(own.clip(1e-9) / problem.shares[problem.y]) @ problem.weights)
+
+
+def trust_in(problem: Problem, guide: Guide, list_loss: float) -> float:
+    """The guide's share of the targets. It falls where a list of the real labels does better."""
+    answers = (guide.probabilities[: problem.n_rows] @ problem.costs).argmin(axis=1)
+    guide_loss = problem.costs[problem.y, answers] @ problem.weights
+    half_an_error = problem.miss_costs.min() / 2
+    ratio = (list_loss + half_an_error) / (guide_loss + half_an_error)
+    return MOST_TRUST * math.sqrt(min(1.0, ratio))
+
+
+def trust_in_screening(
+    problem: Problem, min_sensitivity: Mapping[int, float], lead: float
+) -> float:
+    """A guide overstates the lowest risks, and a search fits around the few real cases there.
+
+    So each has its say, and the real labels more as more cases may be missed. `lead` is the
+    share of the guide's information that a list of the real labels lacks. Half earns full trust.
+    """
+    counts = np.bincount(problem.y, minlength=problem.n_classes) / problem.design_effect
+    n_misses = min(counts[label] * (1 - share) for label, share in min_sensitivity.items())
+    return min(GUIDE_MISSES / (GUIDE_MISSES + n_misses), (2 * max(lead, 0)) ** 2, MOST_TRUST)

@@ -67,18 +67,15 @@ def _vote(
 
     `codes` are by [row, column]. The trees are binary. A missing value takes the heavier branch,
     and a row ends early where its level has none.
-
     """
     for row in rows:
         node = 0
         while nodes.column[node] != LEAF:
             code, branch = codes[row, nodes.column[node]], -1
             if code == MISSING:
-                first, lead = nodes.first_child[node], 0.0
-                for label in range(nodes.class_weights.shape[1]):
-                    lead += (
-                        nodes.class_weights[first, label] - nodes.class_weights[first + 1, label]
-                    )
+                first, lead, weights = nodes.first_child[node], 0.0, nodes.class_weights
+                for label in range(weights.shape[1]):
+                    lead += weights[first, label] - weights[first + 1, label]
                 branch = 1 if lead < 0 else 0
             elif nodes.cut[node] != BY_LEVELS:
                 branch = 1 if code > nodes.cut[node] else 0
