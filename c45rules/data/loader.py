@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from c45rules.data.cells.decimal_marks import PERCENTAGES, STAND_INS, with_censored
-from c45rules.data.cells.plain_values import widened
+from c45rules.data.cells.plain_values import as_codes, widened
 from c45rules.data.encoder import Encoded, SetAside, encode, for_each_column, typed_or_set_aside
 from c45rules.data.formats.dispatch import name_of
 from c45rules.data.formats.source import Source
@@ -51,6 +51,8 @@ class _Rows:
     def column(self, name: str) -> RawColumn:
         self.source.check_readable([name])
         cells, notation, source = widened(self.frame[name]), self.notation, self.source
+        if (said := self.declared[name]).codes and said.type in ("number", "boolean"):
+            cells = as_codes(cells, said.codes)
         if name in notation.get(STAND_INS, ()):
             cells, notation = with_censored(cells, notation[STAND_INS][name]), {}
         return RawColumn(name, cells, self.declared[name], source.untyped, notation, source.place)

@@ -35,7 +35,8 @@ def read_target(raw: RawColumn) -> TypedColumn:
 
 def target_of(typed: TypedColumn) -> Target:
     kinds: dict[type, TargetType] = {bool: "boolean", int: "integer", str: "text"}
-    return Target(typed.input.name, kinds[type(typed.levels[0])], typed.levels)
+    input, levels = typed.input, typed.levels
+    return Target(input.name, kinds[type(levels[0])], levels, codes=input.codes)
 
 
 def read_amounts(raw: RawColumn) -> np.ndarray:

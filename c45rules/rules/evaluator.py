@@ -147,6 +147,7 @@ class Reader:
         self.missing_words = {folded(as_text(code)) for code in codes}
         self.missing_numbers = set(map(self._code_number, codes)) - {None}
         self._exact = {level: None if level in codes else at for level, at in self.index.items()}
+        self._coded = declared.get("codes", {})
         self._alike: dict[str | float, list[int]] = {}
         for level, at in self.index.items():
             if isinstance(level, str):
@@ -190,6 +191,8 @@ class Reader:
             return self._exact[text]
         if word in self.missing_words or number in self.missing_numbers:
             return None
+        if (level := self._coded.get(text.strip(), self._coded.get(as_text(number)))) is not None:
+            return self._exact.get(level)
         if word in self._alike:
             return self._read_alike(text, self._alike[word])
         if isinstance(value, float) and value in self._alike:
@@ -541,6 +544,7 @@ def hash_logic(document: Mapping[str, Any]) -> str:
             [word(end) for end in entry.get("valid", (None, None))],
             word(entry.get("missing_codes", [])),
             entry.get("date_format"),
+            *sorted([word(code), word(level)] for code, level in entry.get("codes", {}).items()),
         ]
 
     target = document["target"]

@@ -61,6 +61,7 @@ class Target(Part):
     classes: tuple[Label, ...]
     extras: Mapping[str, Any] = optional(values.extras, {})
     positive: Label | None = None
+    codes: Mapping[str, Label] = optional(values.codes, {})
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(TargetType), "The target's type")
@@ -100,6 +101,8 @@ class Input(Part):
     valid: tuple[Any, Any] | None = None
     missing_codes: tuple[Any, ...] = optional(values.missing_codes, ())
     date_format: str | None = optional(values.text)
+    description: str | None = optional(values.text)
+    codes: Mapping[str, Level] = optional(values.codes, {})
     extras: Mapping[str, Any] = optional(values.extras, {})
 
     def __post_init__(self) -> None:
@@ -107,6 +110,8 @@ class Input(Part):
         name = values.text(self.name, "An input's name")
         set_fields(self, name=name, levels=self._checked_levels())
         super().__post_init__()
+        if strangers := [each for each in self.codes.values() if each not in self.levels]:
+            raise C45RulesError(f"In codes, {shown(strangers[0])} is not a level of {shown(name)}.")
         if self.ordered:
             self._require("ordered", "category")
         if self.valid is not None:

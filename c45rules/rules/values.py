@@ -81,6 +81,13 @@ def missing_codes(codes: Any, what: str) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(map(plain, several(codes, what))))
 
 
+def codes(entries: Any, what: str) -> dict[str, str]:
+    """The level that each code stands for."""
+    if not isinstance(entries, Mapping):
+        raise C45RulesError(f"{what} must give each code its level, as in {{1: male, 2: female}}.")
+    return {as_text(code): as_text(level) for code, level in entries.items()}
+
+
 def several(values: Any, what: str, kind: type = object) -> tuple[Any, ...]:
     """Any collection as a tuple. A set is sorted, so that it is saved the same way each time."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):

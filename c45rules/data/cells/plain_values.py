@@ -1,5 +1,6 @@
 """The cells of a column that can be read in bulk: plain numbers, and typed or ISO dates."""
 
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
@@ -9,6 +10,8 @@ import pyarrow.compute as pc
 
 from c45rules.rules.evaluator import NUMBER, Reader
 
+# The key, in a frame's attrs, of the value labels of each column.
+CODES = "c45rules.codes"
 _NARROW = frozenset({np.float32, np.float16})
 _ISO_FORMAT = "%Y-%m-%d"
 _ISO_MOMENT = r"^[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?Z?)?$"
@@ -97,3 +100,9 @@ def _iso_days(text: pa.Array) -> np.ndarray | None:
 def _days(moments: np.ndarray) -> np.ndarray:
     days = moments.astype("datetime64[D]")
     return np.where(np.isnat(days), np.nan, days.view(np.int64))
+
+
+def as_codes(cells: pd.Series, codes: Mapping[str, str]) -> pd.Series:
+    """A column of value labels as the codes that its file holds."""
+    code_of = {level: code for code, level in codes.items()}
+    return cells.map(lambda level: code_of.get(level, level), na_action="ignore").astype("str")

@@ -15,7 +15,7 @@ import pandas as pd
 
 from c45rules.data.cells.column_map import find_columns
 from c45rules.data.cells.decimal_marks import plain_numbers
-from c45rules.data.cells.plain_values import plain_values, widened
+from c45rules.data.cells.plain_values import CODES, as_codes, plain_values, widened
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.rules.document import input_entry
 from c45rules.rules.evaluator import Censored, Reader, Reading, Unusable, as_text
@@ -92,6 +92,10 @@ def reader_of(declared: Input) -> Reader:
 
 
 def read_column(frame: pd.DataFrame, label: Any, reader: Reader) -> Cells:
+    # Rules that know none of a file's labels were written for its codes.
+    codes = frame.attrs.get(CODES, {}).get(label)
+    if codes and not any(type(reader.read(level)) is int for level in codes.values()):
+        return _read(as_codes(frame[label], codes), reader)
     # A file with decimal commas may spell the level or class 1 as `1,0`.
     is_numeric = reader.type == "number" or (reader.levels and type(reader.levels[0]) is int)
     return _read(widened(plain_numbers(frame, label) if is_numeric else frame[label]), reader)
@@ -104,7 +108,7 @@ def read_classes(
     column = frame[find_columns(frame, [target.name], columns)[target.name]]
     is_boolean = target.type == "boolean"
     entry = {"type": "boolean" if is_boolean else "category", "levels": target.classes}
-    reader = Reader(target.name, entry)
+    reader = Reader(target.name, entry | {"codes": target.codes})
     cells = read_column(frame, column.name, reader)
     position = {label: at for at, label in enumerate(target.classes)}
     classes = np.array([*(position.get(level, NO_CLASS) for level in reader.levels), NO_CLASS])

@@ -12,10 +12,11 @@ from c45rules.data.formats.arff import open_arff
 from c45rules.data.formats.c45_names import SUFFIXES, open_names
 from c45rules.data.formats.delimited import open_delimited
 from c45rules.data.formats.jsonl import open_json_lines
+from c45rules.data.formats.labelled import SIGNATURES, open_labelled
 from c45rules.data.formats.local_file import first_bytes, not_text, plain_file, utf8_file
 from c45rules.data.formats.parquet import open_parquet
 from c45rules.data.formats.source import GIVE_NAMES, Source
-from c45rules.data.formats.xlsx import open_workbook
+from c45rules.data.formats.xlsx import XLS_START, open_workbook
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.settings.data import FileSettings
 
@@ -50,15 +51,13 @@ def opened(data: Any, settings: FileSettings, wanted: Collection[str]) -> Iterat
 def _open(
     path: Path, name: str, stack: ExitStack, settings: FileSettings, wanted: Collection[str]
 ) -> Source:
-    start = first_bytes(path, 4)
-    if start == b"PAR1":
+    if path.is_dir() or (start := first_bytes(path, 32)).startswith(b"PAR1"):
         return open_parquet(path, name)
-    if start == b"PK\x03\x04":
+    if start.startswith((b"PK\x03\x04", XLS_START)):
         return open_workbook(path, name, stack, settings, wanted)
-    if start == b"\xd0\xcf\x11\xe0":
-        raise C45RulesError(
-            f"{name} is an old (.xls) or password-protected workbook. Save it as xlsx or CSV."
-        )
+    for kind, signature in SIGNATURES.items():
+        if re.match(signature, start) or name.lower().endswith(f".{kind}"):
+            return open_labelled(path, name, kind, settings.encoding)
     path, encoding = utf8_file(path, name, stack, settings.encoding)
     given, head = Path(name.removesuffix(".gz")), first_bytes(path, 1 << 16)
     suffix, is_described = given.suffix.lower(), settings.names or settings.header_rows is not None

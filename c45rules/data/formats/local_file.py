@@ -27,7 +27,9 @@ def plain_file(data: Any, name: str, stack: ExitStack) -> Path:
         path = _copy(data, stack)
     elif data == "-" or data == Path("-"):
         path = _copy(getattr(sys.stdin, "buffer", sys.stdin), stack)
-    elif not (path := Path(data).expanduser()).is_file():
+    elif (path := Path(data).expanduser()).is_dir():
+        return path
+    elif not path.is_file():
         path = _copy(stack.enter_context(path.open("rb")), stack)
     if first_bytes(path, 2) != b"\x1f\x8b":
         return path

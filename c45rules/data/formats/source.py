@@ -102,7 +102,8 @@ def refusing_damage(name: str, kind: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # A library lets through whatever its zip and XML readers raise.
-        raise C45RulesError(f"{name} cannot be read as {kind} ({error}). Save it again.") from None
+        why = " ".join(str(error).split())
+        raise C45RulesError(f"{name} cannot be read as {kind} ({why}). Save it again.") from None
 
 
 def unequal_row(where: str, n_cells: int, n_names: int) -> C45RulesError:

@@ -1,4 +1,4 @@
-"""A sheet of an xlsx workbook. Its cells become text, and are then read like those of a CSV."""
+"""A sheet of a workbook. Its cells become text, and are then read like those of a CSV."""
 
 import re
 import warnings
@@ -13,13 +13,18 @@ from typing import Any
 lazy from xml.etree.ElementTree import iterparse
 
 lazy import openpyxl
+lazy import python_calamine as calamine
+lazy from openpyxl.worksheet.cell_range import CellRange
 
 from c45rules.data.formats.header import ROWS_TO_JUDGE, Row, find_header, reach
+from c45rules.data.formats.local_file import first_bytes
 from c45rules.data.formats.source import Source, from_records, refusing_damage, unequal_row
 from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.rules.evaluator import as_text
 from c45rules.settings.data import FileSettings
 
-_KIND = "an xlsx workbook"
+XLS_START = b"\xd0\xcf\x11\xe0"
+_KIND = "a workbook"
 _may_have_layout = re.compile(rb"mergeCell|hidden=.[1t]|[<:]f[\s>/]").search
 # A number format with a % that is not quoted, escaped or mere padding shows 0.47 as 47%.
 _is_percentage = re.compile(r'(?:"[^"]*"|[\\_*].|[^"\\_*%])*%').match
@@ -32,10 +37,19 @@ def open_workbook(
     with refusing_damage(name, _KIND), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They concern looks, and not values.
         file = stack.enter_context(path.open("rb"))
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-    sheets = {each.title: each for each in book.worksheets}
+        # calamine is quicker, but knows nothing of number formats, formulas and hidden rows.
+        start = first_bytes(path, 100)
+        if start.startswith(XLS_START) or b"opendocument" in start or name.endswith(".ods"):
+            book = calamine.load_workbook(file)
+            sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+            shown = calamine.SheetVisibleEnum.Visible
+            visible = [each.name for each in book.sheets_metadata if each.visible == shown]
+        else:
+            worksheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            sheets = {each.title: each for each in worksheets}
+            visible = [each.title for each in worksheets if each.sheet_state == "visible"]
     if (sheet := settings.sheet) is None:
-        sheet = _likeliest(sheets, name, set(wanted))
+        sheet = _likeliest({title: sheets[title] for title in visible}, name, set(wanted))
     elif (sheet := str(sheet)) not in sheets:
         raise C45RulesError(
             f"{name} has no sheet {sheet!r}, only {', '.join(map(repr, sheets))}."
@@ -69,6 +83,11 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
     merged: dict[int, list[Any]] = {}
     unsaved: dict[int, int] = {}
     row = n_hidden = 0
+    if isinstance(sheet, calamine.CalamineSheet):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            cells = CellRange(None, left + 1, top + 1, right + 1, bottom + 1)
+            merged.setdefault(cells.min_row, []).append(cells)
+        return merged, unsaved, n_hidden
     # XlsxWriter saves 0 for every formula, and asks whoever opens the file to calculate them.
     archive = sheet.parent._archive
     books = [archive.read(part) for part in archive.namelist() if part.endswith("workbook.xml")]
@@ -81,7 +100,7 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
         xml.seek(0)
         for _, element in iterparse(xml):
             if element.tag.endswith("}mergeCell"):
-                cells = openpyxl.worksheet.cell_range.CellRange(element.get("ref"))
+                cells = CellRange(element.get("ref"))
                 merged.setdefault(cells.min_row, []).append(cells)
             elif element.tag.endswith("}row"):
                 if (row := int(float(element.get("r", row + 1)))) > header_row:
@@ -103,10 +122,10 @@ def _unsaved_formulas(row: Any, placeholders: Collection[str | None]) -> Iterato
 
 
 def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
-    visible = {t: _sample(s, name) for t, s in sheets.items() if s.sheet_state == "visible"}
+    visible = {t: _sample(s, name) for t, s in sheets.items()}
     # A sheet of notes has a single column.
     found = {
-        title: (len(wanted & texts), len(rows[0][1]) > 1)
+        title: (len(wanted & _header_texts(rows)), len(wanted & texts), len(rows[0][1]) > 1)
         for title, rows in visible.items()
         if (texts := {cell.strip() for _, cells in rows for cell in cells} - {""})
     }
@@ -118,6 +137,12 @@ def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
         message = f"Only sheet {best[0]!r} of {name} is read, and not {others}."
         warnings.warn(message, Notice, stacklevel=2)
     return best[0]
+
+
+def _header_texts(rows: list[Row]) -> set[str]:
+    """The first row that is mostly filled. A codebook has the same names, but down a column."""
+    filled = (cells for _, cells in rows if 2 * sum(map(bool, cells)) > len(cells))
+    return {cell.strip() for cell in next(filled, ())}
 
 
 def _sample(sheet: Any, name: str) -> list[Row]:
@@ -144,6 +169,11 @@ def _records(
 
 
 def _rows(sheet: Any, name: str) -> Iterator[Row]:
+    if isinstance(sheet, calamine.CalamineSheet):
+        margin = [""] * (sheet.start or (0, 0))[1]
+        for number, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+            yield number, margin + list(map(as_text, values))
+        return
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
     with refusing_damage(name, _KIND):
         for number, cells in enumerate(sheet.iter_rows(), 1):

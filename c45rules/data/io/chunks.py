@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from c45rules import progress
 from c45rules.data.cells.decimal_marks import DECIMAL, MARKS, find_marks, needs_mark, with_decimal
+from c45rules.data.cells.plain_values import CODES
 from c45rules.data.formats.dispatch import is_file, opened
 from c45rules.data.formats.header import unnamed
 from c45rules.data.formats.source import Source
@@ -55,6 +56,7 @@ def read_whole(
 
 def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.DataFrame]:
     marks: dict[str, str | None] = {}
+    codes = {name: each.codes for name, each in source.declared.items() if each.codes}
     n_rows = 0
     for table in source.tables():
         if columns and set(columns) <= set(table.column_names):
@@ -65,7 +67,7 @@ def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.Data
             marks |= find_marks(source.tables(), table.column_names, source.separator)
         chunk = from_arrow(table)
         chunk.index = pd.RangeIndex(n_rows, n_rows := n_rows + len(chunk))
-        chunk.attrs = {DECIMAL: ".", MARKS: marks} if source.untyped else {}
+        chunk.attrs = {DECIMAL: ".", MARKS: marks} if source.untyped else {CODES: codes}
         yield chunk
 
 
@@ -74,7 +76,7 @@ def _joined(source: Source) -> pd.DataFrame:
     for table in source.tables():
         tables.append(table)
         progress.report("Reading rows", n_rows := n_rows + len(table))
-    table = pa.concat_tables(tables)
+    table = pa.concat_tables(tables, promote_options="default")
     nameless = [name for at, name in enumerate(table.column_names) if name == unnamed(at)]
     table = table.drop_columns([name for name in nameless if table[name].null_count == n_rows])
     _refuse_second_header(table, source)

@@ -26,10 +26,14 @@ class Declared:
     valid: tuple[Any, Any] | None = None
     missing_codes: tuple[Any, ...] = ()
     date_format: str | None = None
+    description: str | None = None
+    codes: Mapping[str, Any] = frozendict()
 
     def input(self, name: str, **found: Any) -> Input:
         """The input that these declarations and what was `found` in the cells describe."""
-        return Input(name, **vars(self) | found)
+        levels = found.get("levels", self.levels)
+        codes = {code: level for code, level in self.codes.items() if level in levels}
+        return Input(name, **vars(self) | found | {"codes": codes})
 
 
 def declarations(

@@ -240,8 +240,8 @@ def test_a_mark_that_could_be_either_is_asked_about(tmp_path):
         ("t.csv", 'x,y\n"p,a\nq,b\n"r,a\n', "line 2: the row cannot be split"),
         ("t.csv", b"\x00\x81\x8d\xff\x00" * 9, "not text"),
         ("t.csv.gz", gzip.compress(b"x,y\n1,a\n" * 99)[:-12], "damaged gzip"),
-        ("t.xlsx", b"PK\x03\x04 and no more", "cannot be read as an xlsx"),
-        ("t.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
+        ("t.xlsx", b"PK\x03\x04 and no more", "cannot be read as a workbook"),
+        ("t.xls", b"\xd0\xcf\x11\xe0", "cannot be read as a workbook"),
         ("t.parquet", b"PAR1 and no more", "cannot be read as Parquet"),
         ("t.jsonl", '{"x": 1, "y": "a"}\n{"x": 1,\n', "line 2"),
         ("t.jsonl", '{"x": 1, "x": 2}', "the key 'x' is repeated"),
@@ -258,7 +258,7 @@ def test_a_misspelt_file_name_gets_a_suggestion(tmp_path):
     written(tmp_path, CLEAN, "heart.csv")
     with pytest.raises(C45RulesError, match=r"Did you mean 'heart\.csv'"):
         load(tmp_path / "haert.csv")
-    with pytest.raises(C45RulesError, match="Cannot read"):
+    with pytest.raises(C45RulesError, match="cannot be read as Parquet"):
         load(tmp_path)
 
 
