@@ -32,8 +32,8 @@ class Declared:
     def input(self, name: str, **found: Any) -> Input:
         """The input that these declarations and what was `found` in the cells describe."""
         levels = found.get("levels", self.levels)
-        codes = {code: level for code, level in self.codes.items() if level in levels}
-        return Input(name, **vars(self) | found | {"codes": codes})
+        found["codes"] = {code: level for code, level in self.codes.items() if level in levels}
+        return Input(name, **vars(self) | found)
 
 
 def declarations(
