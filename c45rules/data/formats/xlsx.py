@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime, time
 from decimal import Decimal
 from functools import partial
@@ -84,9 +84,10 @@ def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int
     unsaved: dict[int, int] = {}
     row = n_hidden = 0
     if isinstance(sheet, calamine.CalamineSheet):
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-            cells = CellRange(None, left + 1, top + 1, right + 1, bottom + 1)
-            merged.setdefault(cells.min_row, []).append(cells)
+        with suppress(calamine.MergedCellsNotSupported):  # It cannot tell those of an ods file.
+            for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+                cells = CellRange(None, left + 1, top + 1, right + 1, bottom + 1)
+                merged.setdefault(cells.min_row, []).append(cells)
         return merged, unsaved, n_hidden
     # XlsxWriter saves 0 for every formula, and asks whoever opens the file to calculate them.
     archive = sheet.parent._archive

@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -62,3 +64,14 @@ def test_a_truncated_file_is_refused(tmp_path, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 1])
     with pytest.raises(C45RulesError, match="cannot be read"):
         c45rules.read_table(path)
+
+
+def test_an_ods_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = f"<table:table-row>{cell * 2}</table:table-row>"
+    sheet = f'<table:table table:name="a">{row * 3}</table:table>'.format("x", "y", 3, "a", 5, "b")
+    with ZipFile(path := tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<m/>")
+        book.writestr("content.xml", sheet)
+    assert c45rules.read_table(path).to_dict("list") == {"x": [3, 5], "y": ["a", "b"]}
