@@ -41,9 +41,12 @@ def level_tables(reader: Reader) -> dict[Form, dict[Any, Any]]:
     return {form: table for form, table in checked.items() if table}
 
 
-def _text_tables(reader: Reader) -> dict[Form, dict[str, str]]:
+def _text_tables(reader: Reader) -> dict[Form, dict[Any, str]]:
     alike = Counter(folded(level) for level in reader.levels)
-    tables: dict[Form, dict[str, str]] = {"text": {}, "trimmed": {}, "word": {}}
+    tables: dict[Form, dict[Any, str]] = {"text": {}, "trimmed": {}, "word": {}, "number": {}}
+    for code, level in reader.coded.items():
+        is_number = code.removeprefix("-").replace(".", "", 1).isdecimal()
+        tables["number" if is_number else "trimmed"][float(code) if is_number else code] = level
     for level in reader.levels:
         trimmed = level.strip()
         if alike[folded(level)] == 1:

@@ -147,7 +147,7 @@ class Reader:
         self.missing_words = {folded(as_text(code)) for code in codes}
         self.missing_numbers = set(map(self._code_number, codes)) - {None}
         self._exact = {level: None if level in codes else at for level, at in self.index.items()}
-        self._coded = declared.get("codes", {})
+        self.coded = declared.get("codes", {})
         self._alike: dict[str | float, list[int]] = {}
         for level, at in self.index.items():
             if isinstance(level, str):
@@ -191,7 +191,7 @@ class Reader:
             return self._exact[text]
         if word in self.missing_words or number in self.missing_numbers:
             return None
-        if (level := self._coded.get(text.strip(), self._coded.get(as_text(number)))) is not None:
+        if (level := self.coded.get(text.strip(), self.coded.get(as_text(number)))) is not None:
             return self._exact.get(level)
         if word in self._alike:
             return self._read_alike(text, self._alike[word])

@@ -1,8 +1,10 @@
 """SPSS, Stata and SAS files. Value labels become levels, and declared missing values null."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,10 @@ SIGNATURES = {
 }
 # Chunks are large, since the library passes over all earlier rows to reach each one.
 _CELLS_IN_CHUNK = 20_000_000
+_means_no_answer = re.compile(
+    r"(?i)\b(refus|declin|missing|unknown|no answer|n/?a\b|dk\b|don.?t know|"
+    r"not (know|app|ask|answer|ascertain|avail|done|measur|record|stated))"
+).search
 
 
 def open_labelled(path: Path, name: str, kind: str, encoding: str | None) -> Source:
@@ -41,7 +47,8 @@ def open_labelled(path: Path, name: str, kind: str, encoding: str | None) -> Sou
             labels = {n: sets.get((f or "").rstrip("0123456789."), {}) for n, f in forms.items()}
         size = _CELLS_IN_CHUNK // meta.number_columns
         first = read(row_limit=size)[0]
-    declared = {each: _declared(first[each], labels.get(each, {}), meta) for each in first}
+        unmasked = read(row_limit=10_000, user_missing=True)[0] if meta.missing_ranges else first
+    declared = {n: _declared(first[n], unmasked[n], labels.get(n, {}), meta) for n in first}
 
     def tables() -> Iterator[pa.Table]:
         with refusing():
@@ -55,26 +62,33 @@ def open_labelled(path: Path, name: str, kind: str, encoding: str | None) -> Sou
     return Source(tables, declared=declared)
 
 
-def _declared(cells: pd.Series, labels: dict[Any, str], meta: Any) -> Declared:
-    ranges = [(each["lo"], each["hi"]) for each in meta.missing_ranges.get(cells.name, ())]
-    missing = [c for c in (*sum(ranges, ()), *labels) if any(a <= c <= b for a, b in ranges)]
-    # Among numbers, a code that is a letter is one of Stata's or SAS's missing values.
+def _declared(cells: pd.Series, unmasked: pd.Series, labels: dict[Any, str], meta: Any) -> Declared:
     is_text = meta.readstat_variable_types[cells.name] == "string"
+    ranges = [(each["lo"], each["hi"]) for each in meta.missing_ranges.get(cells.name, ())]
+    ranges = [ends for ends in ranges if isinstance(ends[0], str | int | float)]  # Not of dates.
+    # A rule file lists codes, so a range becomes those that are known to be in use.
+    known = (*sum(ranges, ()), *labels, *(unmasked.dropna().unique().tolist() if ranges else ()))
+    missing = [c for c in known if c not in (-inf, inf) and any(a <= c <= b for a, b in ranges)]
+    # Among numbers, a code that is a letter is one of Stata's or SAS's missing values.
     kept = sorted(c for c in labels if c not in missing and (is_text or as_number(c) == c))
-    seen = cells.dropna().unique() if kept else ()
+    seen = set(cells.dropna().unique() if kept else ())
+    unanswered = [code for code in kept if _means_no_answer(labels[code])]
     # A measurement may have a label or two, such as those at the ends of a scale.
-    if not is_text and len(seen) > 2 * len(set(kept).intersection(seen)):
-        kept = []
+    if not is_text and len(seen - {*kept}) >= max(1, len(seen & {*kept} - {*unanswered})):
+        kept, missing = [], missing + unanswered
+    codes = {as_text(code): labels[code].strip() or as_text(code) for code in kept}
     return Declared(
         missing_codes=tuple(dict.fromkeys(missing)),
         description=meta.column_names_to_labels.get(cells.name) or None,
-        codes={as_text(code): labels[code].strip() or as_text(code) for code in kept},
+        # A label that spells another code would be mistaken for it in a table of codes.
+        codes={c: f"{to} (code {c})" if to != c and to in codes else to for c, to in codes.items()},
     )
 
 
 def _cells(cells: pd.Series, declared: Declared, meta: Any) -> pa.Array:
     is_text = meta.readstat_variable_types[cells.name] == "string"
     if not declared.codes:
+        cells = cells.mask(cells.isin(declared.missing_codes)) if declared.missing_codes else cells
         return pa.array(cells, pa.large_string() if is_text else None, from_pandas=True)
     places, seen = pd.factorize(cells.mask(cells == ""), sort=True)
     # A code that has no label is its own level.

@@ -57,6 +57,9 @@ def declarations(
             said = understand(value, f"{setting} for {name!r}")
             if said.get("type", "category") != "category":
                 said |= {"levels": (), "ordered": False}
+            if codes := said.get("missing_codes"):  # A code that has a label is read as that label.
+                labels = filter(None, map(declared[name].codes.get, map(as_text, codes)))
+                said["missing_codes"] = (*codes, *labels)
             declared[name] = replace(declared[name], **said)
     return declared
 

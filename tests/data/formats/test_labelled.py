@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+from datetime import date
 from zipfile import ZipFile
 
 import numpy as np
@@ -6,6 +9,7 @@ import pyreadstat
 import pytest
 
 import c45rules
+from c45rules.cli.app import run
 from c45rules.data.formats import labelled
 from c45rules.errors import C45RulesError
 
@@ -75,3 +79,65 @@ def test_an_ods_sheet(tmp_path):
         book.writestr("META-INF/manifest.xml", "<m/>")
         book.writestr("content.xml", sheet)
     assert c45rules.read_table(path).to_dict("list") == {"x": [3, 5], "y": ["a", "b"]}
+
+
+def with_x(tmp_path, values, **more):
+    """An SPSS file in which the first of the values, and only that, is ill."""
+    frame = pd.DataFrame({"x": values * 20, "ill": [v == values[0] for v in values] * 20})
+    pyreadstat.write_sav(frame.astype({"ill": float}), path := tmp_path / "x.sav", **more)
+    return path
+
+
+@pytest.mark.parametrize("labels", [{99: "Refused"}, {0: "none", 99: "Don't know"}])
+def test_no_answer_is_not_a_measurement(tmp_path, labels):
+    path = with_x(tmp_path, [2, 1, 0, 99], variable_value_labels={"x": labels})
+    assert c45rules.read_table(path).x.max() == 2
+    assert c45rules.learn(path, "ill").decide({"x": 99}).label is None
+
+
+def test_the_codes_of_a_missing_range_stay_missing(tmp_path):
+    path = with_x(tmp_path, [1, 2, 3, -8], missing_ranges={"x": [{"lo": -np.inf, "hi": -1}]})
+    assert set(c45rules.learn(path, "ill").inputs[0].missing_codes) == {-8, -1}
+
+
+def test_a_date_with_a_labelled_missing_value(tmp_path):
+    more = {"missing_ranges": {"x": [0]}, "variable_value_labels": {"x": {0: "never"}}}
+    seconds = (date(2020, 1, 31) - date(1582, 10, 14)).days * 86400
+    path = with_x(tmp_path, [seconds, 0], variable_format={"x": "DATE11"}, **more)
+    assert c45rules.read_table(path).x.dropna().tolist() == [pd.Timestamp("2020-01-31")] * 20
+
+
+def test_labels_that_spell_other_codes(tmp_path):
+    path = with_x(tmp_path, [2, 1, 3], variable_value_labels={"x": {1: "0", 2: "1", 3: "2+"}})
+    rules = c45rules.learn(path, "ill")
+    assert [rules.decide({"x": code}).label for code in (1, 2, 3)] == [False, True, False]
+
+
+def test_a_missing_code_may_be_one_that_has_a_label(tmp_path):
+    table = c45rules.read_table(saved(tmp_path / "t.sav"), missing_codes={"pain": [2]})
+    assert table.pain.isna().tolist() == (CODED.pain == 2).tolist()
+
+
+def test_ordinal_labels_keep_their_coded_order(tmp_path):
+    labels = {"x": {2: "mild", 10: "bad", 1: "none"}}
+    more = {"variable_value_labels": labels, "variable_measure": {"x": "ordinal"}}
+    x = c45rules.learn(with_x(tmp_path, [10, 2, 1], **more), "ill").inputs[0]
+    assert (x.levels, x.ordered) == (("none", "mild", "bad"), True)
+
+
+def test_lettered_missing_values(tmp_path):
+    more = {"missing_user_values": {"x": ["a"]}, "variable_value_labels": {"x": {1: "y", "a": "?"}}}
+    pyreadstat.write_dta(pd.DataFrame({"x": [1, "a", 1]}), path := tmp_path / "t.dta", **more)
+    assert c45rules.read_table(path).x.isna().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize("codes", [[3, 1, 2], ["C", "A", "B"]])
+def test_sql_decides_a_table_of_codes(tmp_path, codes):
+    labels = {"x": dict(zip(codes, ["severe", "none", "mild"], strict=True))}
+    c45rules.learn(with_x(tmp_path, codes, variable_value_labels=labels), "ill").save(
+        rules := tmp_path / "r.yaml"
+    )
+    assert run(["export", str(rules), "-o", str(query := tmp_path / "r.sql")]) == 0
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.DataFrame({"x": codes}).to_sql("data", database)
+        assert pd.read_sql(query.read_text(), database).label.tolist() == [1, 0, 0]
