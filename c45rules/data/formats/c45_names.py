@@ -60,7 +60,11 @@ def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: 
     check_names(names, names_file)
     ignored = {name for name, kind in declared.items() if kind is None}
     for selection in selections:
-        ignored |= _left_out(selection, names, names_file) - {target, WEIGHT}
+        for name in sorted((listed := set(selection.items)).difference(names)):
+            problem = f"there is no attribute {name!r}.{suggestion(name, names)}"
+            raise C45RulesError(f"{names_file}, line {selection.line}: {problem}")
+        left_out = listed if selection.name == "attributes excluded" else set(names) - listed
+        ignored |= left_out - {target, WEIGHT}
     return from_records(
         names,
         partial(_cases, cases_path, cases_file, len(names)),
@@ -94,35 +98,26 @@ def _declare(entry: _Entry, file: str) -> Declared | None:
     return _TYPES[first]
 
 
-def _left_out(selection: _Entry, names: list[str], file: str) -> set[str]:
-    listed = set(selection.items)
-    for name in sorted(listed.difference(names)):
-        problem = f"there is no attribute {name!r}.{suggestion(name, names)}"
-        raise C45RulesError(f"{file}, line {selection.line}: {problem}")
-    return listed if selection.name == "attributes excluded" else set(names) - listed
-
-
 def _refusal(file: str, entry: _Entry, problem: str) -> C45RulesError:
     return C45RulesError(f"{file}, line {entry.line}: {problem}. {_IF_PROSE}")
 
 
 def _entries(path: Path, file: str) -> Iterator[_Entry]:
     entry = None
-    for line, text in _lines(path):
-        for item, end in _items(text, _NAMES_ITEM):
-            entry = entry or _Entry(line, None, [])
-            if end == ":" and (entry.name is not None or entry.items):
-                raise _refusal(file, entry, f"{_NO_DECLARATION}, with one colon")
-            if end == ":":
-                entry = entry._replace(name=item)
-                continue
-            if entry.name and not entry.items and re.match(r"[^|]*:=", text):
-                problem = f"{entry.name!r} is defined by a formula, which is not supported"
-                raise _refusal(file, entry, f"{problem}. Add it to the data as a column")
-            entry.items.append(item)
-            if end != ",":
-                yield entry
-                entry = None
+    for line, text, item, end in _items(path, _NAMES_ITEM):
+        entry = entry or _Entry(line, None, [])
+        if end == ":" and (entry.name is not None or entry.items):
+            raise _refusal(file, entry, f"{_NO_DECLARATION}, with one colon")
+        if end == ":":
+            entry = entry._replace(name=item)
+            continue
+        if entry.name and not entry.items and re.match(r"[^|]*:=", text):
+            problem = f"{entry.name!r} is defined by a formula, which is not supported"
+            raise _refusal(file, entry, f"{problem}. Add it to the data as a column")
+        entry.items.append(item)
+        if end != ",":
+            yield entry
+            entry = None
     if entry:
         yield entry
 
@@ -130,28 +125,23 @@ def _entries(path: Path, file: str) -> Iterator[_Entry]:
 def _cases(path: Path, file: str, width: int) -> Iterator[Record]:
     cells: list[str | None] = []
     start = 0
-    for line, text in _lines(path):
-        for item, end in _items(text, _CASE_ITEM):
-            start = start if cells else line
-            cells.append(None if item == "?" else item)
-            # After a comma, a row may go on to the next line.
-            if end != ",":
-                if len(cells) != width:
-                    raise unequal_row(f"{file}, line {start}", len(cells), width)
-                yield start, cells
-                cells = []
+    for line, _, item, end in _items(path, _CASE_ITEM):
+        start = start if cells else line
+        cells.append(None if item == "?" else item)
+        # After a comma, a row may go on to the next line.
+        if end != ",":
+            if len(cells) != width:
+                raise unequal_row(f"{file}, line {start}", len(cells), width)
+            yield start, cells
+            cells = []
     if cells:
         raise unequal_row(f"{file}, line {start}", len(cells), width)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _items(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[int, str, str, str]]:
+    """Each item, after the number and text of its line, and before the mark that ends it."""
     with path.open(encoding="utf-8") as file:
-        yield from enumerate((text.rstrip("\n") for text in file), 1)
-
-
-def _items(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str]]:
-    """The items of a line, each with the mark that ends it."""
-    for item, end in pattern.findall(text):
-        item = " ".join(item.split())
-        if item or end in (",", ":"):
-            yield re.sub(r"\\(.)", r"\1", item) if "\\" in item else item, end
+        for line, text in enumerate(file, 1):
+            for item, end in pattern.findall(text.rstrip("\n")):
+                if (item := " ".join(item.split())) or end in (",", ":"):
+                    yield line, text, re.sub(r"\\(.)", r"\1", item) if "\\" in item else item, end

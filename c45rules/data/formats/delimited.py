@@ -50,10 +50,9 @@ def open_delimited(
     with path.open(encoding="utf-8", newline="") as file:
         lines = file.readlines(_CHARACTERS_TO_JUDGE)[:_LINES_TO_JUDGE]
     samples = {separator: _sample(lines, separator) for separator in _SEPARATORS}
-    separator = max(samples, key=lambda each: _fit(samples[each]))
+    best = max(samples, key=lambda each: _fit(samples[each]))
+    separator = best if _fit(samples[best]) else ","
     rows = samples[separator]
-    if not _fit(rows):
-        separator, rows = ",", samples[","]
     if not rows and lines:
         # Not even the first row could be split, and the strict reader says why.
         list(_rows(lines, separator, name))

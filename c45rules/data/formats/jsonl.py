@@ -18,7 +18,8 @@ def open_json_lines(path: Path, name: str) -> Source:
 
     def records() -> Iterator[Record]:
         for line, row in _objects(path, name):
-            yield line, [_text(row.get(key)) for key in keys]
+            values = map(row.get, keys)
+            yield line, [v if v is None or isinstance(v, str) else json.dumps(v) for v in values]
 
     return from_records(keys, records)
 
@@ -48,7 +49,3 @@ def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = next(key for key, _ in pairs if row.pop(key, row) is row)
         raise ValueError(f"the key {repeated!r} is repeated")
     return row
-
-
-def _text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value)

@@ -21,7 +21,7 @@ SIGNATURES = {
     "sav": rb"\$FL[23]",
     "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
-    "xport": rb"HEADER RECORD\*{7}LIB",
+    "xport": rb"HEADER RECORD\*{7}LIB|\*\*COMPRESSED\*\*",  # The second is refused.
 }
 # Chunks are large, since the library passes over all earlier rows to reach each one.
 _CELLS_IN_CHUNK = 20_000_000

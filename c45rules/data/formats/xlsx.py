@@ -186,15 +186,9 @@ def _resized(cells: list[str], width: int) -> list[str]:
 
 
 def _text(cell: Any) -> str:
-    if type(value := cell.value) in (int, float) and _is_percentage(_number_format(cell)):
-        return f"{Decimal(str(value)).scaleb(2):f}%"
+    with suppress(IndexError):  # Some programs refer to styles that they never wrote.
+        if type(value := cell.value) in (int, float) and _is_percentage(cell.number_format):
+            return f"{Decimal(str(value)).scaleb(2):f}%"
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     return "" if value is None else str(value)
-
-
-def _number_format(cell: Any) -> str:
-    try:
-        return cell.number_format
-    except IndexError:  # Some programs refer to styles that they never wrote.
-        return ""
