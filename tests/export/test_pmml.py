@@ -127,3 +127,10 @@ def test_error_values_and_no_break_spaces_agree_with_decide(run):
     listed = [(2, [("x", "missing", True)]), (1, [("x", "in", ("very ill", "quite\u00a0well"))])]
     cells = ["Very\u00a0ill", "quite well", "well", "#DIV/0!", "#NULL!", r"\N", "other"]
     check(run, build(inputs, listed, 0), [{"x": cell} for cell in cells])
+
+
+def test_codes_stand_for_their_levels(run):
+    codes = {"1": "none", "2": "mild", "S": "severe"}
+    pain = Input("pain", "category", ("none", "mild", "severe"), codes=codes)
+    rules = build([pain], [("a", [("pain", "in", ("mild", "severe"))])], "b")
+    check(run, rules, [{"pain": cell} for cell in (1, 2, 2.0, "2", "S", "mild", 7)])

@@ -26,9 +26,9 @@ SIGNATURES = {
 # Chunks are large, since the library passes over all earlier rows to reach each one.
 _CELLS_IN_CHUNK = 20_000_000
 _means_no_answer = re.compile(
-    r"(?i)\b(refus|declin|missing|unknown|no answer|n/?a\b|dk\b|don.?t know|"
+    r"(?i)[\W\d]*(refus|declined|missing|unknown|no answer|n/?a\b|dk\b|do(n.?t| not) know|"
     r"not (know|app|ask|answer|ascertain|avail|done|measur|record|stated))"
-).search
+).match
 
 
 def open_labelled(path: Path, name: str, kind: str, encoding: str | None) -> Source:

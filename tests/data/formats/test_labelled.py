@@ -1,6 +1,7 @@
 import sqlite3
 from contextlib import closing
 from datetime import date
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import numpy as np
@@ -22,6 +23,19 @@ CODED["seen"] = (pd.Timestamp("2020-01-01") + pd.to_timedelta(CODED.index % 7, "
 WORDS = CODED.assign(**{name: CODED[name].map(labels) for name, labels in LABELS.items()})
 
 
+def logic(rules):
+    """Each rule's tests, whatever the order of the levels in them."""
+    return [
+        (group.then, {(c.input, c.test, _unordered(c.value)) for c in rule.when})
+        for group in rules.groups
+        for rule in group.rules
+    ]
+
+
+def _unordered(value):
+    return frozenset(value) if isinstance(value, tuple) else value
+
+
 def saved(path):
     more = {"variable_value_labels": LABELS | {"age": {20: "20 or less"}}}
     more["column_labels"] = {"pain": "Pain at rest"}
@@ -33,6 +47,10 @@ def saved(path):
             pyreadstat.write_dta(CODED, path, **more)
         case ".xpt":
             pyreadstat.write_xport(WORDS, path)
+        case ".csv":
+            WORDS.to_csv(path, index=False)
+        case ".jsonl":
+            WORDS.astype({"seen": str}).to_json(path, orient="records", lines=True)
         case ".xlsx":
             with pd.ExcelWriter(path) as book:
                 pd.DataFrame({"variable": ["ill"], "meaning": ["Outcome"]}).to_excel(book)
@@ -42,12 +60,15 @@ def saved(path):
     return path
 
 
-@pytest.mark.parametrize("name", ["t.sav", "t.zsav", "t.dta", "t.xpt", "t.xlsx", "folder"])
+@pytest.mark.parametrize(
+    "name", ["t.sav", "t.zsav", "t.dta", "t.xpt", "t.xlsx", "t.csv", "t.jsonl", "folder"]
+)
 def test_every_format_gives_the_same_answers(tmp_path, monkeypatch, name):
     monkeypatch.setattr(labelled, "_CELLS_IN_CHUNK", 400)
     path, expected = saved(tmp_path / name), c45rules.learn(WORDS, "ill")
     answers = expected.decide_table(WORDS).label.tolist()
     assert c45rules.learn(path, "ill").decide_table(WORDS).label.tolist() == answers
+    assert logic(c45rules.learn(path, "ill")) == logic(expected)
     assert expected.decide_table(path).label.tolist() == answers
 
 
@@ -88,10 +109,10 @@ def with_x(tmp_path, values, **more):
     return path
 
 
-@pytest.mark.parametrize("labels", [{99: "Refused"}, {0: "none", 99: "Don't know"}])
+@pytest.mark.parametrize("labels", [{99: "Refused"}, {0: "No missing teeth", 99: "Don't know"}])
 def test_no_answer_is_not_a_measurement(tmp_path, labels):
     path = with_x(tmp_path, [2, 1, 0, 99], variable_value_labels={"x": labels})
-    assert c45rules.read_table(path).x.max() == 2
+    assert set(c45rules.read_table(path).x.dropna()) == {0, 1, 2}
     assert c45rules.learn(path, "ill").decide({"x": 99}).label is None
 
 
@@ -141,3 +162,12 @@ def test_sql_decides_a_table_of_codes(tmp_path, codes):
     with closing(sqlite3.connect(":memory:")) as database:
         pd.DataFrame({"x": codes}).to_sql("data", database)
         assert pd.read_sql(query.read_text(), database).label.tolist() == [1, 0, 0]
+
+
+def test_labels_come_from_a_sas_catalogue(tmp_path, monkeypatch):
+    # No library writes a catalogue, so only the reading of its bytes is replaced.
+    catalogue = SimpleNamespace(value_labels={"PAINF": LABELS["pain"] | {"A": "not asked"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_, **__: (None, catalogue))
+    (tmp_path / "formats.sas7bcat").touch()
+    pyreadstat.write_xport(CODED, path := tmp_path / "t.xpt", variable_format={"pain": "PAINF8."})
+    assert c45rules.read_table(path).pain.tolist() == WORDS.pain.tolist()
