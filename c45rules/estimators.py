@@ -24,6 +24,7 @@ from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
 from c45rules.settings.trees import BoostSettings, ForestSettings, TreeSettings
 from c45rules.trees.ensemble import Ensemble
+from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.learners.boost import fit_boosted
 from c45rules.trees.learners.dispatch import fit_tree
 from c45rules.trees.learners.forest import fit_forest
@@ -110,31 +111,24 @@ class RuleClassifier(_Classifier, LearnSettings):
 
 class _OfTrees(_Classifier):
     @property
-    @abstractmethod
-    def _model(self) -> Tree | Ensemble: ...
-
-    @property
     def feature_importances_(self) -> np.ndarray:
         """For each column of `X`, its share of the fall in Gini impurity."""
         check_is_fitted(self)
-        shares = pd.Series(self._model.importances, [each.name for each in self._model.columns])
+        model = as_model(self)
+        shares = pd.Series(model.importances, [each.name for each in model.columns])
         shares = shares.groupby(level=0).sum()
         return shares.reindex(self._column_names, fill_value=0).to_numpy(float, copy=True)
 
     def _class_indices(self, frame: pd.DataFrame) -> np.ndarray:
-        return self._model.class_indices(frame)
+        return as_model(self).class_indices(frame)
 
     def _probabilities(self, frame: pd.DataFrame) -> np.ndarray:
-        return self._model.probabilities(frame)
+        return as_model(self).probabilities(frame)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TreeClassifier(_OfTrees, TreeSettings, ReadSettings):
     """One decision tree, by any `algorithm`. `tree_` prints, and has `n_nodes` and `n_leaves`."""
-
-    @property
-    def _model(self) -> Tree:
-        return self.tree_
 
     def _learn(self, table: Table, settings: TreeSettings) -> None:
         self.tree_ = fit_tree(table, settings)
@@ -146,10 +140,6 @@ class _OfEnsemble(_OfTrees):
     @property
     def trees_(self) -> tuple[Tree, ...]:
         return self.ensemble_.trees
-
-    @property
-    def _model(self) -> Ensemble:
-        return self.ensemble_
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

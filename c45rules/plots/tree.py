@@ -96,7 +96,8 @@ def _boxes(tree: Tree, max_leaves: int) -> _Box:
             continue
         children, declared = tree.children(node), tree.columns[tree.nodes.column[node]].input
         box.text, box.style = shortened(value_words(declared.name), 40), {}
-        box.text += "" if np.isnan(tree.p_values[node]) else f"\np = {tree.p_values[node]:.2g}"
+        if not np.isnan(p_value := tree.nodes.p_value[node]):
+            box.text += f"\np = {p_value:.2g}"
         # One test with a great many branches must leave lines for the tests below it.
         n_lines = len(children) if len(children) <= lines_left + 1 else max(lines_left // 2, 2)
         n_hidden = len(children) - n_lines + 1 if n_lines < len(children) else 0

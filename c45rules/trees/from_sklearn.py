@@ -106,9 +106,7 @@ def _imported(
     columns += [MissingIndicator.of(each.name) for each in columns if exact]
     encoding, grown = encode(columns, grown, observed=True)
     costs = cost_matrix(target, None)
-    return tuple(
-        Tree(target, encoding, costs, nodes, np.full(len(nodes.column), np.nan)) for nodes in grown
-    )
+    return tuple(Tree(target, encoding, costs, nodes) for nodes in grown)
 
 
 def _nodes(tree: Any, cut: np.ndarray, exact: bool) -> Nodes:
@@ -128,6 +126,7 @@ def _nodes(tree: Any, cut: np.ndarray, exact: bool) -> Nodes:
         route_stop=2 * (cut[order] == BY_LEVELS).astype(CODE),
         label=shares.argmax(axis=1).astype(CODE),
         class_weights=shares * tree.weighted_n_node_samples[order, None],
+        p_value=np.full(len(order), np.nan),
         route_level=np.arange(2, dtype=CODE),
         route_branch=np.arange(2, dtype=CODE),
     )

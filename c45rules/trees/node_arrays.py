@@ -7,13 +7,14 @@ import numpy as np
 from c45rules.jit import kernel
 from c45rules.trees.nodes import LEAF, Nodes, total_of
 
-TEST_FIELDS = ("column", "cut", "first_child", "n_children", "route_start", "route_stop")
+TEST_FIELDS = ("column", "cut", "first_child", "n_children", "route_start", "route_stop", "p_value")
 
 
 def blank_nodes(size: int, n_classes: int) -> Nodes:
     """Arrays for `size` nodes, all leaves, and as many routes."""
     *by_node, level, branch = np.zeros((9, size), np.int32)
-    nodes = Nodes._make([*by_node, np.zeros((size, n_classes)), level, branch])
+    class_weights, p_value = np.zeros((size, n_classes)), np.full(size, np.nan)
+    nodes = Nodes._make([*by_node, class_weights, p_value, level, branch])
     nodes.column[:] = LEAF
     return nodes
 
@@ -53,6 +54,7 @@ def compacted(nodes: Nodes, is_cut: np.ndarray | None = None) -> Nodes:
         route_stop=route_stop,
         label=nodes.label[kept],
         class_weights=nodes.class_weights[kept],
+        p_value=nodes.p_value[kept],
         route_level=nodes.route_level[routes],
         route_branch=nodes.route_branch[routes],
     )
@@ -85,9 +87,5 @@ def useless_tests(nodes: Nodes) -> np.ndarray:
 
 
 def parents(nodes: Nodes) -> np.ndarray:
-    """Each node's parent. The root is its own."""
-    parent = np.zeros(len(nodes.column), np.int64)
-    tests = np.arange(len(parent)).repeat(nodes.n_children)
-    before = nodes.n_children.cumsum() - nodes.n_children
-    parent[nodes.first_child[tests] + np.arange(len(tests)) - before[tests]] = tests
-    return parent
+    """Each node's parent, in a `compacted` tree. The root is its own."""
+    return np.append(0, np.arange(len(nodes.column)).repeat(nodes.n_children))

@@ -29,6 +29,7 @@ class Nodes(NamedTuple):
     route_stop: np.ndarray  # int32
     label: np.ndarray  # int32; the class that the node predicts
     class_weights: np.ndarray  # float64, node by class
+    p_value: np.ndarray  # float64; NaN where no significance test was made
     route_level: np.ndarray  # int32
     route_branch: np.ndarray  # int32
 

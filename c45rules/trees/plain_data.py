@@ -28,7 +28,7 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
     }
     if tree.nodes.column[node] == LEAF:
         return entry
-    conditions, p_value = tree.conditions(node), float(tree.p_values[node])
+    conditions, p_value = tree.conditions(node), float(tree.nodes.p_value[node])
     branches = [
         {each.test: str(each.value) if isinstance(each.value, date) else each.value, "node": child}
         for child, each in zip(tree.children(node), conditions, strict=True)

@@ -50,7 +50,6 @@ class Tree(Model):
     """`nodes` are in level order, and their codes are those of this tree's own `columns`."""
 
     nodes: Nodes
-    p_values: np.ndarray  # by node; NaN where no significance test was made
 
     @property
     def n_nodes(self) -> int:
@@ -132,26 +131,18 @@ class Tree(Model):
                 indent += f"[depth {depth}] " if depth > MOST_INDENTS else ""
                 yield f"{indent}{words}:" + (f" {self.leaf_words(node)}" if is_leaf else "")
             if not is_leaf:
-                p_value = self.p_values[node]
+                p_value = self.nodes.p_value[node]
                 note = "" if np.isnan(p_value) else f" [p = {p_value:.3g}]"
                 branches = zip(self.children(node), self.branch_words(node), strict=True)
                 waiting += [(child, depth + 1, text + note) for child, text in branches][::-1]
 
 
 def make_trees(
-    table: Table,
-    grown: Sequence[Nodes],
-    costs: np.ndarray,
-    observed: bool = False,
-    p_values: np.ndarray | None = None,
+    table: Table, grown: Sequence[Nodes], costs: np.ndarray, observed: bool = False
 ) -> tuple[Tree, ...]:
     """Trees that share an encoding, from nodes over the table's codes."""
     encoding, recut = encode(table.columns, grown, observed)
-    untested = [np.full(len(nodes.column), np.nan) for nodes in recut]
-    return tuple(
-        Tree(table.target, encoding, costs, labelled(nodes, costs), each)
-        for nodes, each in zip(recut, untested if p_values is None else [p_values], strict=True)
-    )
+    return tuple(Tree(table.target, encoding, costs, labelled(nodes, costs)) for nodes in recut)
 
 
 def _weight_words(weight: float) -> str:

@@ -3,7 +3,8 @@ import pytest
 
 from c45rules.data.loader import table_from_xy
 from c45rules.trees import predictor
-from c45rules.trees.grow.grower import Growth, grow
+from c45rules.trees.grow.grower import grow, sample_of
+from c45rules.trees.grow.growth import Growth
 from c45rules.trees.nodes import BY_LEVELS, LEAF
 from tests.trees.samples import mixed
 
@@ -36,7 +37,9 @@ def naive_leaves(nodes, codes, node=0, parent=0, fraction=1.0):
 def test_agrees_with_the_naive_twin(seed, binary, monkeypatch):
     monkeypatch.setattr(predictor, "BLOCK", 64)
     table = table_from_xy(*mixed(seed, 300, missing=0.1 * (seed % 2)))
-    nodes = grow(table, Growth(binary=binary, collapse=False), rows=np.arange(150))
+    nodes = grow(
+        sample_of(table).where(np.arange(table.n_rows) < 150), Growth(binary=binary, collapse=False)
+    )
     by_row = np.random.default_rng(seed).random((300, 2))
     means, sums = np.zeros((300, 3)), np.zeros((len(nodes.column), 2))
     for row, codes in enumerate(table.codes.T):

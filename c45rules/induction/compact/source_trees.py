@@ -13,7 +13,8 @@ from c45rules.induction.problem import Problem
 from c45rules.progress import listening
 from c45rules.settings.rules import RuleSettings
 from c45rules.threads import in_threads
-from c45rules.trees.grow.grower import Growth, grow
+from c45rules.trees.grow.grower import grow, sample_of
+from c45rules.trees.grow.growth import growth_of
 from c45rules.trees.learners.dispatch import rule_source
 from c45rules.trees.nodes import Nodes
 
@@ -61,13 +62,9 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[B
     shares = np.linspace(0.3, 0.9, 4) if size == problem.n_rows else np.linspace(0.2, 0.7, 4)
     unit = problem.units
     n_units = unit.max() + 1
-    growth = Growth(
-        measure=settings.criterion,
-        binary=True,
-        min_cases=settings.min_cases,
-        max_depth=settings.max_depth,
-        shares_unknown=False,
-        collapse=False,
+    whole, by_ratio = sample_of(table), settings.criterion == "gain_ratio"
+    growth = growth_of(
+        settings, by_ratio=by_ratio, binary=True, shares_unknown=False, collapse=False
     )
 
     def grow_one(number: int) -> BaggedTree:
@@ -78,15 +75,16 @@ def grow_trees(table: Table, problem: Problem, settings: RuleSettings) -> list[B
         else:
             drawn = np.linspace(0, n_units - 1, n_drawn).round().astype(int)
         copies = np.bincount(drawn, minlength=n_units)[unit]
-        rows, seed = np.flatnonzero(copies), int(random.integers(2**31))
-        y, weights = problem.y[rows], problem.weights[rows] * copies[rows]
+        bag, seed = whole.resampled(copies), int(random.integers(2**31))
         with listening(None):
             if settings.algorithm == "c45":
                 share = float(shares[number % len(shares)]) if number else 1.0
-                nodes = grow(table, replace(growth, column_share=share), weights, rows, seed)
+                nodes = grow(bag, growth._replace(column_share=share), seed)
             else:
-                resample = replace(table, codes=table.codes.take(rows, 1), y=y, weights=weights)
-                resample = replace(resample, groups=None if problem.groups is None else unit[rows])
+                groups = None if problem.groups is None else unit[copies > 0]
+                resample = replace(
+                    table, codes=bag.codes, y=bag.y, weights=bag.weights, groups=groups
+                )
                 nodes = rule_source(resample, replace(settings, random_state=seed, n_jobs=1))
         return BaggedTree(nodes, copies == 0)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.trees.grow import node_data
+from c45rules.trees.grow.growth import Growth
 from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Inputs
 from c45rules.trees.nodes import EVERY_BRANCH, LEAF, Nodes, branch_of, heaviest, test_at, total_of
 from c45rules.trees.split.criterion import Criterion, Routes, choose
@@ -18,15 +19,6 @@ from c45rules.trees.split.criterion import Criterion, Routes, choose
 WAITING = node_data.record_dtype(("node", "start", "stop", "depth", "seed", "next_branch"))
 UNSPLIT = -1  # the `next_branch` of a node whose test is still to be chosen
 USED = node_data.record_dtype(("nodes", "routes", "waiting", "cases_needed"))
-
-
-class GrowerParams(NamedTuple):
-    """When to stop, and what becomes of a case whose value is unknown."""
-
-    min_weight: float  # a lighter node is a leaf
-    max_depth: int
-    shares_unknown: bool  # among the branches; otherwise it takes one, drawn by their weights
-    n_passes: int  # of each cell at each node, roughly, to keep time slices short
 
 
 class CaseStack(NamedTuple):
@@ -57,9 +49,8 @@ class PartitionScratch(NamedTuple):
 def grow_nodes(
     criterion: Criterion,
     inputs: Inputs,
-    grower_params: GrowerParams,
+    growth: Growth,
     nodes: Nodes,
-    p_values: np.ndarray,
     stack: CaseStack,
     waiting: np.ndarray,
     scratch: PartitionScratch,
@@ -68,7 +59,7 @@ def grow_nodes(
 ) -> None:
     """Grow until no node waits, about `work` cells have been read, or some array may be full.
 
-    `p_values` and `waiting` (WAITING) are (node capacity,), and `counters` (USED) is (1,).
+    `waiting` (WAITING) is (node capacity,), and `counters` (USED) is (1,).
     Overwrites these, `nodes`, `stack`, `scratch` and the criterion's scratch.
     """
     used = counters[0]
@@ -78,7 +69,7 @@ def grow_nodes(
         most_used = max(used.nodes, used.routes) + len(scratch.share)
         if most_used > len(waiting):
             return
-        work -= (stop - start + 8) * len(inputs.n_codes) * grower_params.n_passes
+        work -= (stop - start + 8) * len(inputs.n_codes) * growth.n_passes
         cases = _cases_of(top, stack, nodes.class_weights[node])
         if top.next_branch == UNSPLIT:
             routes = Routes(nodes.route_level[used.routes :], nodes.route_branch[used.routes :])
@@ -90,17 +81,17 @@ def grow_nodes(
             nodes.first_child[node], nodes.n_children[node] = used.nodes, split.n_branches
             nodes.route_start[node] = used.routes
             nodes.route_stop[node] = used.routes + split.n_routes
-            p_values[node] = split.p_value
+            nodes.p_value[node] = split.p_value
             used.nodes += split.n_branches
             used.routes += split.n_routes
             top.next_branch = 0
 
         n_unknown = _weigh_branches(nodes, node, inputs.codes[nodes.column[node]], cases, scratch)
-        if n_unknown and not grower_params.shares_unknown:
+        if n_unknown and not growth.shares_unknown:
             _draw_branches(nodes, node, cases, scratch)
             n_unknown = ZERO
         _finish_children(nodes, node, scratch)
-        n_slots, next_branch = _fill_slots(nodes, top, n_unknown, grower_params, scratch)
+        n_slots, next_branch = _fill_slots(nodes, top, n_unknown, growth, scratch)
         is_last = next_branch >= nodes.n_children[node]
         base = start if is_last else stop
         used.cases_needed = _place_slots(base, n_slots, stop - start, n_unknown, scratch)
@@ -194,7 +185,7 @@ def _finish_children(nodes: Nodes, node: int, scratch: PartitionScratch) -> None
 
 @step
 def _fill_slots(
-    nodes: Nodes, top: Any, n_unknown: int, params: GrowerParams, scratch: PartitionScratch
+    nodes: Nodes, top: Any, n_unknown: int, growth: Growth, scratch: PartitionScratch
 ) -> tuple[int, int]:
     """Give a slot to each child that may be split, from the WAITING record's next branch on.
 
@@ -203,13 +194,13 @@ def _fill_slots(
     in batches. The largest gets the lowest slot and is grown last, which keeps the stack short.
     """
     node, n_slots, n_placed = top.node, 0, 0
-    branch = top.next_branch if top.depth + 1 < params.max_depth else POSITION
+    branch = top.next_branch if top.depth + 1 < growth.max_depth else POSITION
     while branch < nodes.n_children[node]:
         class_weights = nodes.class_weights[nodes.first_child[node] + branch]
         n_classes = 0
         for each in range(len(class_weights)):
             n_classes += class_weights[each] > 0
-        if n_classes > 1 and total_of(class_weights) >= params.min_weight - SLACK:
+        if n_classes > 1 and total_of(class_weights) >= growth.min_split - SLACK:
             n_placed += scratch.n_known[branch] + n_unknown
             if n_placed > 2 * (top.stop - top.start):
                 break

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.trees.grow import partition
+from c45rules.trees.grow.growth import Growth
 from c45rules.trees.grow.node_data import INDEX, KEY, Inputs
-from c45rules.trees.grow.partition import UNSPLIT, CaseStack, GrowerParams, PartitionScratch
+from c45rules.trees.grow.partition import UNSPLIT, CaseStack, PartitionScratch
 from c45rules.trees.node_arrays import blank_nodes
-from c45rules.trees.nodes import Nodes
 from c45rules.trees.split.criterion import Criterion, Sizes
 
 # Cells read between returns to Python: a few milliseconds, so that an idle thread soon gets work.
@@ -20,7 +20,7 @@ class Plan(NamedTuple):
     """What all the parts of one tree share."""
 
     inputs: Inputs
-    grower_params: GrowerParams
+    growth: Growth
     sizes: Sizes
     make_criterion: Callable[[Sizes], Criterion]
 
@@ -42,7 +42,6 @@ class Subtree:
         self.nodes = blank_nodes(size, len(class_weights))
         self.nodes.class_weights[0] = class_weights
         self.nodes.label[0] = np.argmax(class_weights * (1 + 1e-10) >= class_weights.max())
-        self.p_values = np.full(size, np.nan)
         self.waiting = np.empty(size, partition.WAITING)
         self.waiting[0] = (0, 0, n_cases, depth, seed, UNSPLIT)
         self.counters = np.array([(1, 0, 1, 0)], partition.USED)
@@ -57,9 +56,9 @@ class Subtree:
     def advance(self) -> bool:
         """Grow for one time slice, and say whether there is more to do."""
         self._enlarge_arrays()
-        arrays = self.nodes, self.p_values, self.stack, self.waiting, self.scratch, self.counters
-        inputs, grower_params, *_ = self.plan
-        partition.grow_nodes(self.criterion, inputs, grower_params, *arrays, TIME_SLICE)
+        arrays = self.nodes, self.stack, self.waiting, self.scratch, self.counters
+        inputs, growth, *_ = self.plan
+        partition.grow_nodes(self.criterion, inputs, growth, *arrays, TIME_SLICE)
         if self.used["waiting"]:
             return True
         del self.stack, self.criterion, self.scratch
@@ -87,12 +86,6 @@ class Subtree:
         class_weights = self.nodes.class_weights[node]
         return node, Subtree(self.plan, stack, class_weights, depth, seed)
 
-    def grown(self) -> tuple[Nodes, np.ndarray]:
-        n_nodes, n_routes, *_ = self.used.item()
-        *by_node, level, branch = self.nodes
-        arrays = [*(each[:n_nodes] for each in by_node), level[:n_routes], branch[:n_routes]]
-        return Nodes._make(arrays), self.p_values[:n_nodes]
-
     def _enlarge_arrays(self) -> None:
         n_nodes, n_routes, n_waiting, cases_needed = self.used.item()
         if cases_needed > len(self.stack.row):
@@ -103,7 +96,6 @@ class Subtree:
             for old, new in zip(self.nodes, larger, strict=True):
                 new[: len(old)] = old
             self.nodes = larger
-            self.p_values = np.append(self.p_values, np.full(size // 2, np.nan))
             self.waiting = np.resize(self.waiting, size)
 
 

@@ -10,8 +10,8 @@ from c45rules.settings.costs import cost_matrix
 from c45rules.settings.trees import BoostSettings
 from c45rules.trees.costs import cost_weighted
 from c45rules.trees.ensemble import Ensemble
-from c45rules.trees.grow.grower import Sample, sample_of
-from c45rules.trees.learners.c50 import grow_c50, prune_c50, subset_params_of, winnowed
+from c45rules.trees.grow.grower import Sample, grow, sample_of
+from c45rules.trees.learners.c50 import c50_growth, prune_c50, winnowed
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.tree import make_trees
@@ -52,7 +52,7 @@ def fit_boosted(table: Table, settings: BoostSettings) -> Boosted:
 
 
 def _boost(sample: Sample, settings: BoostSettings) -> list[Nodes]:
-    n_trials, subset_params = settings.n_estimators, subset_params_of(sample, settings)
+    n_trials, growth = settings.n_estimators, c50_growth(sample, settings)
     grown: list[Nodes] = []
     multipliers = np.ones(len(sample.y))  # what each row's own weight is multiplied by
     votes = np.zeros((len(sample.y), sample.table.n_classes))
@@ -60,12 +60,10 @@ def _boost(sample: Sample, settings: BoostSettings) -> list[Nodes]:
         report("Boosting", trial, n_trials)
         weighted = sample._replace(weights=sample.weights * multipliers)
         with listening(None):
-            nodes = prune_c50(grow_c50(weighted, settings, subset_params), weighted, settings)
+            nodes = prune_c50(grow(weighted, growth, n_jobs=settings.n_jobs), weighted, settings)
         if not grown:
             n_leaves = np.count_nonzero(nodes.class_weights[nodes.column == LEAF].any(axis=1))
-            subset_params = subset_params._replace(
-                leaves_per_case=1.1 * n_leaves / sample.weights.sum()
-            )
+            growth = growth._replace(leaves_per_case=1.1 * n_leaves / sample.weights.sum())
 
         probabilities = leaf_means(nodes, sample.codes)
         rows, predicted = np.arange(len(sample.y)), probabilities.argmax(axis=1)

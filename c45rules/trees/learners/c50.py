@@ -1,41 +1,35 @@
 """C5.0: its own splits, C4.5's pruning followed by a global stage, and winnowing."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from c45rules.data.ranks import MISSING
 from c45rules.progress import report
 from c45rules.settings.trees import QuinlanSettings, TreeSettings
-from c45rules.trees.grow.grower import Sample, grow_sample, growth_of
+from c45rules.trees.grow.grower import Sample, grow
+from c45rules.trees.grow.growth import Growth, growth_of
 from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.prune.cost_complexity import link_strengths
 from c45rules.trees.prune.pessimistic import pruned
-from c45rules.trees.split.subsets import SubsetParams, make_subset_criterion
 
 
 def learn_c50(sample: Sample, settings: TreeSettings) -> Nodes:
     if settings.winnow:
         sample = winnowed(sample, settings)
-    nodes = grow_c50(sample, settings, subset_params_of(sample, settings))
+    nodes = grow(sample, c50_growth(sample, settings), n_jobs=settings.n_jobs)
     return prune_c50(nodes, sample, settings) if settings.prune else nodes
 
 
-def subset_params_of(sample: Sample, settings: QuinlanSettings) -> SubsetParams:
+def c50_growth(sample: Sample, settings: QuinlanSettings) -> Growth:
     """With many cases to a class, a test needs only its MDL cost in gain, not the average."""
     cases_per_class = sample.weights.sum() / sample.table.n_classes
     of_average = float(np.interp(cases_per_class, (500, 1000), (1, 0)))
-    subsets = settings.subsets is None or bool(settings.subsets)
-    return SubsetParams(subsets, True, of_average, 0.9 * (1 - of_average))
-
-
-def grow_c50(sample: Sample, settings: QuinlanSettings, subset_params: SubsetParams) -> Nodes:
-    criterion = partial(make_subset_criterion, subset_params)
-    growth = growth_of(settings)
-    return grow_sample(sample, growth, n_jobs=settings.n_jobs, make_criterion=criterion)
+    least_gain = {"of_average": of_average, "of_naming": 0.9 * (1 - of_average)}
+    subsets = settings.subsets is None or settings.subsets
+    return growth_of(settings, as_c50=True, subsets=subsets, **least_gain)
 
 
 def prune_c50(nodes: Nodes, sample: Sample, settings: QuinlanSettings) -> Nodes:
@@ -54,9 +48,9 @@ def winnowed(sample: Sample, settings: QuinlanSettings) -> Sample:
     in_training[sample.y.argsort(kind="stable")[::2]] = True
     training, testing = sample.where(in_training), sample.where(~in_training)
     settings = replace(settings, min_cases=max(settings.min_cases / 2, 2), global_pruning=False)
-    subset_params = subset_params_of(training, settings)._replace(of_average=0.0, of_naming=0.0)
+    growth = c50_growth(training, settings)._replace(of_average=0.0, of_naming=0.0)
 
-    unpruned = grow_c50(training, settings, subset_params)
+    unpruned = grow(training, growth, n_jobs=settings.n_jobs)
     nodes = prune_c50(unpruned, training, settings)
     errors = _errors(nodes, testing)
     is_unused = ~np.isin(np.arange(len(sample.codes)), unpruned.column)
@@ -71,7 +65,7 @@ def winnowed(sample: Sample, settings: QuinlanSettings) -> Sample:
 
     if (is_dropped != is_unused).any():
         training = _without(training, is_dropped)
-        regrown = prune_c50(grow_c50(training, settings, subset_params), training, settings)
+        regrown = prune_c50(grow(training, growth, n_jobs=settings.n_jobs), training, settings)
         if _errors(regrown, testing) > errors:
             is_dropped = is_unused
     return _without(sample, is_dropped)

@@ -1,13 +1,12 @@
 """CART: Gini impurity, two branches, and cost-complexity pruning chosen by cross-validation."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from c45rules.data.resampling import assign_folds, each_fold, random_stream
 from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
-from c45rules.trees.grow.grower import Growth, Sample, grow_sample, growth_of
+from c45rules.trees.grow.grower import Sample, grow
+from c45rules.trees.grow.growth import Growth, growth_of
 from c45rules.trees.node_arrays import compacted, parents
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.predictor import leaf_sums
@@ -18,16 +17,18 @@ ENOUGH_HELD_OUT = 9_000
 
 
 def cart_growth(settings: GrowingSettings) -> Growth:
-    return growth_of(settings, measure="gini", binary=True, penalise=False, collapse=False)
+    return growth_of(
+        settings, gini=True, by_ratio=False, binary=True, penalise=False, collapse=False
+    )
 
 
 def learn_cart(sample: Sample, settings: TreeSettings) -> Nodes:
     growth = cart_growth(settings)
     if not settings.prune:
-        return grow_sample(sample, growth, n_jobs=settings.n_jobs)
+        return grow(sample, growth, n_jobs=settings.n_jobs)
     alpha = _choose_alpha(sample, growth, settings)
     # A node lighter than alpha would only be pruned, so it is not split.
-    nodes = grow_sample(sample, replace(growth, min_split=alpha), n_jobs=settings.n_jobs)
+    nodes = grow(sample, growth._replace(min_split=alpha), n_jobs=settings.n_jobs)
     return compacted(nodes, link_strengths(nodes) <= alpha)
 
 
@@ -41,7 +42,7 @@ def _choose_alpha(sample: Sample, growth: Growth, settings: TreeSettings) -> flo
         report("Cross-validating the pruning", fold, n_folds)
         training, testing = sample.where(~is_held_out), sample.where(is_held_out)
         with listening(None):
-            nodes = grow_sample(training, growth, n_jobs=settings.n_jobs)
+            nodes = grow(training, growth, n_jobs=settings.n_jobs)
         alphas.append(link_strengths(nodes) * total / training.weights.sum())
         changes.append(_error_changes(nodes, testing))
         held_out += testing.weights.sum()

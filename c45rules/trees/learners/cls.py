@@ -12,14 +12,21 @@ from c45rules.jit import ZERO, step
 from c45rules.settings.costs import cost_by_input, cost_matrix
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.grow import node_data
-from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
+from c45rules.trees.grow.grower import Sample, grow
+from c45rules.trees.grow.growth import growth_of
 from c45rules.trees.grow.node_data import SLACK, Cases, Histogram, Inputs, read_column
-from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import LEAF, Nodes, total_of
 from c45rules.trees.split import expected_cost
-from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
+from c45rules.trees.split.criterion import (
+    Routes,
+    Sizes,
+    Split,
+    list_levels,
+    no_split,
+    split_at_middle,
+    split_by_level,
+)
 from c45rules.trees.split.expected_cost import CostWorkspace, cost_after_test, leaf_cost
-from c45rules.trees.split.greedy import list_levels, split_at_middle, split_by_level
 from c45rules.trees.split.level_order import Ranking, make_ranking
 
 # Before the last ply, an ordered column is cut where that is best at once, and at each quartile.
@@ -61,9 +68,9 @@ class Lookahead(NamedTuple):
 def learn_cls(sample: Sample, settings: TreeSettings) -> Nodes:
     max_depth = min(each for each in (settings.max_depth, len(sample.y)) if each is not None)
     n_plies = max(1, min(settings.lookahead, max_depth))
-    n_passes = _count_passes(sample, n_plies)
+    growth = growth_of(settings, collapse=False, n_passes=_count_passes(sample, n_plies))
     costs = cost_matrix(sample.table.target, settings.miss_cost)
-    workspace = expected_cost.make_cost_workspace(costs, settings.min_cases)
+    workspace = expected_cost.make_cost_workspace(costs, growth.min_cases)
     input_costs = cost_by_input([each.name for each in sample.table.columns], settings.input_cost)
 
     def criterion(sizes: Sizes) -> Lookahead:
@@ -79,10 +86,8 @@ def learn_cls(sample: Sample, settings: TreeSettings) -> Nodes:
             make_ranking(0, sizes.most_levels, sizes.n_classes),
         )
 
-    grower_params = make_grower_params(2 * settings.min_cases, max_depth, n_passes=n_passes)
     # One thread grows depth first, which is what keeps `path` true.
-    nodes, _ = grow_by(criterion, sample, grower_params, seed=0, n_jobs=1)
-    return compacted(nodes)
+    return grow(sample, growth._replace(max_depth=int(max_depth)), make_criterion=criterion)
 
 
 def _count_passes(sample: Sample, n_plies: int) -> int:

@@ -9,13 +9,12 @@ from c45rules.errors import C45RulesError
 from c45rules.jit import step
 from c45rules.settings.trees import TreeSettings
 from c45rules.trees.grow import node_data
-from c45rules.trees.grow.grower import Sample, grow_by, make_grower_params
+from c45rules.trees.grow.grower import Sample, grow
+from c45rules.trees.grow.growth import growth_of
 from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Entries, Inputs, read_column
-from c45rules.trees.node_arrays import compacted
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 from c45rules.trees.split import independence_tests, level_order
-from c45rules.trees.split.criterion import Routes, Sizes, Split, no_split
-from c45rules.trees.split.greedy import list_levels
+from c45rules.trees.split.criterion import Routes, Sizes, Split, list_levels, no_split
 from c45rules.trees.split.impurity import TIE
 from c45rules.trees.split.independence_tests import Shuffle, shuffled_tail, statistic_of
 from c45rules.trees.split.level_order import Ranking, rank_levels, route_by_rank
@@ -62,7 +61,7 @@ class Inference(NamedTuple):
         return no_split()
 
 
-def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarray]:
+def learn_ctree(sample: Sample, settings: TreeSettings) -> Nodes:
     total, n_shuffles = sample.weights.sum(), settings.permutations or 0
     if n_shuffles and total * max(n_shuffles, 100) > MOST_SHUFFLED:
         raise C45RulesError(
@@ -85,10 +84,9 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> tuple[Nodes, np.ndarr
             independence_tests.make_shuffle(n_shuffles, settings.alpha, n_units, n_classes),
         )
 
-    min_weight = max(settings.min_split, 2 * min_bucket)
-    params = make_grower_params(min_weight, settings.max_depth, n_passes=1 + n_shuffles)
-    nodes, p_values = grow_by(criterion, sample, params, settings.random_state, settings.n_jobs)
-    return compacted(nodes), p_values
+    limits = {"min_cases": min_bucket, "min_split": settings.min_split}
+    growth = growth_of(settings, collapse=False, n_passes=1 + n_shuffles, **limits)
+    return grow(sample, growth, settings.random_state, settings.n_jobs, criterion)
 
 
 @step

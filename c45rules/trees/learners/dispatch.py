@@ -35,32 +35,32 @@ TAKEN_ONLY_BY = {
 def fit_tree(table: Table, settings: TreeSettings) -> Tree:
     costs = cost_matrix(table.target, settings.miss_cost)
     settings = without_idle(settings, idle_settings(settings))
-    nodes, p_values = _learn(table, settings)
+    nodes = _learn(table, settings)
     if len(nodes.column) == 1 and settings.miss_cost and settings.algorithm in BY_IMPURITY:
         # Costs may have made a class too light for any test, even one that sets it apart.
-        plain = labelled(_learn(table, replace(settings, miss_cost=None))[0], costs)
+        plain = labelled(_learn(table, replace(settings, miss_cost=None)), costs)
         nodes = plain if np.ptp(plain.label) else nodes
     observed = settings.bound == "r8" or settings.algorithm == "ctree"
-    return make_trees(table, [nodes], costs, observed, p_values)[0]
+    return make_trees(table, [nodes], costs, observed)[0]
 
 
 def rule_source(table: Table, settings: TreeSettings) -> Nodes:
     """The tree that classic rules come from: unpruned for C4.5, and finished for the others."""
     if settings.algorithm == "c45":
         settings = replace(settings, prune=False)
-    return labelled(_learn(table, settings)[0], cost_matrix(table.target, settings.miss_cost))
+    return labelled(_learn(table, settings), cost_matrix(table.target, settings.miss_cost))
 
 
-def _learn(table: Table, settings: TreeSettings) -> tuple[Nodes, np.ndarray | None]:
-    """Nodes over the table's codes, and the p-values of their tests if they have any."""
+def _learn(table: Table, settings: TreeSettings) -> Nodes:
+    """Nodes over the table's codes."""
     sample = sample_of(table)
     if settings.algorithm == "ctree":
         return learn_ctree(sample, settings)
     if settings.algorithm == "cls":
-        return learn_cls(sample, settings), None
+        return learn_cls(sample, settings)
     sample, settings, factors = cost_weighted(sample, settings)
     nodes = BY_IMPURITY[settings.algorithm](sample, settings)
-    return nodes._replace(class_weights=nodes.class_weights / factors), None
+    return nodes._replace(class_weights=nodes.class_weights / factors)
 
 
 def idle_settings(settings: TreeSettings) -> dict[str, str]:

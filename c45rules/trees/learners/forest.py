@@ -1,7 +1,7 @@
 """Random forests and bagging: unpruned CART trees, each grown on a bootstrap sample."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from c45rules.settings.trees import ForestSettings
 from c45rules.threads import count_threads, in_threads
 from c45rules.trees.costs import cheapest
 from c45rules.trees.ensemble import Ensemble
-from c45rules.trees.grow.grower import Growth, Sample, grow_sample, sample_of
+from c45rules.trees.grow.grower import Sample, grow, sample_of
+from c45rules.trees.grow.growth import Growth
 from c45rules.trees.learners.cart import cart_growth
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.predictor import leaf_means
@@ -28,17 +29,14 @@ class Forest(Ensemble):
     oob_error: float
 
     def probabilities_of(self, codes: np.ndarray) -> np.ndarray:
-        sums = np.zeros((codes.shape[1], len(self.costs)))
-        for tree in self.trees:
-            sums += tree.probabilities_of(codes)
-        return sums / len(self.trees)
+        return np.divide(sum(tree.probabilities_of(codes) for tree in self.trees), len(self.trees))
 
 
 def fit_forest(table: Table, settings: ForestSettings) -> Forest:
     costs = cost_matrix(table.target, settings.miss_cost)
     sample, n_columns = sample_of(table), max(len(table.columns), 1)
     share = settings.column_share or math.isqrt(n_columns) / n_columns
-    growth = replace(cart_growth(settings), column_share=share, shares_unknown=False)
+    growth = cart_growth(settings)._replace(column_share=float(share), shares_unknown=False)
     seeds = np.random.SeedSequence(settings.random_state).spawn(settings.n_estimators)
 
     grown, votes = [], np.zeros((table.n_rows, table.n_classes))
@@ -70,7 +68,6 @@ def _grow_one(
     unit = np.arange(len(sample.y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     n_units = unit.max() + 1
     draws = np.bincount(random.integers(n_units, size=n_units), minlength=n_units)[unit]
-    drawn = sample._replace(weights=sample.weights * draws).where(draws > 0)
-    nodes = grow_sample(drawn, growth, seed=int(random.integers(1 << 32)))
+    nodes = grow(sample.resampled(draws), growth, seed=int(random.integers(1 << 32)))
     is_out = draws == 0
     return nodes, is_out, leaf_means(nodes, sample.codes.compress(is_out, axis=1))

@@ -19,7 +19,7 @@ class CostWorkspace(NamedTuple):
 
 
 def make_cost_workspace(costs: np.ndarray, min_cases: float) -> CostWorkspace:
-    return CostWorkspace(costs, max(float(min_cases), 2 * SLACK), *np.empty((3, len(costs))))
+    return CostWorkspace(costs, float(min_cases), *np.empty((3, len(costs))))
 
 
 @step

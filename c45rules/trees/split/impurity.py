@@ -1,6 +1,6 @@
 """How much a division of a column's entries lowers entropy or Gini impurity.
 
-Gains here are totals over the cases, not yet divided by the weight of the node.
+Outside a `Score`, gains are totals over the cases, not yet divided by the weight of the node.
 """
 
 from typing import NamedTuple
@@ -33,6 +33,16 @@ class Cut(NamedTuple):
     n_allowed: int
 
 
+class Score(NamedTuple):
+    """A column's best split. Gain and split information are for each case at the node."""
+
+    gain: float
+    information: float
+    low: int  # the codes on either side of a cut, or the last entry on the low side if ranked
+    high: int
+    bits: float  # to say which cut or set of levels was chosen, or NO_PENALTY
+
+
 def make_scan(n_classes: int) -> ScanScratch:
     return ScanScratch(np.empty(n_classes), np.empty(n_classes), N_LG_N)
 
@@ -41,6 +51,12 @@ def make_scan(n_classes: int) -> ScanScratch:
 def n_lg_n(weight: float) -> float:
     """`weight * log2(weight)`, which is 0 at 0."""
     return weight * np.log2(weight) if weight > 0 else 0.0
+
+
+@step
+def split_information(total: float, known: float, branch_terms: float) -> float:
+    """The entropy of the branches' weights. Unknown values count as one more branch."""
+    return (n_lg_n(total) - n_lg_n(total - known) - branch_terms) / total
 
 
 @step

@@ -8,13 +8,11 @@ import numpy as np
 from c45rules.jit import step
 from c45rules.trees.grow.node_data import SLACK, Entries
 from c45rules.trees.split.criterion import Sizes
-from c45rules.trees.split.greedy import Score, split_information
-from c45rules.trees.split.impurity import NO_GAIN, n_lg_n
+from c45rules.trees.split.impurity import NO_GAIN, Score, n_lg_n, split_information
 from c45rules.trees.split.level_order import Ranking, weigh_levels
 
 # Merging takes time in the cube of the levels at a node. With more, they are just split in two.
 MOST_MERGED = 128
-ALL_BRANCHES = 1 << 30
 
 
 class Groups(NamedTuple):
@@ -56,7 +54,7 @@ def group_levels(
     ranking: Ranking,
     total: float,
     min_cases: float,
-    most_branches: int,
+    most_branches: float,
     groups: Groups,
 ) -> Score:
     """The grouping of the found levels with the best gain ratio, net of the bits that it takes.

@@ -9,13 +9,16 @@ import pytest
 
 from c45rules.data.loader import table_from_xy
 from c45rules.progress import listening
+from c45rules.settings.trees import GrowingSettings
 from c45rules.trees.grow import grower, subtree
-from c45rules.trees.grow.grower import Growth, grow
+from c45rules.trees.grow.grower import grow, sample_of
+from c45rules.trees.grow.growth import Growth
+from c45rules.trees.learners.cart import cart_growth
 from c45rules.trees.prune import pessimistic
 from tests.support import ROOT
 from tests.trees.samples import ALGORITHMS, assert_same_nodes, assert_well_formed, fitted, mixed
 
-GINI = {"measure": "gini", "binary": True, "penalise": False, "collapse": False, "min_cases": 1}
+GINI = cart_growth(GrowingSettings(min_cases=1))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -26,28 +29,25 @@ def test_threads_and_time_slices_do_not_change_the_tree(algorithm, monkeypatch):
         monkeypatch.setattr(module, "TIME_SLICE", 5000)
     together = fitted(X, y, algorithm=algorithm, n_jobs=4)
     assert_well_formed(together.nodes)
-    assert all(map(np.array_equal, alone.nodes, together.nodes, strict=False))
-    np.testing.assert_array_equal(alone.p_values, together.p_values)
+    np.testing.assert_equal(alone.nodes, together.nodes)
 
 
 def test_drawn_columns_depend_on_the_seed_alone(monkeypatch):
-    table, growth = table_from_xy(*mixed(1, 2000)), Growth(column_share=0.3, **GINI)
-    first = grow(table, growth, seed=5)
-    assert len({grow(table, growth, seed=seed).column[0] for seed in range(12)}) >= 3
+    sample, growth = sample_of(table_from_xy(*mixed(1, 2000))), GINI._replace(column_share=0.3)
+    first = grow(sample, growth, seed=5)
+    assert len({grow(sample, growth, seed=seed).column[0] for seed in range(12)}) >= 3
     monkeypatch.setattr(grower, "TIME_SLICE", 5000)
     monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
-    assert_same_nodes(first, grow(table, growth, seed=5, n_jobs=3))
+    assert_same_nodes(first, grow(sample, growth, seed=5, n_jobs=3))
 
 
-@pytest.mark.parametrize("growth", [Growth(), Growth(binary=True), Growth(**GINI)])
+@pytest.mark.parametrize("growth", [Growth(), Growth(binary=True), GINI])
 def test_a_sample_of_rows_is_those_rows_repeated(growth):
-    table = table_from_xy(*mixed(2, 500))
+    sample = sample_of(table_from_xy(*mixed(2, 500)))
     draws = np.random.default_rng(0).integers(500, size=500)
-    counts = np.bincount(draws, minlength=500)
-    by_weight = grow(table, growth, weights=counts)
-    assert_same_nodes(by_weight, grow(table, growth, rows=draws))
-    rows = np.flatnonzero(counts)
-    assert_same_nodes(by_weight, grow(table, growth, counts[rows], rows))
+    repeated = sample._replace(codes=sample.codes.take(draws, axis=1), y=sample.y[draws])
+    by_weight = sample.resampled(np.bincount(draws, minlength=500))
+    assert_same_nodes(grow(by_weight, growth), grow(repeated, growth))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -56,7 +56,7 @@ def test_two_classes_get_the_best_of_all_divisions_of_the_levels(seed):
     level = random.integers(7, size=300)
     y = (random.random(300) < random.random(7)[level]).astype(int)
     table = table_from_xy(pd.DataFrame({"x": pd.Categorical(level.astype(str))}), y)
-    children = grow(table, Growth(max_depth=1, **GINI)).class_weights[1:]
+    children = grow(sample_of(table), GINI._replace(max_depth=1)).class_weights[1:]
 
     def purity(sides):
         return sum((side**2).sum() / side.sum() for side in sides)
@@ -73,7 +73,7 @@ def test_two_classes_get_the_best_of_all_divisions_of_the_levels(seed):
 def test_many_classes_are_parted_without_splitting_one():
     level = np.arange(6000) % 2000
     table = table_from_xy(pd.DataFrame({"x": pd.Categorical(level.astype(str))}), level % 100)
-    nodes = grow(table, Growth(**GINI))
+    nodes = grow(sample_of(table), GINI)
     assert_well_formed(nodes)
     assert np.count_nonzero(nodes.n_children == 0) == 100
 
@@ -102,7 +102,7 @@ def test_a_long_fit_reports_its_progress(monkeypatch):
     monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
     table, heard = table_from_xy(*mixed(0, 2000)), []
     with listening(lambda stage, done, total: heard.append(done / total)):
-        grow(table, Growth())
+        grow(sample_of(table), Growth())
     assert len(heard) > 5
     assert heard == sorted(heard)
     assert 0 <= heard[0] < heard[-1] <= 1

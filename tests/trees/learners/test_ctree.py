@@ -35,7 +35,7 @@ def splits_of(tree):
         test = tree.conditions(node)[0]
         threshold = test.value if test.test == "at_most" else None
         found.append(
-            (tree.nodes.class_weights[node].sum(), test.input, threshold, tree.p_values[node])
+            (tree.nodes.class_weights[node].sum(), test.input, threshold, tree.nodes.p_value[node])
         )
     return sorted(found)
 
@@ -66,14 +66,18 @@ def test_a_category_is_tested_by_pearsons_chi_square(n_levels):
     y = random.integers(4, size=500)
     pearson = stats.chi2_contingency(pd.crosstab(X["x"], y), correction=False)
     tree = fitted(X, y, algorithm="ctree", alpha=1, max_depth=1)
-    assert tree.p_values[0] == pytest.approx(stats.chi2.sf(pearson[0] * 499 / 500, pearson.dof))
+    assert tree.nodes.p_value[0] == pytest.approx(
+        stats.chi2.sf(pearson[0] * 499 / 500, pearson.dof)
+    )
 
 
 def test_shuffling_finds_the_exact_p_value_of_a_small_table():
     X = pd.DataFrame({"x": np.repeat([False, True], 10)})
     y = np.repeat([0, 1, 0, 1], [7, 3, 3, 7])
     tree = fitted(X, y, algorithm="ctree", alpha=1, permutations=20_000)
-    assert tree.p_values[0] == pytest.approx(stats.fisher_exact([[7, 3], [3, 7]]).pvalue, abs=0.01)
+    assert tree.nodes.p_value[0] == pytest.approx(
+        stats.fisher_exact([[7, 3], [3, 7]]).pvalue, abs=0.01
+    )
 
 
 def test_too_much_shuffling_is_refused():
@@ -91,7 +95,7 @@ def test_noise_with_many_values_attracts_id3_but_not_ctree():
         by_id3[root_input(fitted(X, y, algorithm="id3", max_depth=1))] += 1
         tree = fitted(X, y, algorithm="ctree", alpha=1, max_depth=1)
         by_ctree[root_input(tree)] += 1
-        n_false_splits += tree.p_values[0] < 0.05
+        n_false_splits += tree.nodes.p_value[0] < 0.05
     assert by_id3["20 sites"] > 135
     assert all(35 < by_ctree[name] < 65 for name in X)
     assert n_false_splits < 15

@@ -37,7 +37,7 @@ def naive_grouping(counts, unknown, most_branches):
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("most_branches", [2, 3, level_groups.ALL_BRANCHES])
+@pytest.mark.parametrize("most_branches", [2.0, 3.0, np.inf])
 def test_agrees_with_the_naive_twin(seed, most_branches):
     (entries, counts), unknown = column(seed, 7, 4, n_cases=200), 10.0 * (seed % 2)
     ranking = level_order.make_ranking(200, 7, 4)
