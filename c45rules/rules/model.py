@@ -54,7 +54,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Target(Part):
-    """What a rule set predicts. `positive` is the class whose risk is meant, if any."""
+    """What a rule set predicts. `positive` is the class whose risk is meant, if any.
+
+    `row_name` and `outcome_name` are the words for its rows, and for what that class had.
+    """
 
     name: str
     type: TargetType
@@ -62,6 +65,8 @@ class Target(Part):
     extras: Mapping[str, Any] = optional(values.extras, {})
     positive: Label | None = None
     codes: Mapping[str, Label] = optional(values.codes, {})
+    row_name: str = optional(values.text, "rows")
+    outcome_name: str = optional(values.text, "the outcome")
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(TargetType), "The target's type")

@@ -1,7 +1,7 @@
 """The figures that `evaluate` and `validate` share, computed from the counts of outcomes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -75,11 +75,19 @@ class Figures:
     auroc: float | None
     brier: float | None
     by_class: list[ClassFigures]
+    row_name: str = field(default=Target.row_name, kw_only=True)
+    outcome_name: str = field(default=Target.outcome_name, kw_only=True)
+
+    @property
+    def spelt(self) -> Target:
+        """The target as it is printed."""
+        positive = None if self.positive is None else str(self.positive)
+        names: Any = {"row_name": self.row_name, "outcome_name": self.outcome_name}
+        return Target(self.target, "text", tuple(map(str, self.classes)), {}, positive, **names)
 
     def of(self, label: Any) -> ClassFigures:
         """The figures of one class."""
-        spelt = Target(self.target, "text", tuple(map(str, self.classes)))
-        return self.by_class[find_class(spelt, label, "of")]
+        return self.by_class[find_class(self.spelt, label, "of")]
 
 
 def figures(counts: OutcomeCounts, target: Target, positive: int | None) -> Figures:
@@ -105,6 +113,8 @@ def figures(counts: OutcomeCounts, target: Target, positive: int | None) -> Figu
         auroc=fmean(areas) if areas else None,
         brier=brier if counts.has_risks else None,
         by_class=by_class,
+        row_name=target.row_name,
+        outcome_name=target.outcome_name,
     )
 
 

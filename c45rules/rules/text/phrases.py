@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from c45rules.rules.evaluator import as_text
-from c45rules.rules.model import Condition, Input
+from c45rules.rules.model import Condition, Input, Target
 
 # No-break and ideographic spaces, and the joiners of Persian, Indic scripts and emoji.
 _PART_OF_WRITING = "\u00a0\u202f\u3000\u200c\u200d"
@@ -56,6 +56,20 @@ def listed(words: Iterable[str], joiner: str = "or") -> str:
 def counted_noun(count: int, noun: str) -> str:
     """Such as "1 rule" or "1,200 rules"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def row_count(count: int, target: Target) -> str:
+    """In the file's own noun, which is a plural, or both forms as in "child/children"."""
+    one, _, several = target.row_name.rpartition("/")
+    noun = (one or several.removesuffix("s")) if count == 1 else several
+    return f"{count:,} {printable(noun.strip())}"
+
+
+def percent(share: float) -> str:
+    """A share that never rounds to none or all when it is neither."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
 def predicate_words(condition: Condition, declared: Input) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from c45rules.rules.intervals import exact_interval
 from c45rules.rules.model import Cases, Label, Target
 from c45rules.rules.text import phrases
-from c45rules.rules.text.phrases import class_words, counted_noun, printable, value_words
+from c45rules.rules.text.phrases import class_words, counted_noun, percent, printable, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
 STALE = "The rules have changed since their cases were counted. Run recount to see the counts."
@@ -64,13 +64,6 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None
         events = cases[positive]
         return figures._replace(risk=events / total, risk_interval=exact_interval(events, total))
     return figures
-
-
-def percent(share: float) -> str:
-    """A share that never rounds to none or all when it is neither."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
 def risk_words(risk: float) -> str:
