@@ -19,8 +19,8 @@ from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import usual_type
-from c45rules.data.io.map_reduce import reporting
 from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.progress import reporting
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.settings.data import FileSettings

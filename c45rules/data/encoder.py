@@ -25,6 +25,7 @@ class Encoded(NamedTuple):
     """`cells` are typed for the evaluator. `more` has further columns of it, and their codes."""
 
     column: Column
+    codes: np.ndarray
     cells: Any
     summary: ColumnSummary
     notice: str | None
@@ -105,4 +106,4 @@ def encode(raw: RawColumn, keep: bool, is_only_input: bool, out: np.ndarray) -> 
         cells = with_censored(pd.Series(cells), typed.stand_ins).to_numpy()
     remarks = typed.remarks + ("constant",) * (len(column.values) == 1 and not more)
     summary = ColumnSummary(typed.input, int(is_missing.sum()), remarks)
-    return Encoded(column, cells, summary, typed.notice, more)
+    return Encoded(column, out, cells, summary, typed.notice, more)

@@ -5,6 +5,8 @@ from c45rules.errors import C45RulesError
 MAX_COLUMNS = 100_000
 MAX_LEVELS = 100_000
 MAX_CLASSES = 1_000
+# Of a table whose rows are repeated by their frequencies.
+MAX_CASES, MAX_CELLS = 10_000_000, 200_000_000
 
 
 def check_levels(count: int, column: str) -> None:

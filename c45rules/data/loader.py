@@ -2,9 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -16,12 +16,11 @@ from c45rules.data.cells.plain_values import as_codes, widened
 from c45rules.data.encoder import Encoded, SetAside, encode, for_each_column, typed_or_set_aside
 from c45rules.data.formats.dispatch import name_of
 from c45rules.data.formats.source import Source
-from c45rules.data.frequencies import repeated
 from c45rules.data.io.chunks import read_whole
 from c45rules.data.io.dask_sample import stratified_sample, with_every_level
 from c45rules.data.io.frames import as_frame, is_dask
 from c45rules.data.ranks import CODE, MISSING
-from c45rules.data.roles import read_groups, read_target, read_weights, target_of
+from c45rules.data.roles import read_groups, read_target, read_weights, repeated, target_of
 from c45rules.data.schema import identifiers
 from c45rules.data.schema.declarations import Declared, declarations, named_column, named_columns
 from c45rules.data.schema.numbers import are_whole
@@ -36,17 +35,26 @@ from c45rules.settings.fields import checked
 
 # Below this, starting threads costs more than they save.
 _ROWS_FOR_THREADS = 20_000
+_NOTHING_LEFT = "so there is nothing to learn from."
 
 
-@dataclass(frozen=True)
 class _Rows:
-    """The rows that are still in play, with notes on the others."""
+    """The rows that are still in play, with notes on the others, and how to read their columns."""
 
-    frame: pd.DataFrame
-    source: Source
-    declared: Mapping[str, Declared]
-    notation: Mapping[Any, Any]
-    notes: tuple[str, ...]
+    def __init__(self, frame: pd.DataFrame, source: Source, settings: ReadSettings) -> None:
+        self.source, self.settings, self.notation = source, settings, frame.attrs
+        self.notes = list(source.notes)
+        percentages = [name for name in frame.attrs.get(PERCENTAGES, ()) if name in frame]
+        own = dict(source.declared) | dict.fromkeys(percentages, Declared(unit="%"))
+        self.declared = declarations(own, settings, frame.columns)
+        # Whoever gives a column a type means it to be used.
+        typed = [*(settings.types or ()), *(settings.levels or ()), *(settings.order or ())]
+        self.keep = named_columns(settings.keep, frame.columns, "keep").union(map(str, typed))
+        self.ignore = named_columns(settings.ignore, frame.columns, "ignore")
+        self.frame = repeated(frame, settings.frequency, source.place).copy(deep=False)
+        self.frame.attrs = {}  # pandas would copy them for every column taken.
+        if len(frame) and not len(self.frame):
+            raise C45RulesError(f"Every row has a frequency of zero, {_NOTHING_LEFT}")
 
     def column(self, name: str) -> RawColumn:
         self.source.check_readable([name])
@@ -55,14 +63,22 @@ class _Rows:
             cells = as_codes(cells, said.codes)
         if name in notation.get(STAND_INS, ()):
             cells, notation = with_censored(cells, notation[STAND_INS][name]), {}
-        return RawColumn(name, cells, self.declared[name], source.untyped, notation, source.place)
+        return RawColumn(name, cells, said, source.untyped, notation, source.place)
 
-    def without(self, rows: np.ndarray, why: str) -> _Rows:
+    def each[Result](
+        self, names: list[str], work: Callable[[RawColumn], Result]
+    ) -> dict[str, Result]:
+        is_long = len(self.frame) >= _ROWS_FOR_THREADS
+        n_jobs = getattr(self.settings, "n_jobs", None) if is_long else 1
+        results = for_each_column(work, list(map(self.column, names)), n_jobs)
+        return dict(zip(names, results, strict=True))
+
+    def leave_out(self, rows: np.ndarray, why: str) -> None:
         if rows.all():
-            raise C45RulesError(f"Every row has {why}, so there is nothing to learn from.")
-        note = f"Left out {counted_noun(int(rows.sum()), 'row')} with {why}."
-        warnings.warn(note, Notice, stacklevel=2)
-        return replace(self, frame=self.frame[~rows], notes=(*self.notes, note))
+            raise C45RulesError(f"Every row has {why}, {_NOTHING_LEFT}")
+        self.frame = self.frame[~rows]
+        self.notes.append(f"Left out {counted_noun(int(rows.sum()), 'row')} with {why}.")
+        warnings.warn(self.notes[-1], Notice, stacklevel=2)
 
 
 def load_table(data: Any, target: Any, settings: ReadSettings | None = None) -> Table:
@@ -84,11 +100,11 @@ def load_table(data: Any, target: Any, settings: ReadSettings | None = None) -> 
 def _load(data: Any, target: Any, settings: ReadSettings, *notes: str) -> Table:
     with read_whole(data, settings, [str(target)]) as (frame, source):
         if not len(frame):
-            raise C45RulesError(f"{name_of(data)} has no rows, so there is nothing to learn from.")
+            raise C45RulesError(f"{name_of(data)} has no rows, {_NOTHING_LEFT}")
         if target is None and (target := source.target) is None:
             raise C45RulesError("Name the column to predict, with --target (in Python, target=).")
-        rows = _rows(frame, replace(source, notes=(*notes, *source.notes)), settings)
-        return _table(rows, named_column(target, frame.columns, "target"), settings)
+        rows = _Rows(frame, replace(source, notes=(*notes, *source.notes)), settings)
+        return _table(rows, named_column(target, frame.columns, "target"))
 
 
 def table_from_xy(
@@ -123,50 +139,38 @@ def read_table(data: Any, **settings: Any) -> pd.DataFrame:
     """
     chosen = checked(ReadSettings, settings)
     with read_whole(data, chosen) as (frame, source):
-        rows = _rows(frame, source, chosen)
-        left_out = named_columns(chosen.ignore, frame.columns, "ignore").union(source.ignored)
-        left_out |= named_columns(chosen.frequency, frame.columns, "frequency")
-        keep = _kept(chosen, frame)
-        raws = [rows.column(name) for name in frame if name not in left_out - keep]
-        all_typed = for_each_column(
-            lambda raw: typed_or_set_aside(raw, raw.name in keep), raws, _n_jobs(rows, chosen)
-        )
-        columns, stand_ins, percentages = {}, {}, []
-        for raw, typed in zip(raws, all_typed, strict=True):
-            columns[raw.name] = _for_user(raw, typed)
-            if isinstance(typed, TypedColumn) and typed.stand_ins:
-                stand_ins[raw.name] = dict(typed.stand_ins)
-            if isinstance(typed, TypedColumn) and typed.input.unit == "%":
-                percentages.append(raw.name)
+        rows = _Rows(frame, source, chosen)
+        frequency = named_columns(chosen.frequency, frame.columns, "frequency")
+        left_out = rows.ignore.union(source.ignored, frequency) - rows.keep
+        names = [name for name in frame if name not in left_out]
+        results = rows.each(names, lambda raw: typed_or_set_aside(raw, raw.name in rows.keep))
+        columns = {name: _for_user(rows, name, each) for name, each in results.items()}
+    _tell([each.notice for each in results.values()])
+    typed = {name: each for name, each in results.items() if isinstance(each, TypedColumn)}
+    stand_ins = {name: dict(each.stand_ins) for name, each in typed.items() if each.stand_ins}
+    percentages = [name for name, each in typed.items() if each.input.unit == "%"]
     typed_frame = pd.DataFrame(columns, copy=False)
     notation = {STAND_INS: stand_ins, PERCENTAGES: percentages}
     typed_frame.attrs = {key: found for key, found in notation.items() if found}
     return typed_frame
 
 
-def _rows(frame: pd.DataFrame, source: Source, settings: ReadSettings) -> _Rows:
-    own = dict(source.declared)
-    own |= {name: Declared(unit="%") for name in frame.attrs.get(PERCENTAGES, ()) if name in frame}
-    declared = declarations(own, settings, frame.columns)
-    bare = repeated(frame, settings.frequency, source.place).copy(deep=False)
-    if len(frame) and not len(bare):
-        raise C45RulesError("Every row has a frequency of zero, so there is nothing to learn from.")
-    bare.attrs = {}  # pandas would copy them for every column taken.
-    return _Rows(bare, source, declared, frame.attrs, source.notes)
-
-
-def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
-    roles = _roles(rows, target, settings)
-    rows, classes, weights = _rows_to_learn_from(rows, target, roles, settings)
+def _table(rows: _Rows, target: str) -> Table:
+    roles = _roles(rows, target)
+    classes, weights = _classes_and_weights(rows, target, roles)
     names = [name for name in rows.frame.columns.tolist() if name != target and name not in roles]
-    codes, results = _encoded(rows, names, settings)
-    group_by = _find_patients(rows, results, codes, roles, classes.positions, settings)
+    codes = np.empty((len(names), len(rows.frame)), CODE)
+    out = dict(zip(names, codes, strict=True))
+    results = rows.each(
+        names, lambda raw: encode(raw, raw.name in rows.keep, len(names) == 1, out[raw.name])
+    )
+    group_by = _find_patients(rows, results, roles, classes.positions)
     inputs = {name: each for name, each in results.items() if isinstance(each, Encoded)}
-    aside = {name: each for name, each in results.items() if isinstance(each, SetAside)}
+    aside = {name: each.reason for name, each in results.items() if isinstance(each, SetAside)}
     leaks = [
-        identifiers.leak_notice(name, codes[at] == MISSING, classes.positions)
-        for at, name in enumerate(names)
-        if name in inputs and inputs[name].summary.n_missing
+        identifiers.leak_notice(name, each.codes == MISSING, classes.positions)
+        for name, each in inputs.items()
+        if each.summary.n_missing
     ]
     _tell([classes.notice, *(each.notice for each in results.values()), *leaks], aside)
     cells = {name: each.cells for name, each in inputs.items()}
@@ -187,7 +191,7 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
             target,
             dict(zip(classes.levels, counts, strict=True)),
             tuple(each.summary for each in inputs.values()),
-            roles | {name: each.reason for name, each in aside.items()},
+            roles | aside,
             group_by,
             (*rows.notes, *(f"In the target, {remark}." for remark in classes.remarks)),
         ),
@@ -195,23 +199,17 @@ def _table(rows: _Rows, target: str, settings: ReadSettings) -> Table:
 
 
 def _find_patients(
-    rows: _Rows,
-    results: dict[str, Encoded | SetAside],
-    codes: np.ndarray,
-    roles: Mapping[str, str],
-    y: np.ndarray,
-    settings: ReadSettings,
+    rows: _Rows, results: dict[str, Encoded | SetAside], roles: Mapping[str, str], y: np.ndarray
 ) -> str | None:
     """The column that groups the rows. If its values gave it away, it is set aside in `results`."""
-    if settings.group_by is not None:
-        return str(settings.group_by)
-    named, numbers, keep = [], [], _kept(settings, rows.frame)
-    encoded = zip(results, results.values(), codes, strict=True)
-    for name, each, own in chain(encoded, _ignored(rows, roles)):
+    if rows.settings.group_by is not None:
+        return str(rows.settings.group_by)
+    named, numbers = [], []
+    for name, each in chain(results.items(), _ignored(rows, roles)):
         if isinstance(each, SetAside):
             named += [name] * (each.reason == identifiers.IDENTIFIER)
-        elif name in roles or (name not in keep and len(results) > 1):
-            numbers += [name] * identifiers.numbers_patients(each.column, own, y)
+        elif name in roles or (name not in rows.keep and len(results) > 1):
+            numbers += [name] * identifiers.numbers_patients(each.column, each.codes, y)
     # Where the patients are known, a number that repeats with them is only a measurement.
     found = identifiers.patient_column(map(rows.column, named))
     found = found or identifiers.patient_column(map(rows.column, numbers))
@@ -220,21 +218,17 @@ def _find_patients(
     return found.name if found else None
 
 
-def _ignored(
-    rows: _Rows, roles: Mapping[str, str]
-) -> Iterator[tuple[str, Encoded | SetAside, np.ndarray]]:
+def _ignored(rows: _Rows, roles: Mapping[str, str]) -> Iterator[tuple[str, Encoded | SetAside]]:
     """An ignored column may still name the patients. Its faults stop nothing."""
     for name in (name for name, role in roles.items() if role == "ignored"):
         with suppress(C45RulesError):
-            codes = np.empty(len(rows.frame), CODE)
-            yield name, encode(rows.column(name), False, False, codes), codes
+            yield name, encode(rows.column(name), False, False, np.empty(len(rows.frame), CODE))
 
 
-def _roles(rows: _Rows, target: str, settings: ReadSettings) -> dict[str, str]:
+def _roles(rows: _Rows, target: str) -> dict[str, str]:
     """The columns that the user or the file rules out as inputs, each with its reason."""
-    columns = rows.frame.columns
-    ignored = named_columns(settings.ignore, columns, "ignore")
-    ignored |= set(rows.source.ignored) - _kept(settings, rows.frame) - {target}
+    columns, settings = rows.frame.columns, rows.settings
+    ignored = rows.ignore | (set(rows.source.ignored) - rows.keep - {target})
     roles = {name: "ignored" for name in columns.tolist() if name in ignored}
     weight = rows.source.weight if settings.weight is None else settings.weight
     if settings.group_by is not None:
@@ -250,55 +244,31 @@ def _roles(rows: _Rows, target: str, settings: ReadSettings) -> dict[str, str]:
     return roles
 
 
-def _rows_to_learn_from(
-    rows: _Rows, target: str, roles: Mapping[str, str], settings: ReadSettings
-) -> tuple[_Rows, TypedColumn, np.ndarray]:
-    """The rows with a class and a weight above 0. The others have no say in types or levels."""
+def _classes_and_weights(
+    rows: _Rows, target: str, roles: Mapping[str, str]
+) -> tuple[TypedColumn, np.ndarray]:
+    """Rows with no class or a weight of 0 are left out, and have no say in types or levels."""
     classes = read_target(rows.column(target))
     if (unlabelled := classes.positions == MISSING).any():
-        rows = rows.without(unlabelled, f"no value for {target!r}")
+        rows.leave_out(unlabelled, f"no value for {target!r}")
         classes = replace(classes, positions=classes.positions[~unlabelled])
     weight = next((name for name, role in roles.items() if role == "weights"), None)
     if weight is None:
-        return rows, classes, np.ones(len(rows.frame))
-    weights = read_weights(rows.column(weight), as_c50=settings.weight is None)
+        return classes, np.ones(len(rows.frame))
+    weights = read_weights(rows.column(weight), as_c50=rows.settings.weight is None)
     if not weights.all():
-        rows = rows.without(weights == 0, "a weight of zero")
-        classes = read_target(rows.column(target))
-    weights = weights[weights > 0]
+        rows.leave_out(weights == 0, "a weight of zero")
+        classes, weights = read_target(rows.column(target)), weights[weights > 0]
     # A weight counts as so many rows, so shares that add up to 1 would never reach `min_cases`.
     if (mean := weights.mean()) < 1 - 1e-9:
-        note = f"The weights had a mean of {mean:.3g}, and were scaled up to a mean of 1."
-        rows, weights = replace(rows, notes=(*rows.notes, note)), weights / mean
-    return rows, classes, weights
+        weights = weights / mean
+        rows.notes += [f"The weights had a mean of {mean:.3g}, and were scaled up to a mean of 1."]
+    return classes, weights
 
 
-def _encoded(
-    rows: _Rows, names: list[str], settings: ReadSettings
-) -> tuple[np.ndarray, dict[str, Encoded | SetAside]]:
-    codes, keep = np.empty((len(names), len(rows.frame)), CODE), _kept(settings, rows.frame)
-    out = dict(zip(names, codes, strict=True))
-    results = for_each_column(
-        lambda raw: encode(raw, raw.name in keep, len(names) == 1, out[raw.name]),
-        [rows.column(name) for name in names],
-        _n_jobs(rows, settings),
-    )
-    return codes, dict(zip(names, results, strict=True))
-
-
-def _n_jobs(rows: _Rows, settings: ReadSettings) -> int | None:
-    return getattr(settings, "n_jobs", None) if len(rows.frame) >= _ROWS_FOR_THREADS else 1
-
-
-def _kept(settings: ReadSettings, frame: pd.DataFrame) -> set[str]:
-    """Whoever gives a column a type means it to be used."""
-    typed = [*(settings.types or ()), *(settings.levels or ()), *(settings.order or ())]
-    return named_columns(settings.keep, frame.columns, "keep").union(map(str, typed))
-
-
-def _tell(notices: list[str | None], aside: Mapping[str, SetAside]) -> None:
+def _tell(notices: list[str | None], aside: Mapping[str, str] = frozendict()) -> None:
     if names := list(aside):
-        listed = ", ".join(f"{shown(name)} ({aside[name].reason})" for name in names[:20])
+        listed = ", ".join(f"{shown(name)} ({aside[name]})" for name in names[:20])
         notices.append(
             f"Set aside, so that no rule can use {'them' if names[1:] else 'it'}: {listed}. "
             f"To bring one back, use --keep {names[0]!r} (in Python, keep=[{names[0]!r}])."
@@ -307,13 +277,12 @@ def _tell(notices: list[str | None], aside: Mapping[str, SetAside]) -> None:
         warnings.warn(notice, Notice, stacklevel=2)
 
 
-def _for_user(raw: RawColumn, typed: TypedColumn | SetAside) -> Any:
-    _tell([typed.notice], {})
+def _for_user(rows: _Rows, name: str, typed: TypedColumn | SetAside) -> Any:
     if isinstance(typed, SetAside):
+        raw = rows.column(name)
         if typed.reason != identifiers.COUNTER:
             return (raw.cells.astype("string") if raw.untyped else raw.cells).array
-        typed = typed_or_set_aside(raw, keep=True)
-        assert isinstance(typed, TypedColumn)
+        return _for_user(rows, name, typed_or_set_aside(raw, keep=True))
     cells = typed.as_pandas(typed.usable)
     is_whole = typed.input.type == "number" and are_whole(cells)
     return cells.astype(np.int64) if is_whole else cells

@@ -34,19 +34,12 @@ def occurring(codes: np.ndarray, n_codes: int) -> np.ndarray:
 
 
 def _rank_known(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if not len(numbers):
-        return numbers, np.empty(0, CODE)
-    least, most = numbers.min(), numbers.max()
-    if least > -_EXACT and most < min(_EXACT, least + 4 * len(numbers)):
+    least, most = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    # Whole numbers that lie close together need no sorting.
+    if -_EXACT < least <= most < min(_EXACT, least + 4 * len(numbers)):
         whole = numbers.astype(np.int64)
         if np.array_equal(whole, numbers):
             whole -= int(least)
             present = occurring(whole, int(most - least) + 1)
             return np.flatnonzero(present) + least, (present.cumsum(dtype=CODE) - 1).take(whole)
-    order = numbers.argsort()
-    rising = numbers.take(order)
-    is_new = np.ones(len(rising), bool)
-    np.not_equal(rising[1:], rising[:-1], out=is_new[1:])
-    ranks = np.empty(len(rising), CODE)
-    ranks[order] = is_new.cumsum(dtype=CODE) - 1
-    return rising[is_new], ranks
+    return np.unique(numbers, return_inverse=True)

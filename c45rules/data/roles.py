@@ -1,15 +1,19 @@
-"""The columns that are not inputs: the target, case weights and groups."""
+"""The columns that are not inputs: the target, case weights, frequencies and groups."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import LEADING_ZERO, matching
-from c45rules.data.limits import MAX_CLASSES, check_limit
+from c45rules.data.limits import MAX_CASES, MAX_CELLS, MAX_CLASSES, check_limit
 from c45rules.data.ranks import MISSING, recode
 from c45rules.data.schema.categories import is_like_codes, read_booleans, read_levels
+from c45rules.data.schema.declarations import Declared, named_column
 from c45rules.data.schema.numbers import are_whole, read_numbers
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
@@ -39,7 +43,7 @@ def target_of(typed: TypedColumn) -> Target:
     return Target(input.name, kinds[type(levels[0])], levels, codes=input.codes)
 
 
-def read_amounts(raw: RawColumn) -> np.ndarray:
+def _read_amounts(raw: RawColumn) -> np.ndarray:
     """Numbers, with NaN for any that is not known exactly."""
     typed = read_numbers(replace(raw, declared=replace(raw.declared, levels=(), ordered=False)))
     return np.where(np.isin(typed.usable, list(typed.stand_ins.values())), np.nan, typed.usable)
@@ -47,7 +51,7 @@ def read_amounts(raw: RawColumn) -> np.ndarray:
 
 def read_weights(raw: RawColumn, as_c50: bool) -> np.ndarray:
     """Weights of 0 or more. C5.0 scales its own to a mean of 1, and gives 1 to the unusable."""
-    weights = read_amounts(raw)
+    weights = _read_amounts(raw)
     if as_c50:
         positive = (weights > 0) & np.isfinite(weights)
         mean = weights[positive].mean() if positive.any() else 1.0
@@ -58,6 +62,26 @@ def read_weights(raw: RawColumn, as_c50: bool) -> np.ndarray:
             "Give 0 to leave a row out."
         )
     return weights
+
+
+def repeated(
+    frame: pd.DataFrame, name: str | None, place: Callable[[Any], str] = "index {}".format
+) -> pd.DataFrame:
+    """Each row as many times as the column `name` says, if any, so that all else can count rows."""
+    if name is None:
+        return frame
+    name = named_column(name, frame.columns, "frequency")
+    raw = RawColumn(name, frame[name].astype("string"), Declared(), True, frame.attrs, place)
+    counts = _read_amounts(raw)
+    if (faulty := ~((counts >= 0) & (counts == counts.round()))).any():
+        raise C45RulesError(
+            f"{raw.where(faulty)}: a frequency must be a whole number of 0 or more, and cannot be "
+            "missing. For a row's importance, use weight."
+        )
+    most = max(len(frame), min(MAX_CASES, MAX_CELLS // frame.shape[1]))
+    advice = "Divide the frequencies, or give them as weight."
+    check_limit(int(counts.clip(max=1e18).sum()), most, f"Column {name!r}", "cases", advice)
+    return frame.take(np.arange(len(frame)).repeat(counts.astype(np.int64)))
 
 
 def read_groups(raw: RawColumn) -> np.ndarray:
@@ -94,8 +118,6 @@ def _refuse_marker_like_class(raw: RawColumn, typed: TypedColumn) -> None:
 def _is_boolean(raw: RawColumn) -> bool:
     if raw.declared.type or raw.kind == "boolean":
         return (raw.declared.type or raw.kind) == "boolean"
-    if raw.kind == "category":
-        return raw.cells.dtype.categories.inferred_type == "boolean"
     words = {folded(text) for text in raw.texts.to_pylist()} - MISSING_MARKERS
     return raw.untyped and bool(words) and words <= {"true", "false"}
 

@@ -29,16 +29,12 @@ class Summary:
     group_by: str | None = None
     notes: tuple[str, ...] = ()
 
-    @property
-    def n_rows(self) -> int:
-        return sum(self.class_counts.values())
-
     def __str__(self) -> str:
         counts = [f"{value_words(label)} ({count:,})" for label, count in self.class_counts.items()]
         aside = [f"{value_words(name)} ({reason})" for name, reason in self.set_aside.items()]
-        rows, inputs = counted_noun(self.n_rows, "row"), counted_noun(len(self.columns), "input")
+        rows = counted_noun(sum(self.class_counts.values()), "row")
         lines = [
-            f"Read {rows} and {inputs}.",
+            f"Read {rows} and {counted_noun(len(self.columns), 'input')}.",
             *self.notes,
             f"Classes of {value_words(self.target)}: {_some(counts, 10)}",
             *_column_lines(self.columns),

@@ -10,9 +10,9 @@ import pandas as pd
 
 from c45rules.batch.counts import counted
 from c45rules.data.cells.reader import read_classes, read_inputs
-from c45rules.data.frequencies import read_frequencies
 from c45rules.data.loader import table_from_xy
 from c45rules.data.ranks import CODE
+from c45rules.data.roles import repeated
 from c45rules.data.schema.declarations import named_columns
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
@@ -107,7 +107,8 @@ def _imitation(
     weights = frame[settings.weight] if settings.weight is not None else sample_weight
     rows = np.arange(len(frame)) if weights is None else np.flatnonzero(np.asarray(weights, float))
     if settings.frequency is not None:
-        rows = rows.repeat(read_frequencies(frame, settings.frequency)[rows])
+        counts = frame[[str(settings.frequency)]].reset_index(drop=True)
+        rows = repeated(counts.take(rows), settings.frequency).index.to_numpy()
     guide = ImitatedModel(model, X, frame.columns, rows, table)
     rules = induce(table, settings, trace=trace, source=Source(model=guide))
     risks = guide(np.arange(table.n_rows), {})

@@ -24,7 +24,7 @@ def plain_values(column: pd.Series, reader: Reader) -> np.ndarray | None:
     if reader.type != "date":
         return None
     if column.dtype.kind == "M":
-        return _typed_days(column)
+        return typed_days(column)
     is_iso = (reader.date_format or _ISO_FORMAT).startswith(_ISO_FORMAT)
     if is_iso and pd.api.types.infer_dtype(column) == "string":
         return _iso_days(pa.array(column, from_pandas=True).cast(pa.large_string()))
@@ -81,7 +81,7 @@ def _parsed(text: pa.Array) -> np.ndarray:
     return numbers.to_numpy(zero_copy_only=False)
 
 
-def _typed_days(column: pd.Series) -> np.ndarray:
+def typed_days(column: pd.Series) -> np.ndarray:
     """The calendar day as written, whatever the time zone."""
     if column.dtype.type is date:
         return _days(pa.array(column.array).to_numpy(zero_copy_only=False))

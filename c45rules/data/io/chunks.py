@@ -72,20 +72,14 @@ def _chunks(source: Source, columns: Collection[str] | None) -> Iterator[pd.Data
 
 
 def _joined(source: Source) -> pd.DataFrame:
-    tables, n_rows = [], 0
-    for table in source.tables():
-        tables.append(table)
-        progress.report("Reading rows", n_rows := n_rows + len(table))
+    tables = progress.reporting(source.tables(), "Reading rows")
     table = pa.concat_tables(tables, promote_options="default")
     nameless = [name for at, name in enumerate(table.column_names) if name == unnamed(at)]
-    table = table.drop_columns([name for name in nameless if table[name].null_count == n_rows])
+    table = table.drop_columns([name for name in nameless if table[name].null_count == len(table)])
     _refuse_second_header(table, source)
     frame = from_arrow(table)
-    if (
-        source.separator
-        and table.num_columns > _NARROW
-        and all(cells.null_count for cells in table.columns)
-    ):
+    may_have_gaps = source.separator and table.num_columns > _NARROW
+    if may_have_gaps and all(cells.null_count for cells in table.columns):
         frame = frame.dropna(how="all")
     if source.untyped:
         names = [name for name in table.column_names if needs_mark(table[name])]

@@ -1,7 +1,7 @@
 """Doing the same work on each piece of a table: chunks in this process, partitions under Dask."""
 
 import operator
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import partial, reduce
 from itertools import batched, chain
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 lazy from dask import delayed
 
-from c45rules import progress
 from c45rules.data.cells.decimal_marks import with_decimal
-from c45rules.data.frequencies import repeated
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
+from c45rules.data.roles import repeated
+from c45rules.progress import reporting
 from c45rules.settings.data import FileSettings
 
 # A column of this many floats stays in the processor's cache while its conditions are tested.
@@ -57,15 +57,6 @@ def map_and_merge[Result](
         return results[0].compute()
     pieces = chain.from_iterable(map(_sliced, read_chunks(data, wanted, settings)))
     return reduce(merge, map(job, reporting(pieces, stage)))
-
-
-def reporting(chunks: Iterator[pd.DataFrame], stage: str) -> Iterator[pd.DataFrame]:
-    """The same chunks, with the number of rows so far reported as progress."""
-    n_rows = 0
-    for chunk in chunks:
-        yield chunk
-        n_rows += len(chunk)
-        progress.report(stage, n_rows)
 
 
 def narrowed(data: Any, wanted: Collection[str] | None) -> Any:

@@ -75,9 +75,19 @@ def write_tables(tables: Iterator[pa.Table], file: Any, format: str) -> None:
 def _write_delimited(tables: Iterable[pa.Table], file: Any, separator: str) -> None:
     n_escaped = 0
     for table in tables:
-        lines, n_more = _delimited_lines(table, separator)
-        _write_lines(lines, file)
-        n_escaped += n_more
+        columns = []
+        for distinct, positions in map(_distinct, table.columns):
+            texts = distinct.cast(pa.string())
+            is_harmless = pc.match_substring_regex(texts, _HARMLESS)
+            is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), is_harmless)
+            if is_formula.true_count:
+                n_escaped += is_formula.take(positions).true_count
+                texts = pc.if_else(is_formula, _joined("'", texts), texts)
+            if (needs_quotes := pc.match_substring_regex(texts, _NEEDS_QUOTES)).true_count:
+                quoted = _joined('"', pc.replace_substring(texts, '"', '""'), '"')
+                texts = pc.if_else(needs_quotes, quoted, texts)
+            columns.append(texts.take(positions).fill_null(""))
+        _write_lines(_joined(pc.binary_join_element_wise(*columns, separator), "\n"), file)
     if n_escaped:
         warnings.warn(
             f"A spreadsheet would run {counted_noun(n_escaped, 'cell')} as a formula, so a ' was "
@@ -99,24 +109,6 @@ def _refuse_unspellable(schema: pa.Schema) -> None:
                 f"The column {column.name!r} is of type {column.type}, which only Parquet can "
                 "hold. Write a .parquet file, or do not carry that column."
             )
-
-
-def _delimited_lines(table: pa.Table, separator: str) -> tuple[pa.Array, int]:
-    """A line for each row, and the number of cells that were escaped as formulas."""
-    n_escaped, columns = 0, []
-    for column in table.columns:
-        distinct, positions = _distinct(column)
-        texts = distinct.cast(pa.string())
-        is_harmless = pc.match_substring_regex(texts, _HARMLESS)
-        is_formula = pc.and_not(pc.match_substring_regex(texts, _FORMULA), is_harmless)
-        if is_formula.true_count:
-            n_escaped += is_formula.take(positions).true_count
-            texts = pc.if_else(is_formula, _joined("'", texts), texts)
-        if (needs_quotes := pc.match_substring_regex(texts, _NEEDS_QUOTES)).true_count:
-            quoted = _joined('"', pc.replace_substring(texts, '"', '""'), '"')
-            texts = pc.if_else(needs_quotes, quoted, texts)
-        columns.append(texts.take(positions).fill_null(""))
-    return _joined(pc.binary_join_element_wise(*columns, separator), "\n"), n_escaped
 
 
 def _json_lines(table: pa.Table) -> pa.Array:

@@ -1,15 +1,15 @@
 """Read a column as calendar days, and find how it spells them."""
 
-from datetime import timedelta
+from datetime import date
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import matching
+from c45rules.data.cells.plain_values import typed_days
 from c45rules.data.cells.reader import reader_of
 from c45rules.data.column import EPOCH
-from c45rules.data.schema.numbers import within_valid
+from c45rules.data.schema.numbers import with_declared_limits
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import Censored, Unusable
@@ -45,21 +45,19 @@ def date_spellings(raw: RawColumn) -> list[str | None]:
         return []
     examples = pc.filter(raw.plain_texts, shaped)[:5].to_pylist()
     times = _TIMES if any(":" in text for text in examples) else ("",)
-    is_iso = [not isinstance(day, Unusable) for day in _readings(raw, None, examples)]
-    if all(is_iso):
+    if not _read(raw, None, examples)[1].any():
         return [None]
-    return [
-        spelling
-        for spelling in (day + time for day in _DAYS for time in times)
-        if any(not isinstance(day, Unusable) for day in _readings(raw, spelling, examples))
-    ]
+    spellings = (day + time for day in _DAYS for time in times)
+    return [each for each in spellings if not _read(raw, each, examples)[1].all()]
 
 
 def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
     """Dates in whichever of the spellings fits every cell."""
     if raw.kind == "date":
         return _own_dates(raw)
-    tried = {spelling: _days(raw, spelling) for spelling in spellings}
+    texts = pc.replace_substring_regex(raw.texts, _ISO_MOMENT, r"\1").dictionary_encode()
+    distinct, places = texts.dictionary.to_pylist(), texts.indices.to_numpy()
+    tried = {each: [found[places] for found in _read(raw, each, distinct)] for each in spellings}
     spelling = min(tried, key=lambda each: tried[each][1].sum())
     days, faulty = tried[spelling]
     if faulty.any():
@@ -89,32 +87,21 @@ def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
             )
         for at, day in enumerate(readings):
             days[at] = day if type(day) is int else days[at]
-    return within_valid(input, np.append(days, np.nan).take(raw.codes))
+    return with_declared_limits(input, np.append(days, np.nan).take(raw.codes))
 
 
-def _days(raw: RawColumn, spelling: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each of the distinct texts in days from 1970, and which could not be read."""
-    texts = pc.replace_substring_regex(raw.texts, _ISO_MOMENT, r"\1").dictionary_encode()
-    readings = _readings(raw, spelling, texts.dictionary.to_pylist())
-    faulty = np.array([isinstance(day, Unusable) for day in readings], bool)
-    # Either century serves to compare spellings.
-    readings = [day.high if type(day) is Censored else day for day in readings]
-    days = np.array([None if isinstance(day, Unusable) else day for day in readings], np.float64)
-    return days[texts.indices.to_numpy()], faulty[texts.indices.to_numpy()]
-
-
-def _readings(raw: RawColumn, spelling: str | None, cells: list) -> list:
+def _read(raw: RawColumn, spelling: str | None, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each text in days from 1970, and which could not be read."""
     codes = raw.declared.missing_codes
     reader = reader_of(Input(raw.name, "date", missing_codes=codes, date_format=spelling))
-    return [reader.read(cell) for cell in cells]
+    # Either century serves to compare spellings.
+    readings = [day.high if type(day) is Censored else day for day in map(reader.read, texts)]
+    days = np.array([None if isinstance(day, Unusable) else day for day in readings], np.float64)
+    return days, np.array([isinstance(day, Unusable) for day in readings], bool)
 
 
 def _own_dates(raw: RawColumn) -> TypedColumn:
-    moments = pd.DatetimeIndex(raw.cells).tz_localize(None).to_numpy()
-    codes, distinct = pd.factorize(moments.astype("datetime64[D]").view(np.int64))
-    try:
-        days = [None if n == pd.NaT.value else EPOCH + timedelta(n) for n in distinct.tolist()]
-    except OverflowError:
-        raise C45RulesError(f"Column {raw.name!r} has dates beyond the years 1 to 9999.") from None
-    positions = np.array(_readings(raw, None, days), np.float64).take(codes)
-    return within_valid(raw.declared.input(raw.name, type="date"), positions)
+    days = typed_days(raw.cells)
+    if ((days < (date.min - EPOCH).days) | (days > (date.max - EPOCH).days)).any():
+        raise C45RulesError(f"Column {raw.name!r} has dates beyond the years 1 to 9999.")
+    return with_declared_limits(raw.declared.input(raw.name, type="date"), days)

@@ -33,9 +33,6 @@ def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
     kind = raw.declared.type or raw.kind
     if raw.untyped and kind in ("text", "number") and (found := clean_numbers(raw)) is not None:
         return as_numbers(raw, found)
-    if kind == "category":
-        is_own = not raw.declared.type and raw.cells.dtype.categories.inferred_type == "boolean"
-        return read_booleans(raw) if is_own else None
     if kind == "number":
         return read_numbers(raw)
     if kind == "boolean":
@@ -44,7 +41,7 @@ def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
         is_known = raw.declared.date_format or raw.kind == "date"
         spellings = [] if is_known else date_spellings(raw)
         return read_dates(raw, spellings or [raw.declared.date_format])
-    return _guessed(raw)
+    return None if kind == "category" else _guessed(raw)
 
 
 def boolean_if_binary(raw: RawColumn, typed: TypedColumn) -> TypedColumn:

@@ -81,12 +81,8 @@ def _own_numbers(raw: RawColumn) -> np.ndarray:
 
 
 def as_numbers(raw: RawColumn, numbers: np.ndarray, unit: str | None = None) -> TypedColumn:
-    """Numbers to which the declared missing codes and valid range are applied."""
     input = raw.declared.input(raw.name, type="number", unit=unit or raw.declared.unit)
-    if input.missing_codes:
-        codes = np.array(list(reader_of(input).missing_numbers), np.float64)
-        numbers = np.where(np.isin(numbers, codes), np.nan, numbers)
-    typed = within_valid(input, numbers)
+    typed = with_declared_limits(input, numbers)
     # Where the column shows no mark, any commas that are left can only be decimal ones.
     if raw.kind == "text" and raw.untyped and mark_of(raw.name, raw.notation) != ".":
         remarks = ("commas read as decimal marks",) * holds_any(raw.arrow_text(), ",")
@@ -94,8 +90,11 @@ def as_numbers(raw: RawColumn, numbers: np.ndarray, unit: str | None = None) -> 
     return typed
 
 
-def within_valid(input: Input, positions: np.ndarray) -> TypedColumn:
-    """A column of numbers or dates, with those outside the valid range marked."""
+def with_declared_limits(input: Input, positions: np.ndarray) -> TypedColumn:
+    """Numbers or dates, with missing codes made NaN, and those outside the valid range marked."""
+    if input.missing_codes:
+        codes = np.array(list(reader_of(input).missing_numbers), np.float64)
+        positions = np.where(np.isin(positions, codes), np.nan, positions)
     if input.valid:
         reader = reader_of(input)
         outside = (positions < reader.low) | (positions > reader.high)

@@ -40,7 +40,8 @@ class RawColumn:
         """What the cells' own dtype says: number, boolean, date, category, text or mixed."""
         dtype = self.cells.dtype
         if isinstance(dtype, pd.CategoricalDtype):
-            return "category"
+            is_flag = dtype.categories.inferred_type == "boolean" and not self.declared.type
+            return "boolean" if is_flag else "category"
         if dtype.kind in "mc":
             raise C45RulesError(
                 f"Column {self.name!r} is of type {dtype}, which rules cannot test. Turn it into "
@@ -123,24 +124,21 @@ class RawColumn:
 
     @cached_property
     def _distinct(self) -> tuple[pa.Array, np.ndarray]:
-        if self.kind == "text":
-            try:
-                encoded = pa.chunked_array(self.arrow_text()).dictionary_encode().combine_chunks()
-            except UnicodeError:
-                raise C45RulesError(
-                    f"Column {self.name!r} holds text that is not Unicode."
-                ) from None
-            return encoded.dictionary, encoded.indices.fill_null(MISSING).to_numpy()
-        if self.kind == "category":
-            codes, distinct = self.cells.array.codes, self.cells.array.categories
-        else:
-            try:
+        try:
+            if self.kind == "text":
+                encoded = self.arrow_text().dictionary_encode().combine_chunks()
+                return encoded.dictionary, encoded.indices.fill_null(MISSING).to_numpy()
+            if self.kind == "category":
+                codes, distinct = self.cells.array.codes, self.cells.array.categories
+            else:
                 codes, distinct = pd.factorize(self.cells)
-            except TypeError, pa.ArrowException:
-                raise C45RulesError(
-                    f"Column {self.name!r} holds lists or other nested values. Each cell must be "
-                    "one number, text, date or truth value: flatten the column, or ignore it."
-                ) from None
+        except UnicodeError:
+            raise C45RulesError(f"Column {self.name!r} holds text that is not Unicode.") from None
+        except TypeError, pa.ArrowException:
+            raise C45RulesError(
+                f"Column {self.name!r} holds lists or other nested values. Each cell must be "
+                "one number, text, date or truth value: flatten the column, or ignore it."
+            ) from None
         if distinct.dtype.kind in "iu":
             return pa.array(distinct.to_numpy()).cast(pa.string()), codes.astype(CODE)
         notation = self.notation if self.kind == "mixed" else {}
