@@ -4,21 +4,20 @@ from os import PathLike
 from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.rules.file.syntax import FLAG_WORDS, LineError, Node, naming, parse, read_text
+from c45rules.rules.file.syntax import FLAG_WORDS, Node, parse, read_file
 from c45rules.settings.fields import checked, find_setting
 
 
 def read_config(path: str | PathLike[str], settings_class: type) -> dict[str, Any]:
     """The keywords that a config file sets, checked against `settings_class`."""
-    try:
-        root = parse(read_text(path))
-        if root.is_null:
-            return {}
-        if not isinstance(root.value, dict):
-            raise LineError.at(root.line, "Expected lines of setting: value, such as max_rules: 5.")
-        return dict(_keyword(settings_class, *entry) for entry in root.value.items())
-    except C45RulesError as error:
-        raise naming(path, error) from None
+    return read_file(path, lambda text: _keywords(parse(text), settings_class))
+
+
+def _keywords(root: Node, settings_class: type) -> dict[str, Any]:
+    if not (root.is_null or isinstance(root.value, dict)):
+        raise root.fault("Expected lines of setting: value, such as max_rules: 5.")
+    entries = {} if root.is_null else root.value
+    return dict(_keyword(settings_class, *entry) for entry in entries.items())
 
 
 def _keyword(settings_class: type, key: str, node: Node) -> tuple[str, Any]:
@@ -27,7 +26,7 @@ def _keyword(settings_class: type, key: str, node: Node) -> tuple[str, Any]:
         value = _value(node, find_setting(settings_class, name).metadata["kind"].form)
         checked(settings_class, {name: value})
     except C45RulesError as error:
-        raise LineError.at(node.line, error) from None
+        raise node.fault(error) from None
     return name, value
 
 

@@ -30,16 +30,7 @@ def find_comments(text: str) -> Iterator[tuple[int, int, str, bool]]:
     ]
     if not marked or is_json(text):
         return
-    starts = _past_scalars(text, lines)
-    for at in marked:
-        column = lines[at].find("#", starts.get(at, 0))
-        if column >= 0:
-            yield at + 1, column, lines[at][column:].rstrip(), bool(lines[at][:column].strip())
-
-
-def _past_scalars(text: str, lines: list[str]) -> dict[int, int]:
-    """For each line, the column after its last scalar. Only there can a comment start."""
-    starts = {}
+    starts = {}  # For each line, the column after its last scalar. Only there can a comment start.
     for event in events(text):
         if getattr(event, "value", None) or getattr(event, "style", None):
             start, end = event.start_mark, event.end_mark
@@ -47,16 +38,15 @@ def _past_scalars(text: str, lines: list[str]) -> dict[int, int]:
             starts[end.line] = end.column
             if event.style in ("|", ">"):
                 starts[start.line] = start.column
-    return starts
+    for at in marked:
+        if (column := lines[at].find("#", starts.get(at, 0))) >= 0:
+            yield at + 1, column, lines[at][column:].rstrip(), bool(lines[at][:column].strip())
 
 
 def placed_comments(text: str, root: Node, groups: Sequence[Group]) -> tuple[Comment, ...]:
-    found = list(find_comments(text))
-    if not found:
+    if not (found := list(find_comments(text))):
         return ()
-    paths: dict[int, Place] = {}
-    for line, path in _entries(root, ()):
-        paths.setdefault(line, path)
+    paths = dict(reversed([*_entries(root, ())]))  # The first entry of each line.
     lines = sorted(paths)
     comments = []
     for line, column, words, ends_line in found:

@@ -13,7 +13,7 @@ from c45rules.rules.checks import find_input, fitted_cases, fitted_condition, re
 from c45rules.rules.document import FORMAT
 from c45rules.rules.evaluator import BOUNDS
 from c45rules.rules.file.comments import placed_comments
-from c45rules.rules.file.syntax import FLAG_WORDS, LineError, Node, naming, parse, read_text
+from c45rules.rules.file.syntax import FLAG_WORDS, LineError, Node, parse, read_file
 from c45rules.rules.model import TESTS, Condition, Evidence, Group, Input, Otherwise, Rule, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.values import shown
@@ -35,10 +35,7 @@ def load(path: str | PathLike[str]) -> RuleSet:
     """The rule set in a YAML rule file, or in its JSON export."""
     if not isinstance(path, str | PathLike):
         raise C45RulesError(f"Expected the path of a rule file, not a {type(path).__name__}.")
-    try:
-        return from_text(read_text(path))
-    except C45RulesError as error:
-        raise naming(path, error) from None
+    return read_file(path, from_text)
 
 
 def as_ruleset(rules: RuleSet | str | PathLike[str]) -> RuleSet:
@@ -70,7 +67,7 @@ def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywo
     try:
         return build(*arguments, **keywords)
     except C45RulesError as error:
-        raise LineError.at(node.line, error) from None
+        raise node.fault(error) from None
 
 
 def keys_of(kind: Any) -> tuple[str, ...]:
@@ -92,7 +89,7 @@ class _Part:
                 raise _unknown_key(key, value, f"a key of {what}", known)
         for key in required:
             if key not in self._entries:
-                raise LineError.at(node.line, f"{what.capitalize()} needs the key {key}.")
+                raise node.fault(f"{what.capitalize()} needs the key {key}.")
 
     def __getitem__(self, key: str) -> Node:
         return self._entries.get(key, self._absent)
@@ -124,26 +121,24 @@ def _unknown_key(key: str, node: Node, what: str, known: tuple[str, ...]) -> Lin
         hint = " Write numbers with a decimal point, and with no commas."
     elif re.match(r"\w+:\S", key):
         hint = " Put a space after the colon."
-    return LineError.at(node.line, f"{shown(key)} is not {what} ({', '.join(known)}).{hint}")
+    return node.fault(f"{shown(key)} is not {what} ({', '.join(known)}).{hint}")
 
 
 def _mapping(node: Node, what: str) -> dict[str, Node]:
     if not (node.is_null or isinstance(node.value, dict)):
-        raise LineError.at(node.line, f"Expected {what} to hold key: value entries.")
+        raise node.fault(f"Expected {what} to hold key: value entries.")
     return {} if node.is_null else node.value
 
 
 def _list(node: Node, what: str) -> list[Node]:
     if not (node.is_null or isinstance(node.value, list)):
-        raise LineError.at(node.line, f"Expected {what} to be a list, in [ ] or with dashes.")
+        raise node.fault(f"Expected {what} to be a list, in [ ] or with dashes.")
     return [] if node.is_null else node.value
 
 
 def _text(node: Node, what: str) -> str:
     if not isinstance(node.value, str) or (node.bare and not node.value):
-        raise LineError.at(
-            node.line, f"Expected one value for {what}. Put text with punctuation in quotes."
-        )
+        raise node.fault(f"Expected one value for {what}. Put text with punctuation in quotes.")
     return node.value
 
 
@@ -163,9 +158,7 @@ def _check_format(root: Node) -> None:
     if (found := _text(node, "format")) != FORMAT:
         later = re.fullmatch(r"c45rules/[0-9.]+", found)
         advice = " Upgrade c45rules to read it." if later else ""
-        raise LineError.at(
-            node.line, f"The format is {shown(found)}, and this version reads {FORMAT}.{advice}"
-        )
+        raise node.fault(f"The format is {shown(found)}, and this version reads {FORMAT}.{advice}")
 
 
 def _target(node: Node) -> Target:
@@ -209,7 +202,7 @@ def _input(name: str, node: Node) -> Input:
     kind = _text(part["type"], "type")
     levels = _list(part["levels"], "levels")
     if kind == "category" and part["levels"].is_null:
-        raise LineError.at(node.line, f"The category {shown(name)} needs levels: [a, b, ...].")
+        raise node.fault(f"The category {shown(name)} needs levels: [a, b, ...].")
     integer_coded = all(level.is_integer for level in levels)
     named = [int(each.value) if integer_coded else _text(each, "a level") for each in levels]
     valid = None if part["valid"].is_null else list(map(_end, _list(part["valid"], "valid")))
@@ -246,7 +239,7 @@ def _conditions(name: str, node: Node, inputs: dict[str, Input]) -> list[Conditi
     declared = _at(node, find_input, name, inputs)
     if not (isinstance(node.value, dict) and node.value):
         example = "{above: 5}" if declared.type in ("number", "date") else "{in: [...]}"
-        raise LineError.at(node.line, f"Expected tests on {shown(name)}, such as {example}.")
+        raise node.fault(f"Expected tests on {shown(name)}, such as {example}.")
     conditions = [_condition(declared, *test) for test in node.value.items()]
     _at(node, refuse_empty_range, conditions, declared)
     return conditions
@@ -254,16 +247,12 @@ def _conditions(name: str, node: Node, inputs: dict[str, Input]) -> list[Conditi
 
 def _spare_ids(rules: list[_Part]) -> Iterator[str]:
     """Ids for the rules that have none. Those that are given must differ."""
-    lines: dict[str, int] = {}
+    lines: dict[str | None, int] = {}
     for rule in rules:
-        if (rule_id := rule.text("id")) is None:
-            continue
-        if rule_id in lines:
-            raise LineError.at(
-                rule["id"].line,
-                f"The id {shown(rule_id)} is repeated from line {lines[rule_id]}. Change one.",
-            )
-        lines[rule_id] = rule["id"].line
+        if (name := rule.text("id")) is not None and name in lines:
+            problem = f"The id {shown(name)} is repeated from line {lines[name]}. Change one."
+            raise rule["id"].fault(problem)
+        lines[name] = rule["id"].line
     return (f"R{number}" for number in count(1) if f"R{number}" not in lines)
 
 

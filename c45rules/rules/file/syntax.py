@@ -6,7 +6,7 @@ is left to whoever knows its declared type.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,11 +37,10 @@ _is_decimal = re.compile(
 
 
 class LineError(C45RulesError):
-    """A fault whose message starts with its line."""
+    """Takes the number of a line, and the fault that is on it."""
 
-    @classmethod
-    def at(cls, line: int, message: object) -> LineError:
-        return cls(f"line {line}: {message}")
+    def __str__(self) -> str:
+        return "line {}: {}".format(*self.args)
 
 
 class Node(NamedTuple):
@@ -58,6 +57,9 @@ class Node(NamedTuple):
     @property
     def is_integer(self) -> bool:
         return self.bare and bool(_is_integer(self.value))
+
+    def fault(self, message: object) -> LineError:
+        return LineError(self.line, str(message))
 
     def untyped(self, as_written: bool = False) -> Any:
         """Plain data where no type is declared. `yes`, `010` and dates stay text.
@@ -78,30 +80,31 @@ class Node(NamedTuple):
         return self.value if as_written and spell(value) != self.value else value
 
 
-def read_text(path: str | PathLike[str]) -> str:
-    """The text of a file of bounded size. Messages leave it to the caller to name the file."""
+def read_file[Read](path: str | PathLike[str], understand: Callable[[str], Read]) -> Read:
+    """What `understand` makes of a file's text. Any fault gets the file's name in front."""
     try:
         with Path(path).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise C45RulesError(f"cannot be read: {getattr(error, 'strerror', error)}.") from None
+        why = getattr(error, "strerror", error)
+        raise C45RulesError(f"{path} cannot be read: {why}.") from None
     if len(content) > MAX_BYTES:
-        raise C45RulesError(f"is larger than the limit of {MAX_BYTES // 10**6} MB.")
+        raise C45RulesError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
     try:
-        return content.decode(json.detect_encoding(content))
+        return understand(content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise LineError.at(line, "This is not UTF-8 text. Save the file as UTF-8.") from None
-
-
-def naming(path: object, error: C45RulesError) -> C45RulesError:
-    """An error of this module, or one with a line, with the file's name in front."""
-    return C45RulesError(f"{path}{', ' if isinstance(error, LineError) else ' '}{error}")
+        fault = f", line {line}: This is not UTF-8 text. Save the file as UTF-8."
+    except C45RulesError as error:
+        fault = f", {error}" if isinstance(error, LineError) else f" {error}"
+    raise C45RulesError(f"{path}{fault}")
 
 
 def events(text: str) -> Iterator[Any]:
     """PyYAML's events. A bare `>50` is text here, where YAML would start a folded block."""
-    text, stand_in = _hide_greater_than(text)
+    stand_in = ">" in text and _unused_character(text)
+    if stand_in:
+        text = re.sub(r">(?==| ?[-+.]?[0-9])", stand_in, text)
     try:
         for event in yaml.parse(text, _LOADER):
             if stand_in and type(event) is yaml.ScalarEvent:
@@ -112,20 +115,16 @@ def events(text: str) -> Iterator[Any]:
     except yaml.YAMLError, ValueError, OverflowError:
         control = re.search(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", text)
         line = text.count("\n", 0, control.start() if control else 0) + 1
-        raise LineError.at(line, "There is a character here that YAML does not allow.") from None
+        raise LineError(line, "There is a character here that YAML does not allow.") from None
 
 
-def _hide_greater_than(text: str) -> tuple[str, str | None]:
-    if ">" in text:
-        folded = text.lower()
-        for code in range(0xFDD0, 0xFDF0):  # set aside by Unicode for a program's inner use
-            if (
-                chr(code) not in text
-                and f"000{code:x}" not in folded
-                and f"u{code:x}" not in folded
-            ):
-                return re.sub(r">(?==| ?[-+.]?[0-9])", chr(code), text), chr(code)
-    return text, None
+def _unused_character(text: str) -> str | None:
+    """One that Unicode sets aside for a program's inner use, and that no escape in `text` gives."""
+    folded = text.lower()
+    for code in range(0xFDD0, 0xFDF0):
+        if not any(each in folded for each in (chr(code), f"000{code:x}", f"u{code:x}")):
+            return chr(code)
+    return None
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> LineError:
@@ -141,7 +140,7 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> LineError:
     else:
         advice = "Check the indentation and brackets, and put text with punctuation in quotes."
     began = "" if context and context.line + 1 == line else began
-    return LineError.at(line, f"This is not valid YAML ({error.problem}{began}). {advice}")
+    return LineError(line, f"This is not valid YAML ({error.problem}{began}). {advice}")
 
 
 def is_json(text: str) -> bool:
@@ -167,15 +166,12 @@ def _json_as_yaml(text: str) -> str:
 def parse(text: str) -> Node:
     """The one document in `text`."""
     builder = _Builder(events(_json_as_yaml(text) if is_json(text) else text))
-    documents = (
-        builder.node(next(builder.events), 0)
-        for event in builder.events
-        if type(event) is yaml.DocumentStartEvent
-    )
+    starts = (event for event in builder.events if type(event) is yaml.DocumentStartEvent)
+    documents = (builder.node(next(builder.events), 0) for _ in starts)
     first = next(documents, Node("", 1, bare=True))
     for further in documents:
         if not further.is_null:
-            raise LineError.at(further.line, "A second YAML document starts here. Keep only one.")
+            raise further.fault("A second YAML document starts here. Keep only one.")
     return first
 
 
@@ -188,11 +184,14 @@ class _Builder:
     def node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
         if depth > MAX_DEPTH:
-            raise LineError.at(line, f"Values are nested more than {MAX_DEPTH} deep.")
+            raise LineError(line, f"Values are nested more than {MAX_DEPTH} deep.")
         if type(event) is yaml.AliasEvent:
-            return self._alias(str(event.anchor), line, depth)
+            if (name := str(event.anchor)) not in self._anchors:
+                raise LineError(line, f"*{name} names no anchor above it. If it is text, quote it.")
+            self._count_aliased(self._anchors[name], line, depth)
+            return self._anchors[name]
         if event.tag not in (None, "tag:yaml.org,2002:str"):
-            raise LineError.at(
+            raise LineError(
                 line, f"YAML tags, such as {shown(event.tag)}, are refused. Remove or quote it."
             )
         if type(event) is yaml.ScalarEvent:
@@ -216,38 +215,27 @@ class _Builder:
         children = self._children(depth)
         for key in children:
             if not isinstance(key.value, str):
-                raise LineError.at(key.line, "A key must be text. Put it in quotes.")
+                raise key.fault("A key must be text. Put it in quotes.")
             if key.value in entries:
-                raise LineError.at(
-                    key.line,
+                raise key.fault(
                     f"The key {shown(key.value)} is repeated from line {entries[key.value].line}. "
-                    "Merge the two entries, or remove one.",
+                    "Merge the two entries, or remove one."
                 )
             value = next(children)
             entries[key.value] = Node(value.value, key.line, value.bare)
         return entries
 
-    def _alias(self, anchor: str, line: int, depth: int) -> Node:
-        if anchor not in self._anchors:
-            raise LineError.at(
-                line, f"*{anchor} names no anchor above it. If it is text, quote it."
+    def _count_aliased(self, node: Node, line: int, depth: int) -> None:
+        """Walk what an alias stands for, so that one that expands too far is refused early."""
+        text, children = (node.value, []) if isinstance(node.value, str) else ("", node.value)
+        if isinstance(children, dict):
+            children = [*children.values(), *(Node(key, line) for key in children)]
+        self._aliased_values += 1 + len(text) // _CHARACTERS_A_VALUE
+        if self._aliased_values > MAX_ALIASED_VALUES or depth > MAX_DEPTH:
+            raise LineError(
+                line,
+                f"Aliases expand past the limit of {MAX_ALIASED_VALUES:,} values, "
+                f"{MAX_DEPTH} deep. Write the values out.",
             )
-        # Walk what the alias stands for, so that one that expands too far is refused early.
-        pending = [(self._anchors[anchor], depth)]
-        while pending:
-            (value, _, _), depth = pending.pop()
-            self._aliased_values += 1
-            if isinstance(value, str):
-                self._aliased_values += len(value) // _CHARACTERS_A_VALUE
-            elif isinstance(value, list):
-                pending += [(child, depth + 1) for child in value]
-            else:
-                pending += [(child, depth + 1) for child in value.values()]
-                pending += [(Node(key, line), depth) for key in value]
-            if self._aliased_values > MAX_ALIASED_VALUES or depth > MAX_DEPTH:
-                raise LineError.at(
-                    line,
-                    f"Aliases expand past the limit of {MAX_ALIASED_VALUES:,} values, "
-                    f"{MAX_DEPTH} deep. Write the values out.",
-                )
-        return self._anchors[anchor]
+        for child in children:
+            self._count_aliased(child, line, depth + 1)

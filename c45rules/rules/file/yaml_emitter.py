@@ -5,22 +5,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from c45rules.rules.document import to_document
-from c45rules.rules.file.comments import Comment, Place, place_of
+from c45rules.rules.file.comments import Place, place_of
 from c45rules.rules.file.scalars import spell
 lazy from c45rules.rules.ruleset import RuleSet
 
 _WIDTH = 100
 # YAML wants a `?` before a key of more than 1024 characters, which some readers count in bytes.
 _LONGEST_SIMPLE_KEY = 250
-_STRUCTURE = {
-    ("about",),
-    ("inputs",),
-    ("groups",),
-    ("groups", "rules"),
-    ("groups", "rules", "when"),
-    ("otherwise",),
-    ("evidence",),
-}
+# Under these, each entry gets a line of its own, however short they are.
+_STRUCTURE = [["about"], ["inputs"], ["groups"], ["otherwise"], ["evidence"]]
+_STRUCTURE += [["groups", "rules"], ["groups", "rules", "when"]]
 
 
 class _Entry(NamedTuple):
@@ -34,7 +28,11 @@ class _Entry(NamedTuple):
 def to_yaml(rules: RuleSet) -> str:
     entries = list(_block(to_document(rules), (), ""))
     places = [place_of(entry.path, rules.groups) for entry in entries]
-    comments = _by_place(rules.comments, set(places))
+    comments, known = defaultdict(list), {*places, ()}
+    for comment in rules.comments:
+        # A comment whose entry is gone, or has no line of its own, goes to the entry around it.
+        around = (comment.place[:n] for n in range(len(comment.place), -1, -1))
+        comments[next(filter(known.__contains__, around))].append(comment)
     lines: list[str] = []
     deepest = _WIDTH
     for place, entry in zip([*places, ()], [*entries, _Entry((), "")], strict=True):
@@ -50,17 +48,6 @@ def to_yaml(rules: RuleSet) -> str:
         # Under a block of text, an indented comment would become part of it.
         deepest = indent if entry.rest else _WIDTH
     return "\n".join(lines)
-
-
-def _by_place(comments: tuple[Comment, ...], places: set[Place]) -> dict[Place, list[Comment]]:
-    """A comment whose entry is gone, or has no line of its own, goes to the entry around it."""
-    found = defaultdict(list)
-    for comment in comments:
-        place = comment.place
-        while place and place not in places:
-            place = place[:-1]
-        found[place].append(comment)
-    return found
 
 
 def _block(value: Any, path: Place, indent: str) -> Iterator[_Entry]:
@@ -82,23 +69,19 @@ def _block(value: Any, path: Place, indent: str) -> Iterator[_Entry]:
 
 
 def _entry(head: str, value: Any, path: Place, indent: str) -> Iterator[_Entry]:
+    is_structure = [key for key in path if not isinstance(key, int)] in _STRUCTURE
     if isinstance(value, str) and _suits_a_block(value):
         lines = tuple(line and indent + line for line in value.splitlines())
         yield _Entry(path, f"{head} {'|' if value[-1:].isspace() else '|-'}", lines)
     elif not isinstance(value, dict | list):
         yield _Entry(path, f"{head} {spell(value, in_flow=False)}")
-    elif not value or (not _is_structure(path) and len(f"{head} {_flow(value)}") <= _WIDTH):
+    elif not value or (not is_structure and len(f"{head} {_flow(value)}") <= _WIDTH):
         yield _Entry(path, f"{head} {_flow(value)}")
     elif isinstance(value, list) and not any(isinstance(item, dict | list) for item in value):
         yield _Entry(path, f"{head} [", (*_filled(value, indent), indent + "]"))
     else:
         yield _Entry(path, head)
         yield from _block(value, path, indent)
-
-
-def _is_structure(path: Place) -> bool:
-    """Whether each entry gets a line of its own, however short they are."""
-    return tuple(key for key in path if not isinstance(key, int)) in _STRUCTURE
 
 
 def _suits_a_block(text: str) -> bool:
