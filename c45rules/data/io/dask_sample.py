@@ -35,7 +35,11 @@ def stratified_sample(data: Any, target: str, size: int, seed: int) -> tuple[pd.
     check_limit(len(totals), MAX_CLASSES, f"The target {target!r}", "classes", advice)
     generator = random_stream(seed)
     picks: list[dict[str, np.ndarray]] = [{} for _ in parts]
-    for label, quota in _quotas(totals, size).items():
+    labels = sorted(totals)
+    ends = np.cumsum([0, *(totals[label] for label in labels)])
+    # The quotas add up to `size`, except that every class has at least one row.
+    quotas = np.diff(np.round(ends * min(1, size / max(ends[-1], 1)))).astype(int).clip(min=1)
+    for label, quota in zip(labels, quotas, strict=True):
         chosen = np.sort(generator.choice(totals[label], quota, replace=False))
         starts = np.cumsum([0, *(count[label] for count in counts)])
         for at, ordinals in enumerate(np.split(chosen, chosen.searchsorted(starts[1:-1]))):
@@ -77,14 +81,6 @@ def _widened(column: Column, texts: list[str]) -> Column:
     if not all(isinstance(level, str) for level in old):
         levels = tuple(dict.fromkeys(whole_if_all(levels)))
     return Column(replace(column.input, levels=levels), np.array(levels, object))
-
-
-def _quotas(totals: Counter[str], size: int) -> dict[str, int]:
-    """Shares that add up to `size`, except that every class has at least one row."""
-    labels = sorted(totals)
-    ends = np.cumsum([0, *(totals[label] for label in labels)])
-    shares = np.diff(np.round(ends * min(1, size / max(ends[-1], 1))))
-    return {label: max(1, int(share)) for label, share in zip(labels, shares, strict=True)}
 
 
 def _rows_by_class(part: pd.DataFrame, target: str) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """Read a column as calendar days, and find how it spells them."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -51,10 +52,16 @@ def date_spellings(raw: RawColumn) -> list[str | None]:
     return [each for each in spellings if not _read(raw, each, examples)[1].all()]
 
 
-def read_dates(raw: RawColumn, spellings: list[str | None]) -> TypedColumn:
-    """Dates in whichever of the spellings fits every cell."""
+def read_dates(raw: RawColumn, spellings: Sequence[str | None] = ()) -> TypedColumn:
+    """Dates in whichever spelling fits every cell: of those given, declared, or else found."""
     if raw.kind == "date":
-        return _own_dates(raw)
+        days = typed_days(raw.cells)
+        if ((days < (date.min - EPOCH).days) | (days > (date.max - EPOCH).days)).any():
+            raise C45RulesError(f"Column {raw.name!r} has dates beyond the years 1 to 9999.")
+        return with_declared_limits(raw.declared.input(raw.name, type="date"), days)
+    if not spellings:
+        said = raw.declared.date_format
+        spellings = [said] if said else date_spellings(raw) or [None]
     texts = pc.replace_substring_regex(raw.texts, _ISO_MOMENT, r"\1").dictionary_encode()
     distinct, places = texts.dictionary.to_pylist(), texts.indices.to_numpy()
     tried = {each: [found[places] for found in _read(raw, each, distinct)] for each in spellings}
@@ -98,10 +105,3 @@ def _read(raw: RawColumn, spelling: str | None, texts: list[str]) -> tuple[np.nd
     readings = [day.high if type(day) is Censored else day for day in map(reader.read, texts)]
     days = np.array([None if isinstance(day, Unusable) else day for day in readings], np.float64)
     return days, np.array([isinstance(day, Unusable) for day in readings], bool)
-
-
-def _own_dates(raw: RawColumn) -> TypedColumn:
-    days = typed_days(raw.cells)
-    if ((days < (date.min - EPOCH).days) | (days > (date.max - EPOCH).days)).any():
-        raise C45RulesError(f"Column {raw.name!r} has dates beyond the years 1 to 9999.")
-    return with_declared_limits(raw.declared.input(raw.name, type="date"), days)

@@ -33,15 +33,22 @@ def typed_unless_category(raw: RawColumn) -> TypedColumn | None:
     kind = raw.declared.type or raw.kind
     if raw.untyped and kind in ("text", "number") and (found := clean_numbers(raw)) is not None:
         return as_numbers(raw, found)
+    if kind == "category":
+        return None
     if kind == "number":
         return read_numbers(raw)
     if kind == "boolean":
         return read_booleans(raw)
     if kind == "date":
-        is_known = raw.declared.date_format or raw.kind == "date"
-        spellings = [] if is_known else date_spellings(raw)
-        return read_dates(raw, spellings or [raw.declared.date_format])
-    return None if kind == "category" else _guessed(raw)
+        return read_dates(raw)
+    if not _may_hold_numbers(raw):
+        words = {folded(text) for text in raw.texts[:_TEXTS_TO_JUDGE].to_pylist()} - MISSING_MARKERS
+        if not words:
+            return read_numbers(raw)
+        return read_booleans(raw) if words <= {"true", "false"} else None
+    if spellings := date_spellings(raw):
+        return read_dates(raw, spellings)
+    return read_numbers(raw) if _is_meant_for_numbers(raw) else None
 
 
 def boolean_if_binary(raw: RawColumn, typed: TypedColumn) -> TypedColumn:
@@ -78,17 +85,6 @@ def doubt_about_numbers(raw: RawColumn) -> str | None:
         f"{reason}. To choose, use --types {raw.name + '=number'!r} or "
         f"{raw.name + '=category'!r} (in Python, types=)."
     )
-
-
-def _guessed(raw: RawColumn) -> TypedColumn | None:
-    if not _may_hold_numbers(raw):
-        words = {folded(text) for text in raw.texts[:_TEXTS_TO_JUDGE].to_pylist()} - MISSING_MARKERS
-        if not words:
-            return read_numbers(raw)
-        return read_booleans(raw) if words <= {"true", "false"} else None
-    if spellings := date_spellings(raw):
-        return read_dates(raw, spellings)
-    return read_numbers(raw) if _is_meant_for_numbers(raw) else None
 
 
 def _may_hold_numbers(raw: RawColumn) -> bool:

@@ -24,6 +24,7 @@ from c45rules.rules.model import Input
 from c45rules.rules.text.phrases import counted_noun
 
 _ROWS_TO_TRY = 256
+_MARKERS = pa.array([marker.upper() for marker in MISSING_MARKERS])
 # Each bound of censored cells may add a column, so only the commonest do.
 _MOST_BOUNDS = 6
 
@@ -33,20 +34,15 @@ def clean_numbers(raw: RawColumn) -> np.ndarray | None:
     texts = raw.arrow_text()
     # A cast that fails is slow, so most text is turned away by its first rows.
     for cells in (texts[:_ROWS_TO_TRY], texts):
+        if holds_any(cells := rewritten(cells, raw.name, raw.notation), "?N#"):
+            cells = pc.if_else(pc.is_in(cells, _MARKERS), None, cells)
         try:
-            numbers = _without_markers(rewritten(cells, raw.name, raw.notation)).cast(pa.float64())
+            numbers = cells.cast(pa.float64())
         except pa.ArrowInvalid:
             return None
     # In the order of text, these are the cells that match LEADING_ZERO, and far quicker to find.
     with_zero = pc.and_(pc.greater_equal(texts, "00"), pc.less(texts, "0:"))
     return None if pc.any(with_zero).as_py() else numbers.to_numpy()
-
-
-def _without_markers(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not holds_any(texts, "?N#"):
-        return texts
-    markers = pa.array([marker.upper() for marker in MISSING_MARKERS])
-    return pc.if_else(pc.is_in(texts, markers), None, texts)
 
 
 def read_numbers(raw: RawColumn) -> TypedColumn:
