@@ -18,10 +18,10 @@ _Part = tuple[np.ndarray, list[str]]
 
 def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
     ids = np.array([step.id for step in rules.evaluator.steps], object)
-    # One more place, with no probabilities, for all the undetermined rows.
+    # One more place, with no probabilities, for all the rows whose answer is open.
     shown = place_probabilities(rules).T.copy()
     shown[:, -1] = np.nan
-    place = np.where(answers.undetermined, -1, answers.rule)
+    place = np.where(answers.is_open, -1, answers.first_possible(np.arange(len(ids))))
     arrays = {
         "label": _labels(rules.target, answers.label),
         "best_guess": _labels(rules.target, answers.best_guess),
@@ -30,6 +30,13 @@ def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
         "problems": _problems(rules, answers),
         **{f"p_{label}": shown[at][place] for at, label in enumerate(rules.target.classes)},
     }
+    if (positive := rules.target.positive) is not None and any(rules.counts):
+        low, high = answers.extremes(np.array([step.risk for step in answers.steps], float))
+        arrays |= {"risk": arrays[f"p_{positive}"].copy(), "risk_low": low, "risk_high": high}
+    if any(bands := [step.band for step in answers.steps]):
+        # Each band is numbered by the first rule that has it.
+        low, high = answers.extremes(np.array(list(map(bands.index, bands))))
+        arrays["band"] = np.array([*bands, None], object)[np.where(low == high, low, -1)]
     # With the dtype stated, pandas does not look through the text to infer one.
     series = {name: pd.Series(each, dtype=each.dtype, copy=False) for name, each in arrays.items()}
     table = pd.DataFrame(series, copy=False)
@@ -51,7 +58,7 @@ def _labels(target: Target, positions: np.ndarray) -> Any:
 
 
 def _needs(rules: RuleSet, answers: Answers) -> np.ndarray:
-    rows = np.flatnonzero(answers.undetermined)
+    rows = np.flatnonzero(answers.is_open)
     names = [name for name in rules.evaluator.readers if name in answers.needs]
     parts = [(answers.needs[name][rows], [name]) for name in names]
     return _joined(len(answers.rule), rows, parts, ", ")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -18,16 +18,20 @@ class Answers:
     """An entry for each row.
 
     `rule` is the position of the deciding rule, or `n_rules` for `otherwise`. `best_guess` and
-    `label` index the target's classes, or are NO_CLASS. `doubts` has each unknown rule, with the
-    packed rows that it could decide and whose best guess is another class.
+    `label` index the target's classes, or are NO_CLASS. `possible` has, for each of the `steps`,
+    the packed rows that it could decide. It is empty if no test is unknown.
     """
 
-    n_rules: int
+    steps: list[Step]
     rule: np.ndarray
     best_guess: np.ndarray
     undetermined: np.ndarray
     truths: Truths
-    doubts: list[tuple[Step, np.ndarray]]
+    possible: list[np.ndarray]
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.steps) - 1
 
     @property
     def cells(self) -> Mapping[str, Cells]:
@@ -43,15 +47,39 @@ class Answers:
         return self.rule + (self.undetermined & (self.rule == self.n_rules))
 
     @cached_property
+    def is_open(self) -> np.ndarray:
+        """The rows whose label, band or risk a missing value could change."""
+        return reduce(np.logical_or, self.needs.values(), self.undetermined)
+
+    @cached_property
     def needs(self) -> dict[str, np.ndarray]:
-        """For each input that some row waits for, the rows that do."""
+        """For each input that could change some rows' label, band or risk, those rows."""
         waiting: dict[str, np.ndarray] = {}
-        for step, rows in self.doubts:
+        # Going up the list, a row is open from the first rule whose answer is not its last one's.
+        by_last_answer: dict[object, np.ndarray] = {}
+        seen = is_open = np.zeros_like(self.truths.every_row)
+        for step, rows in reversed(list(zip(self.steps, self.possible, strict=False))):
+            alike = by_last_answer[step.answer] = rows & ~seen | by_last_answer.get(step.answer, 0)
+            is_open, seen = is_open | rows & ~alike, seen | rows
             for check in step.checks:
                 # No check of an unknown rule is false, so those that are not true are unknown.
-                unknown = rows & ~self.truths.of(check).true
+                unknown = rows & is_open & ~self.truths.of(check).true
                 waiting[check.input] = unknown | waiting.get(check.input, 0)
         return {name: self.truths.unpack(rows) for name, rows in waiting.items() if rows.any()}
+
+    def first_possible(self, order: np.ndarray) -> np.ndarray:
+        """For each row, the first of the rules in this order that could decide it."""
+        if not self.possible:
+            return self.rule
+        return self.truths.first_of([(at, self.possible[at]) for at in order.tolist()])
+
+    def extremes(self, figures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Given a figure for each rule, the least and the greatest that each row could get.
+
+        Both are NaN if one of those figures is.
+        """
+        rising, falling = np.argsort(-figures)[::-1], np.argsort(figures)[::-1]
+        return figures[self.first_possible(rising)], figures[self.first_possible(falling)]
 
 
 def place_probabilities(rules: RuleSet) -> np.ndarray:

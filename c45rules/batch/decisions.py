@@ -1,6 +1,7 @@
 """Deciding every row of a table at once, exactly as the evaluator decides one."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -75,46 +76,30 @@ def answer(
     thens = [position.get(step.then, NO_CLASS) for step in steps]
 
     remaining = truths.every_row
-    guessed = {then: np.zeros_like(remaining) for then in set(thens)}
-    # The binary digits of each row's rule number: far less to unpack than an array for each rule.
-    digits = [np.zeros_like(remaining) for _ in range(rules.n_rules.bit_length())]
-
-    def choose(at: int, rows: np.ndarray) -> None:
-        guessed[thens[at]] |= rows
-        for bit in range(at.bit_length()):
-            if at >> bit & 1:
-                digits[bit] |= rows
-
-    tried, has_unknown = [], False
+    choices, tried, has_unknown = [], [], False
     for at, step in enumerate(steps):
         truth = truths.of_all(step.checks)
-        decided = remaining & truth.true
         has_unknown |= truth.possible is not truth.true
-        tried.append(decided if truth.possible is truth.true else remaining & truth.possible)
+        tried.append(remaining & truth.possible)
+        choices.append((at, decided := remaining & truth.true))
         remaining = remaining ^ decided
-        choose(at, decided)
 
-    doubts = []
-    undetermined = np.zeros_like(remaining)
+    possible, undetermined = [], np.zeros_like(remaining)
     if has_unknown:
         possible = possible_rows(rules.evaluator, truths, tried)
+        could_be = {then: np.zeros_like(remaining) for then in set(thens)}
+        for then, rows in zip(thens, possible, strict=True):
+            could_be[then] |= rows
+        seen = np.zeros_like(remaining)
+        for rows in could_be.values():
+            undetermined, seen = undetermined | seen & rows, seen | rows
         # Rows whose first true rule has an impossible class go to the last rule that is possible.
-        moving = truths.every_row.copy()
-        for at, rows in enumerate(possible):
-            moving &= ~(rows & guessed[thens[at]])
+        moving = reduce(np.bitwise_or, (rows & ~could_be[thens[at]] for at, rows in choices))
         if moving.any():
-            for packed in (*guessed.values(), *digits):
-                packed &= ~moving
-            for at, rows in reversed(list(enumerate(possible))):
-                choose(at, moving & rows)
-                moving &= ~rows
-        for step, then, rows in zip(steps, thens, possible, strict=True):
-            if (rival := rows & ~guessed[then]).any():
-                doubts.append((step, rival))
-                undetermined |= rival
-    rule = _from_digits(digits, truths)
+            choices = [(at, rows & moving) for at, rows in enumerate(possible)][::-1] + choices
+    rule = truths.first_of(choices)
     best_guess = np.array(thens)[rule]
-    return Answers(rules.n_rules, rule, best_guess, truths.unpack(undetermined), truths, doubts)
+    return Answers(steps, rule, best_guess, truths.unpack(undetermined), truths, possible)
 
 
 def rule_truths(
@@ -143,11 +128,3 @@ def _truths(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | No
 
     cells = in_threads(read, found, None if len(frame) >= _ROWS_FOR_THREADS else 1)
     return Truths(dict(zip(found, cells, strict=True)), len(frame))
-
-
-def _from_digits(digits: list[np.ndarray], truths: Truths) -> np.ndarray:
-    numbers = np.zeros(truths.n_rows, np.min_scalar_type(2 ** len(digits) - 1))
-    for digit in reversed(digits):
-        numbers += numbers
-        numbers += truths.unpack(digit)
-    return numbers.astype(np.intp)

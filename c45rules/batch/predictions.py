@@ -36,6 +36,7 @@ class Outcome:
 
     labels: Counter[Any] = field(default_factory=Counter)
     n_undetermined: int = 0
+    n_open: int = 0  # rows with a label, whose risk or band a missing value could change
     needs: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
@@ -54,6 +55,7 @@ class Outcome:
         counts = np.bincount(answers.best_guess[~answers.undetermined] - NO_CLASS).tolist()
         self.labels += Counter(dict(zip((None, *rules.target.classes), counts, strict=False)))
         self.n_undetermined += int(answers.undetermined.sum())
+        self.n_open += int((answers.is_open & ~answers.undetermined).sum())
         self.needs.update({name: int(rows.sum()) for name, rows in answers.needs.items()})
 
     def __str__(self) -> str:
@@ -61,7 +63,11 @@ class Outcome:
             counted_noun(self.n_rows, "row") + (f": {_most(self.labels)}." if self.labels else ".")
         ]
         if self.n_undetermined:
-            lines.append(f"{self.n_undetermined:,} undetermined, for want of {_most(self.needs)}.")
+            lines.append(f"{self.n_undetermined:,} undetermined.")
+        if self.n_open:
+            lines.append(f"{self.n_open:,} with a label, but no firm risk.")
+        if self.needs:
+            lines.append(f"To settle them, collect {_most(self.needs)}.")
         if self.faults:
             lines.append(f"{counted_noun(self.faults.total(), 'value')} could not be used:")
             for name, count in self.faults.most_common(_MOST_LISTED):

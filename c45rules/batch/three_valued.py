@@ -34,6 +34,22 @@ class Truths:
     def unpack(self, packed: np.ndarray) -> np.ndarray:
         return np.unpackbits(packed, axis=-1, count=self.n_rows).view(bool)
 
+    def first_of(self, choices: list[tuple[int, np.ndarray]]) -> np.ndarray:
+        """Given numbers with their packed rows, the first number that has each row."""
+        # The numbers' binary digits are far less to unpack than an array for each number.
+        left, greatest = self.every_row, max(number for number, _ in choices)
+        digits = np.zeros((greatest.bit_length(), len(left)), np.uint8)
+        for number, rows in choices:
+            taken, left = left & rows, left & ~rows
+            for bit in range(number.bit_length()):
+                if number >> bit & 1:
+                    digits[bit] |= taken
+        numbers = np.zeros(self.n_rows, np.min_scalar_type(greatest))
+        for digit in digits[::-1]:
+            numbers += numbers
+            numbers += self.unpack(digit)
+        return numbers.astype(np.intp)
+
     def of_all(self, checks: Iterable[Check]) -> Truth:
         true = possible = self.every_row
         for check in checks:

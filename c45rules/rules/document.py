@@ -12,7 +12,7 @@ lazy from c45rules.rules.ruleset import RuleSet
 FORMAT = "c45rules/1"
 # With more classes than this, zeros would bury the counts that matter.
 _MOST_CLASSES_WITH_ZEROS = 10
-_FIRST_IN_A_RULE = ("id", "locked")
+_FIRST_KEYS = ("id", "then", "band", "locked")
 
 
 def to_document(rules: RuleSet) -> dict[str, Any]:
@@ -46,8 +46,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
     when: dict[str, dict[str, Any]] = {}
     for condition in rule.when:
         when.setdefault(condition.input, {})[condition.test] = plain_value(condition.value)
-    entry = _entry(rule, when=when)
-    return {key: entry[key] for key in _FIRST_IN_A_RULE if key in entry} | entry
+    return _entry(rule, when=when)
 
 
 def _entry(part: Any, **instead: Any) -> dict[str, Any]:
@@ -60,7 +59,7 @@ def _entry(part: Any, **instead: Any) -> dict[str, Any]:
                 keep_zeros = len(value) <= _MOST_CLASSES_WITH_ZEROS
                 value = {label: count for label, count in value.items() if count or keep_zeros}
             entry[key.name] = plain_value(value)
-    return entry | part.extras
+    return {key: entry[key] for key in _FIRST_KEYS if key in entry} | entry | part.extras
 
 
 def plain_value(value: Any) -> Any:

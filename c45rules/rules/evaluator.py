@@ -9,7 +9,7 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -51,7 +51,11 @@ _NOT_GIVEN = object()
 
 
 class Decision(NamedTuple):
-    """The answer for one row. `label` is None where a missing value could change it."""
+    """The answer for one row. What a missing value could change is None, and `needs` names it.
+
+    `risk` is the probability of the positive class. `risk_range` has the least and the greatest
+    risk among the rules that could decide.
+    """
 
     label: Any
     best_guess: Any
@@ -60,6 +64,9 @@ class Decision(NamedTuple):
     needs: tuple[str, ...]
     probabilities: dict[Any, float] | None
     problems: tuple[str, ...]
+    risk: float | None = None
+    risk_range: tuple[float, float] | None = None
+    band: str | None = None
 
     @property
     def undetermined(self) -> bool:
@@ -324,6 +331,9 @@ class Step(NamedTuple):
     then: Any
     checks: tuple[Check, ...]
     probabilities: dict[Any, float] | None
+    risk: float | None
+    band: str | None
+    answer: tuple[Any, ...]  # equal for two steps if it does not matter which of them decides
 
 
 # A step that is not false for some row: its position, itself, and its unknown checks.
@@ -389,6 +399,7 @@ class Evaluator:
         recorded = document.get("evidence", {}).get("logic_sha256")
         self.stale = recorded is not None and recorded != hash_logic(document)
         self.shares = None if self.stale else _class_shares(document)
+        self.positive = document["target"].get("positive")
         self.readers = {name: Reader(name, entry) for name, entry in _used_inputs(document).items()}
         otherwise = document["otherwise"]
         self.steps = [self._step(then, rule) for then, rule in _rules(document)]
@@ -396,7 +407,9 @@ class Evaluator:
 
     def _step(self, then: Any, rule: Mapping[str, Any]) -> Step:
         checks = tuple(make_check(self.readers[name], *test) for name, *test in _tests(rule))
-        return Step(rule["id"], then, checks, self.probabilities(rule.get("cases")))
+        shares, band = self.probabilities(rule.get("cases")), rule.get("band") or None
+        risk, answer = (shares or {}).get(self.positive), (then, band, *(shares or {}).values())
+        return Step(rule["id"], then, checks, shares, risk, band, answer)
 
     def probabilities(self, cases: Any) -> dict[Any, float] | None:
         """Probabilities by class from counts; None if those are absent, withheld or stale."""
@@ -441,19 +454,21 @@ class Evaluator:
                     break
 
         problems = tuple([value.problem for value in values.values() if type(value) is Unusable])
-        rivals = tried[1:] and [each for each in tried if each[1].then != step.then]
-        if rivals and len(possible := self._possible(tried, values)) < len(tried):
-            if step.then not in [each[1].then for each in possible]:
-                step = possible[-1][1]
-            rivals = [each for each in possible if each[1].then != step.then]
-        guess = step.then
-        if not rivals:
-            probabilities = step.probabilities and step.probabilities.copy()
-            return Decision(guess, guess, step.id, (guess,), (), probabilities, problems)
-        could_be = (*{rival.then: None for _, rival, _ in rivals}, guess)
-        wanted = {check.input for _, _, checks in rivals for check in checks}
-        needs = tuple([name for name in values if name in wanted])
-        return Decision(None, guess, step.id, could_be, needs, None, problems)
+        last = step
+        if tried[1:] and any(each[1].answer != step.answer for each in tried):
+            tried = self._possible(tried, values)
+            last = tried[-1][1]
+            if step.then not in [each[1].then for each in tried]:
+                step = last
+            # Once only rules with the last one's answer are left, their inputs change nothing.
+            while tried and tried[-1][1].answer == last.answer:
+                tried.pop()
+            if tried:
+                return _open_decision(step, last, tried, values, problems)
+        guess, risk, band = step.then, last.risk, last.band
+        shares = last.probabilities and last.probabilities.copy()
+        ends = None if risk is None else (risk, risk)
+        return Decision(guess, guess, step.id, (guess,), (), shares, problems, risk, ends, band)
 
     def _possible(self, tried: list[Tried], values: Mapping[str, Reading]) -> list[Tried]:
         """Without the steps for which earlier ones leave no value of some input.
@@ -478,6 +493,21 @@ class Evaluator:
                 if not left[name]:
                     break
         return possible
+
+
+def _open_decision(
+    step: Step, last: Step, unknown: list[Tried], names: Iterable[str], problems: tuple[str, ...]
+) -> Decision:
+    """Any of the `unknown` steps could decide, or else `last`. `step` gives the best guess."""
+    guess, steps = step.then, [each[1] for each in unknown] + [last]
+    could_be = (*{each.then: None for each in steps if each.then != guess}, guess)
+    wanted = {check.input for _, _, checks in unknown for check in checks}
+    needs = tuple([name for name in names if name in wanted])
+    risks = [each.risk for each in steps if each.risk is not None]
+    ends = (min(risks), max(risks)) if len(risks) == len(steps) else None
+    band = last.band if len({each.band for each in steps}) == 1 else None
+    label = None if could_be[1:] else guess
+    return Decision(label, guess, step.id, could_be, needs, None, problems, None, ends, band)
 
 
 @lru_cache(maxsize=1024)
@@ -548,7 +578,7 @@ def hash_logic(document: Mapping[str, Any]) -> str:
         ]
 
     target = document["target"]
-    logic = [
+    logic: list[Any] = [
         [target["name"], target["type"], word(target["classes"])],
         sorted(describe(*each) for each in _used_inputs(document).items()),
         [
@@ -557,4 +587,6 @@ def hash_logic(document: Mapping[str, Any]) -> str:
         ],
         word(document["otherwise"]["then"]),
     ]
+    bands = [rule.get("band") for _, rule in _rules(document)] + [document["otherwise"].get("band")]
+    logic += [bands] if any(bands) else []
     return hashlib.sha256(json.dumps(logic, separators=(",", ":")).encode()).hexdigest()

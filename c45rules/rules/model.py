@@ -226,7 +226,7 @@ class Rule(Part):
     """Conditions that must all hold. `cases` are the rows that the rule decided.
 
     The conditions on one input are put side by side, lower bounds first. Learning that starts from
-    a `locked` rule leaves it as it is.
+    a `locked` rule leaves it as it is. `band` names the level of risk of the rows that it decides.
     """
 
     id: str
@@ -235,6 +235,7 @@ class Rule(Part):
     note: str | None = optional(values.text)
     extras: Mapping[str, Any] = optional(values.extras, {})
     locked: bool = optional(values.flag, False)
+    band: str | None = optional(values.text)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -274,6 +275,7 @@ class Otherwise(Part):
     undetermined: Cases = optional(values.counts)
     note: str | None = optional(values.text)
     extras: Mapping[str, Any] = optional(values.extras, {})
+    band: str | None = optional(values.text)
 
     def __post_init__(self) -> None:
         set_fields(self, then=values.native(self.then))

@@ -87,11 +87,15 @@ function decide(readings) {
   }
   const { at, step } = possible.some((each) => each.step.then === first.step.then) ? first : possible.at(-1);
   const rivals = possible.filter((rival) => rival.step.then !== step.then);
+  // Once only steps with the last one's answer are left, their inputs change nothing.
+  const last = possible.at(-1).step;
+  const open = possible.slice(0, possible.findLastIndex((each) => each.step.answer !== last.answer) + 1);
   return {
     at,
     step,
+    chances: open.length ? "" : last.chances,
     couldBe: [...new Set([...rivals.map((rival) => rival.step.then), step.then])],
-    needs: MODEL.inputs.filter((_, input) => rivals.some((rival) => rival.inputs.includes(input))),
+    needs: MODEL.inputs.filter((_, input) => open.some((each) => each.inputs.includes(input))),
   };
 }
 
@@ -104,7 +108,7 @@ function say(name, words) {
 
 function update() {
   const readings = MODEL.inputs.map((input, at) => read(input, document.getElementById(`input-${at}`)));
-  const { at, step, couldBe, needs } = decide(readings);
+  const { at, step, chances, couldBe, needs } = decide(readings);
   const undetermined = couldBe.length > 1;
   const problems = MODEL.inputs.flatMap((input, place) =>
     readings[place]?.problem ? [`${input.name} ${readings[place].problem}`] : [],
@@ -115,7 +119,7 @@ function update() {
   say("best-guess", undetermined ? MODEL.classes[step.then] : "");
   say("rule", step.id);
   say("words", document.getElementById(`when-${at}`).textContent.trim());
-  say("chances", undetermined ? "" : step.chances);
+  say("chances", chances);
   say("problems", problems.join("; "));
   document.getElementById("answer").classList.toggle("undetermined", undetermined);
 }

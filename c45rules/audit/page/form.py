@@ -61,6 +61,7 @@ def _step(step: Step, rules: RuleSet) -> dict[str, Any]:
         "then": (*rules.target.classes, None).index(step.then),
         "checks": [{"input": names.index(check.input), **_test(check)} for check in step.checks],
         "chances": ", ".join(chances),
+        "answer": [each.answer for each in rules.evaluator.steps].index(step.answer),
     }
 
 
