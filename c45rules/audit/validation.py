@@ -10,9 +10,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from c45rules import progress
-from c45rules.audit import figure_text
-from c45rules.audit.blocks import Paragraph, Presented, Section
-from c45rules.audit.figure_text import count
+from c45rules.audit import comparator, figure_text
+from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
+from c45rules.audit.comparison import Comparison, compare
+from c45rules.audit.figure_text import count, decimal, percent
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
@@ -52,6 +53,8 @@ class Validation(Presented, Figures):
     learned_with: dict[str, Any]
     logic_sha256: str
     data_sha256: str | None
+    comparison: Comparison | None = None
+    training: dict[str, float | None] | None = None
 
     def sections(self) -> dict[str, Section]:
         split = f"grouped by {self.group_by}" if self.group_by else "stratified by class"
@@ -64,10 +67,21 @@ class Validation(Presented, Figures):
         notes = [Paragraph(note, caution=True) for note in self.notes]
         return {
             "notes": Section("What was done", [method, *notes]),
+            "training": Section("Training rows beside held-out rows", list(self._optimism())),
+            **({"comparison": self.comparison.section()} if self.comparison else {}),
             **figure_text.describe(self, self.subgroups),
             "stability": Section("Stability", list(describe_stability(self.stability))),
             "size_curve": Section("Error against size", list(describe_sizes(self.size_curve))),
         }
+
+    def _optimism(self) -> Iterator[Paragraph | Grid]:
+        if self.training:
+            yield Paragraph("Rules look better on the rows that shaped them. Quote the held-out.")
+            rows = [
+                (name, *map(decimal if name == "AUROC" else percent, (self.training.get(name), new)))
+                for name, new in _main_figures(self).items()
+            ]
+            yield Grid(("", "Training", "Held out"), rows)
 
     def save(self, path: StrPath, force: bool = False) -> None:
         """Write the JSON file that `report` takes. Only `force` replaces any other file."""
@@ -86,7 +100,7 @@ class _HeldOut(NamedTuple):
 def validate(data: Any, target: str | None = None, **settings: Any) -> Validation:
     """Measure on held-out rows what `learn` would do with this table and these settings.
 
-    It takes the settings of `learn`, and `folds`, `repeats`, `size_curve`, `positive` and `by`.
+    It takes the settings of `learn`, and `folds`, `repeats`, `size_curve`, `comparator` and `by`.
     Folds run in threads, or on the back end that `joblib.parallel_config` names.
     """
     chosen = checked(ValidateSettings, settings)
@@ -99,24 +113,37 @@ def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
     rules = induce(table, chosen)
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
 
+    name, said = comparator.held_out(table, chosen, folds)
     held_out = _cross_validate(table, chosen, folds, "Validating")
+    on_training = _HeldOut([rules], outcomes(rules), outcome_of(answer(rules, table.frame))[None])
     found = figures(_outcome_counts(held_out, table.y, table.groups), table.target, leading)
     guesses = held_out.outcomes.best_guess[held_out.outcome]
+    steadiness = stability(rules, held_out.refits, table.frame, guesses)
+    training = figures(_outcome_counts(on_training, table.y, None), table.target, leading)
     return Validation(
         **vars(found),
         folds=int(folds.max()) + 1,
         repeats=len(folds),
         group_by=table.summary.group_by,
-        notes=[*_notes(table, chosen), *figure_text.cautions(found, rules)],
+        notes=[*_notes(table, chosen, steadiness), *figure_text.cautions(found, rules)],
         mean_rules=fmean(each.n_rules for each in held_out.refits),
         mean_conditions=fmean(each.n_conditions for each in held_out.refits),
         subgroups=list(_subgroups(held_out, table, levels)),
-        stability=stability(rules, held_out.refits, table.frame, guesses),
+        stability=steadiness,
         size_curve=_size_curve(table, chosen, folds, rules, held_out, leading),
         learned_with=dict(rules.evidence.learned_with),
         logic_sha256=logic_sha256(rules),
         data_sha256=rules.evidence.data_sha256,
+        comparison=compare(name, _each_row(held_out, table.y, table.groups), said, leading),
+        training=_main_figures(training),
     )
+
+
+def _main_figures(found: Figures) -> dict[str, float | None]:
+    if found.positive is None:
+        return {"Accuracy": found.accuracy.value, "AUROC": found.auroc}
+    names, leading = ("Sensitivity", "Specificity", "PPV", "NPV", "AUROC"), found.of(found.positive)
+    return {name: getattr(leading, name.lower()).value for name in names}
 
 
 def _repeated_folds(table: Table, settings: ValidateSettings) -> np.ndarray:
@@ -162,16 +189,21 @@ def _refit(
     return rules, outcome_of(answer(rules, table.frame[held]))
 
 
-def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
-    repeats = len(held_out.outcome)
-    keys = [held_out.outcome.ravel(), np.tile(y, repeats)]
+def _each_row(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
+    """With a cell for each row in each repeat."""
+    repeats, outcome, cluster = len(held_out.outcome), held_out.outcome.ravel(), None
     if groups is not None:
         names, group = np.unique(groups, return_inverse=True)
-        keys.append((np.arange(repeats)[:, None] * len(names) + group).ravel())
-    (outcome, actual, *cluster), n_rows = distinct(*keys)
-    return OutcomeCounts(
-        held_out.outcomes, outcome, actual, n_rows, next(iter(cluster), None), repeats
-    )
+        cluster = (np.arange(repeats)[:, None] * len(names) + group).ravel()
+    ones = np.ones_like(outcome)
+    return OutcomeCounts(held_out.outcomes, outcome, np.tile(y, repeats), ones, cluster, repeats)
+
+
+def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
+    rows = _each_row(held_out, y, groups)
+    keys = [key for key in (rows.outcome, rows.actual, rows.cluster) if key is not None]
+    (outcome, actual, *cluster), n = distinct(*keys)
+    return replace(rows, outcome=outcome, actual=actual, count=n, cluster=next(iter(cluster), None))
 
 
 def _subgroups(
@@ -214,7 +246,15 @@ def _size_curve(
     return sorted(points, key=lambda each: each.n_conditions)
 
 
-def _notes(table: Table, settings: ValidateSettings) -> Iterable[str]:
+def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterable[str]:
+    seldom = sum(each.recurs < 0.5 for each in found.rules)
+    if 2 * seldom > len(found.rules):
+        yield (
+            f"The rules seldom recur: {seldom} of {len(found.rules)} came back in under half of "
+            "the folds. Other patients would give other rules, so do not read any one as a finding."
+        )
+    if settings.comparator is not None and not comparator.is_unfitted(settings.comparator):
+        yield "The comparator was taken as it is. If these rows shaped it, it has an unfair lead."
     if (column := table.summary.group_by) is not None and settings.group_by is None:
         yield (
             f"{column} looks like an identifier, and its values repeat, so rows that "

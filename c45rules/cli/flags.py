@@ -69,7 +69,7 @@ def with_settings(settings_class: type) -> Callable[..., Command]:
                     settings[setting.name] = earlier | value if is_addition else value
             checked(settings_class, settings)
             if "sources" in own:
-                options["sources"] = [config, settings.get("start_from")]
+                options["sources"] = [config, *map(settings.get, ("start_from", "comparator"))]
             command(settings=settings, **options)
 
         own = inspect.signature(command, eval_str=True).parameters

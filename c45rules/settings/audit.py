@@ -1,11 +1,19 @@
 """Settings for applying rules to a table, and for measuring and validating them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from c45rules.settings.data import CountSettings, FileSettings
-from c45rules.settings.fields import FLAG, MAPPING, NAME, NAMES, setting, whole
-from c45rules.settings.rules import LearnSettings, RiskSettings
+from c45rules.settings.fields import FLAG, MAPPING, NAME, NAMES, Kind, setting, whole
+from c45rules.settings.rules import RULES, LearnSettings, RiskSettings
+
+COMPARATOR = Kind(
+    "text",
+    "a rule file, a column's name or a model with predict_proba",
+    lambda value: RULES.accepts(value) or hasattr(value, "predict_proba"),
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -35,6 +43,14 @@ class ReleaseSettings(RecountSettings):
 @dataclass(kw_only=True, eq=False, repr=False)
 class MeasureSettings(RiskSettings, CountSettings):
     by: Sequence[str] | None = setting(None, NAMES, "Columns to give figures by, such as the site.")
+    comparator: Any = setting(  # noqa: RUF009 (it gives a field)
+        None, COMPARATOR, "Another rule file, or a column of scores, to compare the rules with."
+    )
+
+    @property
+    def score_column(self) -> str | None:
+        name = self.comparator
+        return name if isinstance(name, str) and not re.search(r"(?i)\.(ya?ml|json)$", name) else None
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

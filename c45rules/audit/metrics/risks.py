@@ -35,7 +35,15 @@ class NetBenefit:
 
 
 def auroc(counts: OutcomeCounts, at: int) -> Estimate:
-    """The chance that a case outranks another row of the same fold, with DeLong's interval.
+    """The AUROC with DeLong's interval."""
+    if (found := area_and_influence(counts, at)) is None:
+        return Estimate()
+    variance = delong_variance(counts, at, found[1])
+    return Estimate(found[0]) if variance is None else on_logit_scale(found[0], variance)
+
+
+def area_and_influence(counts: OutcomeCounts, at: int) -> tuple[float, np.ndarray] | None:
+    """The chance that a case outranks another row of the same fold, and each cell's part in it.
 
     Rows of different folds are never compared: a fold that holds more cases was scored by rules
     that saw fewer, which would put pure noise below chance.
@@ -49,17 +57,21 @@ def auroc(counts: OutcomeCounts, at: int) -> Estimate:
     others_below, n_others = _below(counts.count * ~is_case, step, keys // len(risks))
     pairs = (counts.count * is_case) @ n_others
     if not pairs:
-        return Estimate()
+        return None
     area = float((counts.count * is_case) @ others_below / pairs)
 
     # Each row's influence on the area: its concordant pairs, less the number expected.
     wins = np.where(is_case, others_below, n_cases - cases_below)
-    influence = (wins - area * np.where(is_case, n_others, n_cases)) / pairs
+    return area, (wins - area * np.where(is_case, n_others, n_cases)) / pairs
+
+
+def delong_variance(counts: OutcomeCounts, at: int, influence: np.ndarray) -> float | None:
+    is_case = counts.actual == at
     sizes = np.where(is_case, counts.rows(is_case), counts.rows(~is_case))
     if sizes.min() < 2:
-        return Estimate(area)
+        return None
     variance = counts.repeats * (counts.count * influence**2 * sizes / (sizes - 1)).sum()
-    return on_logit_scale(area, variance * counts.design_effect(influence))
+    return float(variance * counts.design_effect(influence))
 
 
 def _below(

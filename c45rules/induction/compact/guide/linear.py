@@ -7,6 +7,7 @@ iteration.
 import numpy as np
 from scipy.special import expit, logit
 
+from c45rules.data.column import Column
 from c45rules.data.resampling import assign_folds
 from c45rules.induction.problem import Problem
 
@@ -29,8 +30,8 @@ def linear_scores(
     The problem's own rows come first in `codes`.
     """
     lookups = []
-    for at in range(len(problem.columns)):
-        lookups.append(_features(problem, at))
+    for column, own in zip(problem.columns, problem.codes, strict=True):
+        lookups.append(features_by_code(column, own))
         if sum(map(len, lookups)) > MOST_FEATURES:
             return None
     features = np.concatenate(
@@ -95,9 +96,8 @@ def _discriminant_scores(
     return scores
 
 
-def _features(problem: Problem, at: int) -> np.ndarray:
+def features_by_code(column: Column, codes: np.ndarray) -> np.ndarray:
     """One column's features by [feature, code]. The last code is MISSING."""
-    column, codes = problem.columns[at], problem.codes[at]
     shares = np.roll(np.bincount(codes + 1, minlength=len(column.values) + 1), -1) / len(codes)
     is_marked = (shares >= COMMON) & (shares <= 1 - COMMON)
     amounts = []

@@ -1,0 +1,113 @@
+"""What another rule file, a column of scores or a model says of each row.
+
+Each gives an array by [row, 1 + class]: the position of its answer, or NaN if it has only scores,
+and then its score for each class.
+"""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+lazy from sklearn.base import clone
+lazy from sklearn.linear_model import LogisticRegression
+
+from c45rules.batch.decisions import answer, probabilities
+from c45rules.data.cells.column_map import column_of, find_columns
+from c45rules.data.cells.reader import NO_CLASS, read_column
+from c45rules.data.resampling import each_fold
+from c45rules.data.table import Table
+from c45rules.errors import C45RulesError
+from c45rules.induction.compact.guide.linear import features_by_code
+from c45rules.rules.evaluator import Reader
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.model import Target
+from c45rules.rules.ruleset import RuleSet
+from c45rules.settings.audit import MeasureSettings
+from c45rules.settings.costs import find_class
+
+
+class Comparator:
+    """A comparator that is not to be fitted. `wanted` has the columns that it reads."""
+
+    def __init__(self, settings: MeasureSettings, target: Target) -> None:
+        self.source, self.target = settings.comparator, target
+        self.columns: Mapping[str, str] = getattr(settings, "columns", None) or {}
+        self.name, names = "the model", getattr(self.source, "feature_names_in_", None)
+        if settings.score_column is not None:
+            self.name, names = self.source, [self.source]
+        elif isinstance(self.source, str | PathLike | RuleSet):
+            is_file = not isinstance(self.source, RuleSet)
+            self.name = Path(self.source).name if is_file else "the other rules"
+            self.source = as_ruleset(self.source)
+            names = self.source.evaluator.readers
+        elif names is None:
+            raise C45RulesError(
+                "The comparator does not name its columns (feature_names_in_). First fit it to a "
+                "DataFrame, or add its scores to the table and name that column."
+            )
+        self.wanted = [column_of(name, self.columns) for name in names]
+
+    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
+        said = np.full((len(frame), 1 + len(self.target.classes)), np.nan)
+        if isinstance(self.source, RuleSet):
+            own = {k: v for k, v in self.columns.items() if k in self.source.inputs_by_name}
+            answers, at = answer(self.source, frame, own), self._at(self.source.target.classes)
+            said[:, 0] = np.append(at, NO_CLASS)[answers.best_guess]
+            said[:, 1 + at] = probabilities(self.source, answers)
+            return said
+        table = pd.concat([_typed(frame, name) for name in self.wanted], axis=1)
+        if not isinstance(self.source, str):
+            table.columns = self.source.feature_names_in_
+            said[:, 1 + self._at(self.source.classes_)] = self.source.predict_proba(table)
+        elif table.iloc[:, 0].dtype == float:
+            said[:, 1:] = table
+        else:
+            raise C45RulesError(
+                f"The comparator {self.name!r} must hold numbers that rise with the risk, or 1 and "
+                "0. Leave a missing score blank."
+            )
+        return said
+
+    def _at(self, classes: Iterable[Any]) -> np.ndarray:
+        return np.array([find_class(self.target, each, "comparator") for each in classes])
+
+
+def _typed(frame: pd.DataFrame, name: str) -> pd.Series:
+    """A column as floats if its text is all numbers: a file's cells may come as text."""
+    label = find_columns(frame, [name])[name]
+    cells = read_column(frame, label, Reader(name, {"type": "number"}))
+    is_numbers = (np.isnan(cells.values) == cells.missing).all()
+    return pd.Series(cells.values, frame.index) if is_numbers else frame[label]
+
+
+def held_out(table: Table, settings: MeasureSettings, folds: np.ndarray) -> tuple[str, np.ndarray]:
+    """A name, and what is said of each row in each repeat. An unfitted model sees other folds."""
+    model, name = settings.comparator, "the model"
+    if model is None:
+        coded = zip(table.columns, table.codes, strict=True)
+        features = [features_by_code(column, codes).T[codes] for column, codes in coded]
+        inputs = np.hstack([*features, np.zeros((table.n_rows, 1), np.float32)])
+        name, model = "logistic regression", LogisticRegression(alpha=inputs.shape[1] / 4)
+    elif is_unfitted(model):
+        inputs = table.frame[list(dict.fromkeys(each.name for each in table.columns))]
+    else:
+        fixed = Comparator(settings, table.target)
+        return fixed.name, np.tile(fixed(table.frame), (len(folds), 1))
+    said = np.zeros((*folds.shape, 1 + table.n_classes))
+    said[..., 0] = np.nan
+    for repeat, fold_of in enumerate(folds):
+        for held in each_fold(fold_of):
+            classes, risks = np.unique(table.y[~held]), 1
+            if len(classes) > 1:
+                weights = {} if name == "the model" else {"sample_weight": table.weights[~held]}
+                fitted = clone(model).fit(inputs[~held], table.y[~held], **weights)
+                risks = fitted.predict_proba(inputs[held])
+            said[repeat][np.ix_(held, 1 + classes)] = risks
+    return name, np.concatenate(said)
+
+
+def is_unfitted(model: Any) -> bool:
+    return hasattr(model, "fit") and not hasattr(model, "classes_")

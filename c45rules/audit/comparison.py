@@ -1,0 +1,112 @@
+"""The rules beside a comparator, on the same rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from c45rules.audit.blocks import Grid, Paragraph, Section
+from c45rules.audit.figure_text import decimal, percent
+from c45rules.audit.metrics.outcomes import OutcomeCounts
+from c45rules.audit.metrics.paired import Paired, delong, mcnemar
+from c45rules.errors import C45RulesError
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`missed` and `flagged` count rows for the rules and then the comparator, in one repeat.
+
+    A score flags those who reach `cut_off`. A figure that these rows cannot give is None.
+    """
+
+    comparator: str
+    rows: int
+    rows_without_score: int
+    accuracy: Paired | None = None
+    cases: int = 0
+    missed: tuple[int, int] | None = None
+    flagged: tuple[int, int] | None = None
+    cut_off: float | None = None
+    sensitivity: Paired | None = None
+    specificity: Paired | None = None
+    auroc: Paired | None = None
+
+    def section(self) -> Section:
+        name, words = self.comparator, []
+        if self.missed and self.flagged:
+            words.append(
+                f"Of {self.cases:,} cases in {self.rows:,} rows, the rules miss {self.missed[0]:,} "
+                f"and flag {self.flagged[0]:,} rows, and {name} misses {self.missed[1]:,} and "
+                f"flags {self.flagged[1]:,}."
+            )
+        elif self.cases:
+            words.append("The rules catch no case, so there is no sensitivity to match.")
+        if self.cut_off is not None:
+            words.append(f"It is taken to flag a score of {self.cut_off:.4g} or more.")
+        if self.rows_without_score:
+            words.append(f"Left out of both, with no score: {self.rows_without_score:,} rows.")
+        if self.auroc and self.auroc.comparator < 0.5:
+            words.append(f"A higher score is taken for a higher risk. Check that for {name}.")
+        names = ("Sensitivity", "Specificity", "Accuracy", "AUROC")
+        rows = [_cells(each, pair) for each in names if (pair := getattr(self, each.lower()))]
+        header = ("", "Rules", "Comparator", "Difference (95% interval)", "p", "Better")
+        blocks = [Paragraph(" ".join(words))] * bool(words) + [Grid(header, rows)] * bool(rows)
+        return Section(f"Compared with {name}", blocks)
+
+
+def _cells(name: str, pair: Paired) -> tuple[str, ...]:
+    gap, p_value = pair.difference, pair.p_value
+    words, scale, form = (decimal, 1, "+z.3f") if name == "AUROC" else (percent, 100, "+z.1f")
+    value, *limits = (f"{scale * each:{form}}" for each in vars(gap).values() if each is not None)
+    better = "rules" if pair.rules > pair.comparator else "comparator"
+    return (
+        name,
+        words(pair.rules),
+        words(pair.comparator),
+        value + " points" * (scale > 1) + f" ({' to '.join(limits)})" * bool(limits),
+        "<0.001" if p_value is not None and p_value < 0.001 else decimal(p_value),
+        better if p_value is not None and p_value < 0.05 else "not clear",
+    )
+
+
+def compare(name: str, counts: OutcomeCounts, said: np.ndarray, at: int | None) -> Comparison:
+    """`said` is the comparator's array for the cells of `counts`, and `at` the positive class."""
+    is_score = np.isnan(said[:, 0]).all()
+    is_known = ~np.isnan(said).all(axis=1)
+    ours, guess, scores = counts.where(is_known), said[is_known, 0], said[is_known, 1:]
+    if not ours.n_rows:
+        raise C45RulesError(f"The comparator {name!r} has no score for any row with an outcome.")
+    found = Comparison(name, ours.n_rows, counts.n_rows - ours.n_rows)
+    if at is None:
+        if is_score and (scores == scores[:, :1]).all() and len(np.unique(scores)) > 1:
+            raise C45RulesError(f"Name the class whose risk {name!r} scores, with --positive.")
+        right = (scores.argmax(axis=1) if is_score else guess) == ours.actual
+        return replace(found, accuracy=mcnemar(ours, ours.best_guess == ours.actual, right))
+    is_case, flags = ours.actual == at, ours.best_guess == at
+    if is_case.all() or not is_case.any():
+        return found
+    found = replace(found, cases=round(ours.rows(is_case)))
+    if ours.has_risks and not np.isnan(scores[:, at]).any():
+        own = ours.outcomes._replace(risks=scores, fold=ours.outcomes.fold[ours.outcome])
+        theirs = replace(ours, outcomes=own, outcome=np.arange(len(scores)))
+        found = replace(found, auroc=delong(ours, theirs, at))
+    cut_off = _cut_off(scores[:, at], ours.count * is_case, flags) if is_score else None
+    if is_score and cut_off is None:
+        return found
+    other = guess == at if cut_off is None else scores[:, at] >= cut_off
+    return replace(
+        found,
+        missed=(round(ours.rows(is_case & ~flags)), round(ours.rows(is_case & ~other))),
+        flagged=(round(ours.rows(flags)), round(ours.rows(other))),
+        cut_off=cut_off,
+        sensitivity=mcnemar(ours.where(is_case), flags[is_case], other[is_case]),
+        specificity=mcnemar(ours.where(~is_case), ~flags[~is_case], ~other[~is_case]),
+    )
+
+
+def _cut_off(scores: np.ndarray, cases: np.ndarray, flags: np.ndarray) -> float | None:
+    """The highest score that catches as many cases as `flags`. Two values are a flag already."""
+    values, step = np.unique(-scores, return_inverse=True)
+    if len(values) == 2:
+        return float(-values[0])
+    caught = cases @ flags
+    return float(-values[np.bincount(step, cases).cumsum().searchsorted(caught)]) if caught else None
