@@ -14,6 +14,8 @@ import pandas as pd
 lazy from sklearn.base import clone
 lazy from sklearn.linear_model import LogisticRegression
 
+from c45rules.audit.comparison import Comparison, compare
+from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes
 from c45rules.batch.decisions import answer, probabilities
 from c45rules.data.cells.column_map import column_of, find_columns
 from c45rules.data.cells.reader import NO_CLASS, read_column
@@ -39,8 +41,8 @@ class Comparator:
         if settings.score_column is not None:
             self.name, names = self.source, [self.source]
         elif isinstance(self.source, str | PathLike | RuleSet):
-            is_file = not isinstance(self.source, RuleSet)
-            self.name = Path(self.source).name if is_file else "the other rules"
+            given = self.source
+            self.name = "the other rules" if isinstance(given, RuleSet) else Path(given).name
             self.source = as_ruleset(self.source)
             names = self.source.evaluator.readers
         elif names is None:
@@ -52,6 +54,8 @@ class Comparator:
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         said = np.full((len(frame), 1 + len(self.target.classes)), np.nan)
+        if not len(frame):
+            return said
         if isinstance(self.source, RuleSet):
             own = {k: v for k, v in self.columns.items() if k in self.source.inputs_by_name}
             answers, at = answer(self.source, frame, own), self._at(self.source.target.classes)
@@ -70,6 +74,18 @@ class Comparator:
                 "0. Leave a missing score blank."
             )
         return said
+
+    def cells(self, frame: pd.DataFrame, outcome: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Each distinct outcome, class and array of the comparator's, and last its rows."""
+        rows = pd.DataFrame(np.column_stack([outcome, y, self(frame)]))
+        return rows.value_counts(dropna=False).reset_index().to_numpy(float)
+
+    def compare(self, possible: Outcomes, pieces: list[np.ndarray], at: int | None) -> Comparison:
+        """From the `cells` of each piece of a table."""
+        cells = np.concatenate(pieces)
+        outcome, actual, n_rows = cells[:, [0, 1, -1]].astype(np.intp).T
+        counts = OutcomeCounts(possible, outcome, actual, n_rows)
+        return compare(self.name, counts, cells[:, 2:-1], at)
 
     def _at(self, classes: Iterable[Any]) -> np.ndarray:
         return np.array([find_class(self.target, each, "comparator") for each in classes])

@@ -9,6 +9,8 @@ from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.audit.metrics.paired import Paired, delong, mcnemar
 from c45rules.errors import C45RulesError
+from c45rules.rules.model import Target
+from c45rules.rules.text.phrases import counted_noun, row_count
 
 
 @dataclass(frozen=True)
@@ -30,20 +32,20 @@ class Comparison:
     specificity: Paired | None = None
     auroc: Paired | None = None
 
-    def section(self) -> Section:
+    def section(self, target: Target) -> Section:
         name, words = self.comparator, []
         if self.missed and self.flagged:
             words.append(
-                f"Of {self.cases:,} cases in {self.rows:,} rows, the rules miss {self.missed[0]:,} "
-                f"and flag {self.flagged[0]:,} rows, and {name} misses {self.missed[1]:,} and "
-                f"flags {self.flagged[1]:,}."
+                f"The rules miss {self.missed[0]:,} of {counted_noun(self.cases, 'case')} and flag "
+                f"{self.flagged[0]:,} of {row_count(self.rows, target)}. The comparator misses "
+                f"{self.missed[1]:,} and flags {self.flagged[1]:,}."
             )
         elif self.cases:
             words.append("The rules catch no case, so there is no sensitivity to match.")
         if self.cut_off is not None:
-            words.append(f"It is taken to flag a score of {self.cut_off:.4g} or more.")
+            words.append(f"That is with its cut-off at {self.cut_off:.4g} or more.")
         if self.rows_without_score:
-            words.append(f"Left out of both, with no score: {self.rows_without_score:,} rows.")
+            words.append(f"Left out, with no score: {row_count(self.rows_without_score, target)}.")
         if self.auroc and self.auroc.comparator < 0.5:
             words.append(f"A higher score is taken for a higher risk. Check that for {name}.")
         names = ("Sensitivity", "Specificity", "Accuracy", "AUROC")
@@ -109,4 +111,6 @@ def _cut_off(scores: np.ndarray, cases: np.ndarray, flags: np.ndarray) -> float 
     if len(values) == 2:
         return float(-values[0])
     caught = cases @ flags
-    return float(-values[np.bincount(step, cases).cumsum().searchsorted(caught)]) if caught else None
+    return (
+        float(-values[np.bincount(step, cases).cumsum().searchsorted(caught)]) if caught else None
+    )

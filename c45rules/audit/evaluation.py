@@ -11,6 +11,8 @@ import pandas as pd
 
 from c45rules.audit import figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
+from c45rules.audit.comparator import Comparator
+from c45rules.audit.comparison import Comparison
 from c45rules.audit.metrics import by_rule
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
@@ -56,6 +58,7 @@ class Evaluation(Presented, Figures):
     subgroups: list[Subgroup]
     logic_sha256: str
     data_sha256: str
+    comparison: Comparison | None
 
     def sections(self) -> dict[str, Section]:
         notes = [Paragraph(note, caution=True) for note in self.notes]
@@ -64,6 +67,7 @@ class Evaluation(Presented, Figures):
         calibration = list(by_rule.describe_calibration(self.rules))
         return {
             "notes": Section("Before you read the figures", notes),
+            **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
             "rules": Section("Each rule, in its position and alone", each_rule),
@@ -96,6 +100,7 @@ class _Counts:
     without_target: int
     fingerprint: Fingerprint
     histograms: Histograms
+    paired: list[np.ndarray]
 
     def __add__(self, other: _Counts) -> _Counts:
         merged = _Counts(*(getattr(self, at.name) + getattr(other, at.name) for at in fields(self)))
@@ -117,9 +122,10 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     by, columns = column_names(chosen.by), chosen.columns
     check_map(rules, columns)
     wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]
-    counts = map_and_merge(
-        data, partial(_count, rules, by, columns), wanted=wanted, frequency=chosen.frequency
-    )
+    other = None if chosen.comparator is None else Comparator(chosen, rules.target)
+    wanted += other.wanted if other else []
+    work = partial(_count, rules, by, columns, other)
+    counts = map_and_merge(data, work, wanted=wanted, frequency=chosen.frequency)
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
     if chosen.check_ranges:
@@ -141,11 +147,16 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
         subgroups=list(_subgroups(possible, by, counts.subgroups)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,
+        comparison=other.compare(possible, counts.paired, leading) if other else None,
     )
 
 
 def _count(
-    rules: RuleSet, by: Sequence[str], columns: Mapping[str, str] | None, frame: pd.DataFrame
+    rules: RuleSet,
+    by: Sequence[str],
+    columns: Mapping[str, str] | None,
+    other: Comparator | None,
+    frame: pd.DataFrame,
 ) -> _Counts:
     y = read_classes(frame, rules.target, columns)
     frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
@@ -168,6 +179,7 @@ def _count(
         without_target,
         fingerprint(rules, answers.cells, y),
         histograms(rules, answers.cells),
+        [other.cells(frame, outcome, y)] if other else [],
     )
 
 

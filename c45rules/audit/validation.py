@@ -68,7 +68,7 @@ class Validation(Presented, Figures):
         return {
             "notes": Section("What was done", [method, *notes]),
             "training": Section("Training rows beside held-out rows", list(self._optimism())),
-            **({"comparison": self.comparison.section()} if self.comparison else {}),
+            **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
             **figure_text.describe(self, self.subgroups),
             "stability": Section("Stability", list(describe_stability(self.stability))),
             "size_curve": Section("Error against size", list(describe_sizes(self.size_curve))),
@@ -78,7 +78,10 @@ class Validation(Presented, Figures):
         if self.training:
             yield Paragraph("Rules look better on the rows that shaped them. Quote the held-out.")
             rows = [
-                (name, *map(decimal if name == "AUROC" else percent, (self.training.get(name), new)))
+                (
+                    name,
+                    *map(decimal if name == "AUROC" else percent, (self.training.get(name), new)),
+                )
                 for name, new in _main_figures(self).items()
             ]
             yield Grid(("", "Training", "Held out"), rows)

@@ -237,6 +237,10 @@ def _roles(rows: _Rows, target: str) -> dict[str, str]:
         roles[str(settings.frequency)] = "frequencies"
     if weight is not None:
         roles[named_column(weight, columns, "weight")] = "weights"
+    if (score := getattr(settings, "score_column", None)) is not None:
+        if named_column(score, columns, "comparator") == target:
+            raise C45RulesError(f"{target!r} is the target, so it cannot be the comparator.")
+        roles[score] = "comparator"
     if target in roles:
         raise C45RulesError(
             f"{target!r} is the target, so ignore, weight, frequency and group_by cannot name it."

@@ -50,7 +50,9 @@ class MeasureSettings(RiskSettings, CountSettings):
     @property
     def score_column(self) -> str | None:
         name = self.comparator
-        return name if isinstance(name, str) and not re.search(r"(?i)\.(ya?ml|json)$", name) else None
+        return (
+            name if isinstance(name, str) and not re.search(r"(?i)\.(ya?ml|json)$", name) else None
+        )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
