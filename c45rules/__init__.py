@@ -12,6 +12,8 @@ lazy from c45rules.audit.review.counts import recount as recount
 lazy from c45rules.audit.review.difference import Difference as Difference
 lazy from c45rules.audit.review.difference import diff as diff
 lazy from c45rules.audit.review.disclosure import release as release
+lazy from c45rules.audit.review.explanation import Explanation as Explanation
+lazy from c45rules.audit.review.explanation import explain as explain
 lazy from c45rules.audit.validation import Validation as Validation
 lazy from c45rules.audit.validation import validate as validate
 lazy from c45rules.data.loader import read_table as read_table
@@ -36,8 +38,6 @@ lazy from c45rules.rules.model import Otherwise as Otherwise
 lazy from c45rules.rules.model import Rule as Rule
 lazy from c45rules.rules.model import Target as Target
 lazy from c45rules.rules.ruleset import RuleSet as RuleSet
-lazy from c45rules.rules.text.explanation import Explanation as Explanation
-lazy from c45rules.rules.text.explanation import explain as explain
 lazy from c45rules.trees.tree import Tree as Tree
 lazy from c45rules.version import VERSION
 

@@ -66,11 +66,12 @@ class Evaluation(Presented, Figures):
         each_rule = list(by_rule.describe_rules(self.rules, self))
         calibration = list(by_rule.describe_calibration(self.rules))
         return {
+            "lead": shared.pop("lead"),
             "notes": Section("Before you read the figures", notes),
             **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
-            "rules": Section("Each rule, in its position and alone", each_rule),
+            "rules": Section("Each rule", each_rule),
             "calibration": Section("Calibration by rule", calibration),
             "missing": Section("Inputs without a usable value", list(self._missing_grid())),
             **shared,
@@ -233,7 +234,7 @@ def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) 
             "probabilities, and no AUROC, Brier score or calibration. Use recount to get them."
         )
     if counts.without_target:
-        yield f"Rows left out for want of a value of {found.target}: {counts.without_target:,}."
+        yield f"Rows left out because {found.target} is missing: {counts.without_target:,}."
     if counts.unusable:
         listed = ", ".join(f"{name} ({n_rows:,})" for name, n_rows in counts.unusable.most_common())
         yield (

@@ -7,8 +7,9 @@ from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import ClassFigures, Figures, Rates, Subgroup
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text import summary
-from c45rules.rules.text.phrases import class_words
+from c45rules.rules.text import phrases
+from c45rules.rules.text.lead import lead
+from c45rules.rules.text.phrases import class_words, row_count
 from c45rules.settings.costs import sensitivity_goals
 
 UNDEFINED = "n/a"
@@ -19,11 +20,17 @@ _MOST_MATRIX_CLASSES = 10
 
 
 def count(rows: float) -> str:
-    return f"{rows:,.1f}".removesuffix(".0")
+    """A mean over repeats is rounded, since nobody has half a patient."""
+    return f"{rows:,.0f}"
+
+
+def rows_heading(figures: Figures) -> str:
+    noun = figures.row_name.rpartition("/")[2].strip()
+    return noun[:1].upper() + noun[1:]
 
 
 def percent(share: float | None) -> str:
-    return UNDEFINED if share is None else summary.percent(share)
+    return UNDEFINED if share is None else phrases.percent(share)
 
 
 def decimal(value: float | None, places: int = 3) -> str:
@@ -72,10 +79,11 @@ def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
 
 def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Section]:
     return {
+        "lead": Section("In short", [Paragraph(lead(figures.spelt, figures.confusion))]),
         "overall": Section("Figures, with 95% intervals", list(_overall(figures))),
-        "confusion": Section("Confusion matrix, with the best guess across", [_confusion(figures)]),
+        "confusion": Section("Actual class and best guess", [_confusion(figures)]),
         "undetermined": Section("Undetermined rows", list(_undetermined(figures))),
-        "net_benefit": Section("Net benefit, per 100 rows", list(_net_benefit(figures))),
+        "net_benefit": Section("Net benefit", list(_net_benefit(figures))),
         "subgroups": Section("Subgroups", list(_subgroups(figures, subgroups))),
     }
 
@@ -84,35 +92,31 @@ def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
     rows, auroc, brier = [], decimal(figures.auroc), figures.brier
     if figures.positive is not None:
         leading = figures.of(figures.positive)
-        yield Paragraph(
-            f"Positive means {figures.target} = {leading.label}: "
-            f"{count(leading.cases)} of {figures.rows:,} rows."
-        )
         auroc, brier = number_text(leading.auroc, 3), leading.brier
         rows = [
-            ("Sensitivity", "positive rows that are flagged", share_text(leading.sensitivity)),
-            ("Specificity", "other rows that are not flagged", share_text(leading.specificity)),
-            ("PPV", "flagged rows that are positive", share_text(leading.ppv)),
-            ("NPV", "unflagged rows that are not positive", share_text(leading.npv)),
+            ("Sensitivity", "cases that are caught", share_text(leading.sensitivity)),
+            ("Specificity", "others that are not flagged", share_text(leading.specificity)),
+            ("PPV", "cases among those flagged", share_text(leading.ppv)),
+            ("NPV", "others among those not flagged", share_text(leading.npv)),
             ("LR+", "what a flag multiplies the odds by", number_text(leading.lr_positive)),
             ("LR-", "what no flag multiplies the odds by", number_text(leading.lr_negative)),
         ]
     rows += [
-        ("Accuracy", "rows whose best guess is right", share_text(figures.accuracy)),
+        ("Accuracy", "best guesses that are right", share_text(figures.accuracy)),
         ("Balanced accuracy", "with classes counted equally", percent(figures.balanced_accuracy)),
-        ("Undetermined", "rows that lack a needed value", share_text(figures.undetermined)),
+        ("Undetermined", "answers that wait for a value", share_text(figures.undetermined)),
         ("AUROC", "ranking by risk: 0.5 is chance", auroc),
         ("Brier score", "squared error of the risks", decimal(brier)),
     ]
     yield Grid(("",) * 3, rows, n_words=2)
     if figures.positive is None or len(figures.classes) > 2:
         yield Paragraph("Each class against the rest:")
-        yield from _by_class(figures.by_class)
+        yield from _by_class(figures.by_class, rows_heading(figures))
 
 
-def _by_class(by_class: Sequence[ClassFigures]) -> Iterable[Grid]:
+def _by_class(by_class: Sequence[ClassFigures], noun: str) -> Iterable[Grid]:
     yield Grid(
-        ("Class", "Rows", *_SHARES),
+        ("Class", noun, *_SHARES),
         [(str(each.label), count(each.cases), *_shares(each)) for each in by_class],
     )
     yield Grid(
@@ -159,9 +163,9 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
         f"{count(n_rows)} {class_words(label)}" for label, n_rows in by_class if n_rows
     )
     yield Paragraph(
-        f"In {count(sum(figures.undetermined_by_class))} of {figures.rows:,} rows ({split}), a "
-        "missing or unusable value could change the answer. The main figures count these by their "
-        "best guess. Counted in other ways, they give:"
+        f"For {count(sum(figures.undetermined_by_class))} of "
+        f"{row_count(figures.rows, figures.spelt)} ({split}), a missing or unusable value could "
+        "change the answer. The main figures use their best guess. The other choices give:"
     )
     if figures.positive is None:
         header = ("Class", "Sensitivity if flagged", "if not", "Specificity if flagged", "if not")
@@ -169,9 +173,9 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
         return
     leading = figures.of(figures.positive)
     ways = {
-        f"As {class_words(leading.label)}": leading.undetermined_as_positive,
-        f"As not {class_words(leading.label)}": leading.undetermined_as_negative,
-        "Left out": leading.undetermined_left_out,
+        "Flag them all": leading.undetermined_as_positive,
+        "Flag none of them": leading.undetermined_as_negative,
+        "Leave them out": leading.undetermined_left_out,
     }
     yield Grid(("", *_SHARES), [(way, *_shares(rates)) for way, rates in ways.items()])
 
@@ -182,17 +186,24 @@ def _both_ways(each: ClassFigures) -> tuple[str, ...]:
     return str(each.label), *(percent(share.value) for share in shares)
 
 
-def _net_benefit(figures: Figures) -> Iterable[Grid]:
+def _net_benefit(figures: Figures) -> Iterable[Paragraph | Grid]:
     if figures.positive is None:
         return
     curves = figures.of(figures.positive).net_benefit
     shown = [curves.thresholds.index(threshold) for threshold in _SHOWN_THRESHOLDS]
-    policies = {"the answer": curves.answers, "the risk": curves.risks, "everyone": curves.everyone}
+    treated = {
+        "those flagged": curves.answers,
+        "those above that risk": curves.risks,
+        "everyone": curves.everyone,
+    }
+    yield Paragraph(
+        f"Cases found per {row_count(100, figures.spelt)}, after a deduction for false alarms."
+    )
     yield Grid(
-        ("Risk worth acting on", *(f"{threshold:.0%}" for threshold in _SHOWN_THRESHOLDS)),
+        ("Least risk worth treating", *(f"{threshold:.0%}" for threshold in _SHOWN_THRESHOLDS)),
         [
-            (f"Act on {policy}", *(decimal(100 * curve[at], 1) for at in shown))
-            for policy, curve in policies.items()
+            (f"Treat {whom}", *(decimal(100 * curve[at], 1) for at in shown))
+            for whom, curve in treated.items()
             if curve
         ],
     )
@@ -207,11 +218,11 @@ def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid
         rates = each.by_class[figures.classes.index(figures.positive)]
         return (count(each.rows), count(rates.cases), *_shares(rates, names))
 
-    header = ("Accuracy",) if figures.positive is None else (f"Of them {figures.positive}", *names)
+    header = ("Accuracy",) if figures.positive is None else ("Cases", *names)
     for column in dict.fromkeys(each.column for each in subgroups):
         rows = [
             (each.level or "(missing)", *measures(each), percent(each.undetermined.value))
             for each in subgroups
             if each.column == column
         ]
-        yield Grid((column, "Rows", *header, "Undetermined"), rows)
+        yield Grid((column, rows_heading(figures), *header, "Undetermined"), rows)

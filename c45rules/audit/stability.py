@@ -147,16 +147,16 @@ def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:
     if shown:
         which = "rules" if len(shown) == len(found.rules) else f"first {len(shown)} rules"
         yield Paragraph(
-            f"The {which} learned from all rows, and the share of refits with a rule that covers "
-            "nearly the same rows:"
+            f"The {which} learned from all rows, and how often learning again on part of the "
+            "table gives a rule that is true for nearly the same rows:"
         )
         rows = [(each.id, f"{each.recurs:.0%}", f"{each.then} if {each.when}") for each in shown]
         yield Grid(("Rule", "Recurs", ""), rows, n_words=3)
     if ranges := [_range_row(rule.id, each) for rule in shown for each in rule.thresholds]:
-        yield Grid(("Rule", "Threshold", "Refits with it", "Lowest", "Highest"), ranges, n_words=2)
+        yield Grid(("Rule", "Threshold", "Times found", "Lowest", "Highest"), ranges, n_words=2)
     if found.inputs:
         used = [f"{name} {share:.0%}" for name, share in found.inputs.items()][:_MOST_SHOWN]
-        yield Paragraph(f"Refits that use each input: {', '.join(used)}.")
+        yield Paragraph(f"How often each input is used: {', '.join(used)}.")
 
 
 def _range_row(rule_id: str, bound: ThresholdRange) -> tuple[str, ...]:

@@ -3,19 +3,22 @@
 import sys
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import c45rules
 from c45rules.cli import terminal
-from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, pairs
-from c45rules.errors import Notice, suggestion
+from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, pairs, with_settings
+from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.settings.audit import ApplySettings
 
 Values = Annotated[
     list[str] | None,
     typer.Argument(metavar="[INPUT=VALUE]...", help="Such as age=61. A bare age= is missing."),
 ]
+RowData = Annotated[str | None, typer.Option("--data", metavar="DATA", help="The table of --row.")]
+RowNumber = Annotated[int | None, typer.Option(metavar="N", help="A row of data, counting from 1.")]
 To = Annotated[str | None, typer.Option(metavar="FORMAT", help="sql, pmml, dmn, python or json.")]
 Dialect = Annotated[
     str | None,
@@ -30,16 +33,30 @@ def show(path: RulesFile, as_json: Json = False) -> None:
     terminal.show_rules(c45rules.load(path), as_json)
 
 
-def explain(path: RulesFile, values: Values = None, as_json: Json = False) -> None:
-    """Show each test on the way to one answer."""
-    rules = c45rules.load(path)
-    row = pairs(values, "age=61", rules.inputs_by_name)
-    not_given = [name for name in rules.inputs_by_name if name not in row]
-    for name in row:
-        if name not in rules.inputs_by_name:
+@with_settings(ApplySettings)
+def explain(
+    rules: RulesFile,
+    settings: dict[str, Any],
+    values: Values = None,
+    data: RowData = None,
+    row: RowNumber = None,
+    as_json: Json = False,
+) -> None:
+    """Give one answer, the reason for it, and what to collect.
+
+    Type the values, or take them from a table with --data and --row.
+    """
+    ruleset = c45rules.load(rules)
+    if row is not None and values:
+        raise C45RulesError("--row takes its values from a table: --data FILE. Type none with it.")
+    typed = pairs(values, "age=61", ruleset.inputs_by_name)
+    not_given = [name for name in ruleset.inputs_by_name if name not in typed]
+    for name in typed:
+        if name not in ruleset.inputs_by_name:
             hint = suggestion(name, not_given)
             warnings.warn(f"The rules do not use {name!r}.{hint}", Notice, stacklevel=1)
-    terminal.show(c45rules.explain(rules, row), as_json)
+    given = typed if row is None else row
+    terminal.show(c45rules.explain(ruleset, given, data, **settings), as_json)
 
 
 def check(path: RulesFile, as_json: Json = False) -> None:

@@ -19,7 +19,7 @@ from c45rules.errors import C45RulesError
 from c45rules.induction.draft import Source
 from c45rules.induction.imitation import ImitatedModel, with_comparison
 from c45rules.induction.leaf_rules import transcribe
-from c45rules.induction.learner import induce, with_positive
+from c45rules.induction.learner import IN_TARGET, induce, with_positive
 from c45rules.outputs import StrPath
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.ruleset import RuleSet
@@ -202,7 +202,7 @@ def _single(source: Tree | Ensemble, setting: str) -> Tree:
 
 
 def _refuse_learning_settings(given: Iterable[str]) -> None:
-    if unused := sorted(set(given) - {"positive"} - {each.name for each in fields(ReadSettings)}):
+    if unused := sorted(set(given) - {*IN_TARGET} - {each.name for each in fields(ReadSettings)}):
         raise C45RulesError(
             f"generalise=False copies the tree as it is, so {unused[0]} would have no effect."
         )

@@ -30,6 +30,9 @@ from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings, RuleSettings
 from c45rules.version import VERSION
 
+_WORDS = ("row_name", "outcome_name")
+IN_TARGET = ("positive", *_WORDS)
+
 
 def learn(
     data: Any,
@@ -141,7 +144,7 @@ def _inheriting(rules: RuleSet, start: RuleSet | None) -> RuleSet:
 
 
 def with_positive(table: Table, settings: RuleSettings) -> Table:
-    """The table, with the class whose risk is meant in its target."""
+    """The table, with the class whose risk is meant, and the words for it, in its target."""
     target, class_counts = table.target, np.bincount(table.y, None, table.n_classes)
     named = settings.positive
     if named is None and settings.start_from is not None:
@@ -152,18 +155,20 @@ def with_positive(table: Table, settings: RuleSettings) -> Table:
         else find_class(target, named, "positive")
     )
     positive = None if at is None else target.classes[at]
-    return replace(table, target=replace(target, positive=positive))
+    start = target if settings.start_from is None else settings.start_from.target
+    words: Any = {key: str(getattr(settings, key) or getattr(start, key)) for key in _WORDS}
+    return replace(table, target=replace(target, positive=positive, **words))
 
 
 def learned_with(settings: RuleSettings) -> dict[str, Any]:
     """The version, the method, and the other settings of the learner that are not as by default.
 
-    `positive` is left to the target, so that the file names it once.
+    Some are left to the target, so that the file names them once.
     """
     changed = {
         each.name: _plain(getattr(settings, each.name))
         for each in fields(RuleSettings)
-        if each.name not in ("n_jobs", "positive") and getattr(settings, each.name) != each.default
+        if each.name not in ("n_jobs", *IN_TARGET) and getattr(settings, each.name) != each.default
     }
     return {"version": VERSION, "method": settings.method, **changed}
 

@@ -268,7 +268,7 @@ class Group(Part):
 
 @dataclass(frozen=True)
 class Otherwise(Part):
-    """The answer when no rule is true. `undetermined` rows fell here only for want of a value."""
+    """The answer when no rule is true. `undetermined` rows fell here only as a value is missing."""
 
     then: Label | None
     cases: Cases = optional(values.counts)

@@ -23,7 +23,7 @@ class FileSettings:
 @dataclass(kw_only=True, eq=False, repr=False)
 class CountSettings:
     frequency: str | None = setting(
-        None, NAME, "The column that says how many cases each row stands for."
+        None, NAME, "The column that says how many times each row counts."
     )
 
 
@@ -47,6 +47,9 @@ class ReadSettings(CountSettings, FileSettings):
         None, MAPPING, "The levels of an ordered category, lowest first: pain=None,Mild,Severe."
     )
     units: Mapping[str, Any] | None = setting(None, MAPPING, "A column's unit, as in T3=nmol/L.")
+    descriptions: Mapping[str, Any] | None = setting(
+        None, MAPPING, "What a column means, as in GCS='Glasgow Coma Scale'."
+    )
     valid: Mapping[str, Any] | None = setting(
         None, MAPPING, "The least and greatest value that can be real, as in age=0,120."
     )

@@ -61,6 +61,8 @@ class RuleSettings(RiskSettings, TreeSettings):
     start_from: Any = setting(  # noqa: RUF009 (it gives a field)
         None, RULES, "A rule file to begin with. Its locked rules stay as they are."
     )
+    row_name: str | None = setting(None, NAME, "What the rows are: patients, or child/children.")
+    outcome_name: str | None = setting(None, NAME, "What the positive class had: 'a stroke'.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

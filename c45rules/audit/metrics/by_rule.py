@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from c45rules.audit.blocks import Grid
+from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import percent, share_text
 from c45rules.audit.metrics.estimates import Estimate, Share
 from c45rules.audit.metrics.figures import Figures
@@ -65,7 +65,7 @@ def _share(cases: np.ndarray, at: int) -> Estimate:
     return Estimate() if at == NO_CLASS else Share(int(cases[at]), int(cases.sum())).estimate
 
 
-def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Grid]:
+def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Paragraph | Grid]:
     """Between two classes a rule is judged by its risk, which it may raise and still say no."""
     positive = found.positive if len(found.classes) == 2 else None
 
@@ -86,8 +86,9 @@ def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Gri
         )
         for rule in rules
     ]
-    share = "Right" if positive is None else f"Risk of {positive}"
-    yield Grid(("Rule", "Answer", "Decides", share, "Alone covers", share), rows, n_words=2)
+    share = "Right" if positive is None else f"Had {found.outcome_name}"
+    yield Paragraph("A rule decides only where it is true and no earlier rule is.")
+    yield Grid(("Rule", "Answer", "Decides", share, "True for", share), rows, n_words=2)
 
 
 def describe_calibration(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
@@ -97,4 +98,4 @@ def describe_calibration(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
         if rule.stated is not None
     ]
     if rows:
-        yield Grid(("Rule", "Risk of", "Stated", "Observed"), rows, n_words=2)
+        yield Grid(("Rule", "Risk of", "Predicted", "Observed"), rows, n_words=2)

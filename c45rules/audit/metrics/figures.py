@@ -12,6 +12,7 @@ from c45rules.audit.metrics.estimates import Estimate, ratio
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.lead import likely_positive
 from c45rules.settings.costs import default_positive, find_class
 
 
@@ -148,18 +149,14 @@ def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:
 
 
 def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int | None:
-    """The class to lead with: the one named, the file's, or the one that learning would choose.
-
-    Where neither is rare, a list typed in with rules for one class alone is taken for its alarms.
-    """
+    """The class to lead with: the one named, the file's, or the one that learning would choose."""
     target, learned_with = rules.target, rules.evidence.learned_with
     if (named := target.positive if named is None else named) is not None:
         return find_class(target, named, "positive")
     if isinstance(in_file := rules.evidence.class_counts, Mapping):
         class_counts = np.array([in_file.get(label, 0) for label in target.classes])
-    is_alarms = not learned_with and len({group.then for group in rules.groups}) == 1
-    if is_alarms and len(class_counts) == 2 and not 0 < 3 * class_counts.min() < class_counts.sum():
-        return target.classes.index(rules.groups[0].then)
+    if not learned_with:
+        return likely_positive(rules, class_counts.tolist())
     return default_positive(target, learned_with, class_counts)
 
 

@@ -35,9 +35,7 @@ _templates = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
-_templates.filters.update(
-    words=phrases.value_words, listed=phrases.listed, figure_words=summary.figure_words
-)
+_templates.filters.update(words=phrases.value_words, listed=phrases.listed)
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +123,7 @@ def _about_rules(rules: RuleSet) -> dict[str, Any]:
         "rules": rules,
         "size": " with ".join(phrases.counted_noun(*size) for size in sizes),
         "items": list(summary.items(rules)),
-        "footnotes": summary.footnotes(rules),
+        "footnotes": [*summary.opening(rules), *summary.footnotes(rules)],
         "use": statements.on_use(rules.about),
         "study": statements.on_study(rules.about),
         "fields": model["inputs"],

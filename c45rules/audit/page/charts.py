@@ -155,10 +155,12 @@ def _decisions(classes: Sequence[ClassFigures], axes: Axes) -> None:
         for each in classes:
             axes.plot(first.thresholds, each.net_benefit.answers, label=_name(each))
     else:
-        axes.plot(first.thresholds, first.answers, label="Act on the answer")
+        axes.plot(first.thresholds, first.answers, label="Treat those flagged")
         if first.risks:
-            axes.plot(first.thresholds, first.risks, linestyle="--", label="Act on the risk")
-        axes.plot(first.thresholds, first.everyone, color=_GREY, label="Act on everyone")
+            axes.plot(
+                first.thresholds, first.risks, linestyle="--", label="Treat those above that risk"
+            )
+        axes.plot(first.thresholds, first.everyone, color=_GREY, label="Treat everyone")
     axes.axhline(0, color="black", linewidth=0.8)
     best = max(classes[0].cases, 1) / classes[0].rows
     axes.set(xlim=(0, 1), ylim=(-0.1 * best, 1.4 * best))

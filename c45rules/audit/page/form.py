@@ -5,8 +5,7 @@ from typing import Any
 from c45rules.rules import evaluator
 from c45rules.rules.evaluator import Among, Check, Pieces, Reader, Step, Within
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text import summary
-from c45rules.rules.text.phrases import value_words
+from c45rules.rules.text.phrases import percent, value_words
 
 
 def form_model(rules: RuleSet) -> dict[str, Any]:
@@ -52,7 +51,7 @@ def _pieces(pieces: Pieces) -> dict[str, Any]:
 def _step(step: Step, rules: RuleSet) -> dict[str, Any]:
     names = list(rules.evaluator.readers)
     chances = [
-        f"{value_words(label)} {summary.percent(chance)}"
+        f"{value_words(label)} {percent(chance)}"
         for label, chance in (step.probabilities or {}).items()
         if len(rules.target.classes) <= 5 or chance >= 0.01
     ]

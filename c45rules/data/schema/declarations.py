@@ -119,6 +119,7 @@ _OVERRIDES = {
     "date_format": lambda value, what: {"type": "date", "date_format": value},
     "types": lambda value, what: {"type": values.choice(value, get_args(InputType), what)},
     "units": lambda value, what: {"unit": as_text(value)},
+    "descriptions": lambda value, what: {"description": as_text(value)},
     "valid": _valid,
     "missing_codes": lambda value, what: {"missing_codes": tuple(map(_code, items_of(value)))},
 }

@@ -83,6 +83,10 @@ def predicate_words(condition: Condition, declared: Input) -> str:
     levels = list(map(_level_words, condition.value))
     if condition.test == "in":
         return listed(levels)
+    every = (False, True) if declared.type == "boolean" else declared.levels
+    accepted = [each for each in every if each not in (*condition.value, *declared.missing_codes)]
+    if 0 < len(accepted) <= len(levels):
+        return listed(map(_level_words, accepted))
     return f"not {levels[0]}" if len(levels) == 1 else f"neither {listed(levels, 'nor')}"
 
 
@@ -98,10 +102,16 @@ def condition_words(condition: Condition, declared: Input) -> str:
     return f"{value_words(condition.input)} is {predicate_words(condition, declared)}"
 
 
+def input_words(declared: Input) -> str:
+    """The name, after any description: "Glasgow Coma Scale (GCS)"."""
+    name, description = value_words(declared.name), " ".join((declared.description or "").split())
+    return name if description in ("", name) else f"{printable(description)} ({name})"
+
+
 def clauses(when: Iterable[Condition], inputs: Mapping[str, Input]) -> list[str]:
     """A rule's conditions, with one clause for each input: "age is above 40 and at most 85"."""
     return [
-        f"{value_words(name)} is "
+        f"{input_words(inputs[name])} is "
         + " and ".join(predicate_words(each, inputs[name]) for each in conditions)
         for name, conditions in groupby(when, lambda condition: condition.input)
     ]

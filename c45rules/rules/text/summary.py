@@ -1,15 +1,19 @@
 """A whole rule set with its figures, for the terminal and for notebooks."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.model import Cases, Label, Target
+from c45rules.rules.model import Cases, Label, Otherwise, Rule, Target
 from c45rules.rules.text import phrases
+from c45rules.rules.text.lead import lead, likely_positive
 from c45rules.rules.text.phrases import class_words, counted_noun, percent, printable, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
-STALE = "The rules have changed since their cases were counted. Run recount to see the counts."
+STALE = "The rules have changed since they were counted. Run recount to see the counts."
 
 
 class Figures(NamedTuple):
@@ -28,26 +32,47 @@ class Figures(NamedTuple):
 
 
 class Item(NamedTuple):
-    """A rule, or `otherwise`. `figures` is None where counts are absent, withheld or stale."""
+    """A rule, or `otherwise`. `figures` is None where counts are absent, withheld or stale.
+
+    `answer` is the class and any band in words, and `evidence` the figures in words.
+    """
 
     id: str
     clauses: list[str]
     then: Label | None
+    band: str | None
+    answer: str
     figures: Figures | None
-    withheld: bool
+    evidence: str
     note: str | None
 
 
 def items(rules: RuleSet) -> Iterator[Item]:
     """Each rule in order, then `otherwise`."""
-    for group in rules.groups:
-        for rule in group.rules:
-            words = phrases.clauses(rule.when, rules.inputs_by_name)
-            figures = _figures(rules, rule.cases, group.then)
-            yield Item(rule.id, words, group.then, figures, rule.cases == "withheld", rule.note)
-    last = rules.otherwise
-    figures = _figures(rules, last.cases, last.then)
-    yield Item("otherwise", [], last.then, figures, last.cases == "withheld", last.note)
+    parts: list[Rule | Otherwise] = [*rules.rules, rules.otherwise]
+    for part, step in zip(parts, rules.evaluator.steps, strict=True):
+        words = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
+        answer = value_words(step.then) + (f", band {value_words(part.band)}" if part.band else "")
+        figures = _figures(rules, part.cases, step.then)
+        evidence = _evidence(rules, part.cases, step.then)
+        yield Item(step.id, words, step.then, part.band, answer, figures, evidence, part.note)
+
+
+def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
+    """The items in runs. Several rules of one test and one answer come under a heading."""
+    for answer, run in groupby(items(rules), lambda item: item.clauses and item.answer):
+        members = list(run)
+        is_any_of = len(members) > 1 and all(len(item.clauses) == 1 for item in members)
+        yield f"If any of these is true, then {answer}:" if is_any_of else None, members
+
+
+def _target(rules: RuleSet) -> Target:
+    """With a positive class, since "5.9% right" makes a rule that finds a raised risk look poor."""
+    target, shares = rules.target, rules.evaluator.shares
+    if target.positive is not None or not shares:
+        return target
+    at = likely_positive(rules, list(shares.values()))
+    return target if at is None else replace(target, positive=target.classes[at])
 
 
 def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None:
@@ -60,40 +85,56 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None
         share = (rules.evaluator.shares or {}).get(then)
         lift = accuracy / share if share else None
         figures = Figures(total, cases[then], accuracy, exact_interval(cases[then], total), lift)
-    if total and (positive := rules.target.positive) is not None:
+    if total and (positive := _target(rules).positive) is not None:
         events = cases[positive]
         return figures._replace(risk=events / total, risk_interval=exact_interval(events, total))
     return figures
 
 
-def risk_words(risk: float) -> str:
-    return f"risk {percent(risk)}"
-
-
-def figure_words(item: Item, target: Target) -> str:
-    """Such as "159 cases, risk 31.4% (95% CI 24.3% to 39.3%)".
-
-    Between two classes the risk says it all, and "69% right" would make a rule that finds a
-    raised risk look like a poor one.
-    """
-    figures = item.figures
-    if figures is None:
-        return "cases withheld" if item.withheld else ""
-    words = [counted_noun(figures.cases, "case")]
-    if figures.risk is not None and figures.risk_interval:
-        words.append(f"{risk_words(figures.risk)} {_interval_words(figures.risk_interval)}")
-    is_by_accuracy = figures.risk is None or (
-        len(target.classes) > 2 and item.then != target.positive
-    )
-    if is_by_accuracy and figures.accuracy is not None and figures.interval:
-        words.append(f"{percent(figures.accuracy)} right {_interval_words(figures.interval)}")
-    if figures.lift is not None and (is_by_accuracy or item.then == target.positive):
-        words.append(f"lift {figures.lift:.1f}")
+def _evidence(rules: RuleSet, cases: Cases, then: Label | None = None) -> str:
+    """Such as "1,864 patients, 110 (5.9%) had the outcome (95% CI 4.9% to 7.1%)"."""
+    if rules.stale or not isinstance(cases, Mapping):
+        return "counts withheld" if cases == "withheld" else ""
+    target, total = _target(rules), sum(cases.values())
+    verbs = {}
+    if then is not None and (target.positive is None or len(target.classes) > 2):
+        verbs[then] = f"{'was' if cases[then] == 1 else 'were'} {class_words(then)}"
+    if target.positive is not None:
+        verbs[target.positive] = f"had {value_words(target.outcome_name)}"
+    words = [phrases.row_count(total, target)]
+    for label, verb in verbs.items() if total else ():
+        part = cases[label]
+        low, high = map(percent, exact_interval(part, total))
+        words.append(f"{part:,} ({percent(part / total)}) {verb} (95% CI {low} to {high})")
     return ", ".join(words)
 
 
-def _interval_words(interval: tuple[float, float]) -> str:
-    return f"(95% CI {percent(interval[0])} to {percent(interval[1])})"
+def opening(rules: RuleSet) -> list[str]:
+    """The cases caught and missed, and how each band did; or why the counts cannot say."""
+    if rules.stale:
+        return [STALE]
+    if "withheld" in rules.counts:
+        return ["Some counts are withheld, so the totals caught and flagged are not given."]
+    if None in rules.counts[:-1]:
+        return ["The rules have not all been counted. Run recount to see how they do."]
+    target, steps = _target(rules), rules.evaluator.steps
+    guesses = {then: Counter[Label]() for then in (*target.classes, None)}
+    bands = {step.band: Counter[Label]() for step in sorted(steps, key=lambda at: -(at.risk or 0))}
+    counts: Any = rules.counts
+    for step, cases in zip(steps, counts, strict=False):
+        guesses[step.then].update(cases)
+        bands[step.band].update(cases)
+    guesses[steps[-1].then].update(counts[-1])
+    lines = [lead(target, [[each[label] for each in guesses.values()] for label in target.classes])]
+    lines += [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
+    risks = {each.figures.risk for each in items(rules) if each.figures}
+    if len(lines) == 1 and target.positive is not None and not guesses[target.positive].total():
+        ends = sorted(risk for risk in risks if risk is not None)
+        ranked = (
+            f"Their risks run from {percent(ends[0])} to {percent(ends[-1])}. " if ends[1:] else ""
+        )
+        lines.append(f"{ranked}To flag some, learn with --min-sensitivity or --miss-cost.")
+    return lines
 
 
 def _heading(rules: RuleSet) -> list[str]:
@@ -107,29 +148,21 @@ def _heading(rules: RuleSet) -> list[str]:
     return [*about, f"Rules for {value_words(rules.target.name)}: {size}.{order}"]
 
 
-def footnotes(rules: RuleSet) -> list[str]:
-    """Sentences on where the counts came from, or on why there are none."""
+def footnotes(rules: RuleSet) -> Iterator[str]:
+    """Sentences on where the counts came from."""
     if rules.stale:
-        return [STALE]
-    lines = []
-    if (positive := rules.target.positive) is not None and any(rules.counts):
-        lines.append(f"Risk is the share of a rule's cases that are {class_words(positive)}.")
-    undetermined, totals = rules.otherwise.undetermined, rules.evidence.class_counts
-    if isinstance(undetermined, Mapping) and any(undetermined.values()):
-        lines.append(
-            f"Undetermined for want of a value: {_by_class(undetermined, 'further case')}."
-        )
+        return
+    last, totals = rules.otherwise, rules.evidence.class_counts
+    if isinstance(last.undetermined, Mapping) and any(last.undetermined.values()):
+        yield f"Undetermined, as a value is missing: {_evidence(rules, last.undetermined)}."
+        yield f"The totals caught and flagged count these as {class_words(last.then)}."
     if isinstance(totals, Mapping):
-        lines.append(f"Counted on {_by_class(totals, 'row')}.")
+        parts = [f"{count:,} {class_words(label)}" for label, count in totals.items() if count]
+        detail = f" ({', '.join(parts)})" if 0 < len(parts) <= 10 else ""
+        rows = phrases.row_count(sum(totals.values()), rules.target)
+        yield f"Counted on {rows}{detail}, each under the first rule that is true."
         if rules.evidence.learned_with:
-            lines.append("If the rules were learned from those rows, these figures are optimistic.")
-    return lines
-
-
-def _by_class(cases: Mapping[Any, int], noun: str) -> str:
-    parts = [f"{count:,} {class_words(label)}" for label, count in cases.items() if count]
-    detail = f" ({', '.join(parts)})" if 0 < len(parts) <= 10 else ""
-    return counted_noun(sum(cases.values()), noun) + detail
+            yield "If the rules were learned from those, these figures are optimistic."
 
 
 def as_plain_data(rules: RuleSet) -> dict[str, Any]:
@@ -139,6 +172,7 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
             "id": item.id,
             "when": item.clauses,
             "then": item.then,
+            "band": item.band,
             **(item.figures._asdict() if item.figures else dict.fromkeys(Figures._fields)),
             "note": item.note,
         }
@@ -146,7 +180,7 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     )
     return {
         "target": rules.target.name,
-        "positive": rules.target.positive,
+        "positive": _target(rules).positive,
         "n_rules": rules.n_rules,
         "n_conditions": rules.n_conditions,
         "stale": rules.stale,
@@ -157,40 +191,43 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
 
 def as_plain_text(rules: RuleSet) -> str:
     width = min(max((len(rule.id) for rule in rules.rules), default=0), 10)
-    listed = (_item_lines(item, rules.target, width) for item in items(rules))
-    paragraphs = [_heading(rules), *listed]
-    return "\n\n".join("\n".join(lines) for lines in [*paragraphs, footnotes(rules)] if lines)
+    paragraphs = [opening(rules), _heading(rules)]
+    for any_of, members in sections(rules):
+        listed = [_item_lines(item, width, bool(any_of)) for item in members]
+        paragraphs += [[any_of, *chain(*listed)]] if any_of else listed
+    return "\n\n".join(filter(None, map("\n".join, [*paragraphs, footnotes(rules)])))
 
 
-def _item_lines(item: Item, target: Target, width: int) -> list[str]:
-    margin = " " * (width + 2)
-    if item.clauses:
-        lines = [f"{printable(item.id):{width}}  if   {item.clauses[0]}"]
+def _item_lines(item: Item, width: int, is_any_of: bool) -> list[str]:
+    margin, name = " " * (width + 2), f"{printable(item.id):{width}}"
+    if is_any_of:
+        lines = [f"{name}  {item.clauses[0]}"]
+    elif item.clauses:
+        lines = [f"{name}  if   {item.clauses[0]}"]
         lines += [f"{margin}and  {clause}" for clause in item.clauses[1:]]
-        lines.append(f"{margin}then {value_words(item.then)}")
+        lines.append(f"{margin}then {item.answer}")
     else:
-        lines = [f"otherwise {value_words(item.then)}"]
-    notes = [figure_words(item, target), *(f"Note: {item.note}".splitlines() if item.note else ())]
+        lines = [f"otherwise {item.answer}"]
+    notes = [item.evidence, *(f"Note: {item.note}".splitlines() if item.note else ())]
     return lines + [f"{margin}     {printable(note)}" for note in notes if note]
 
 
 def as_html(rules: RuleSet) -> str:
-    def text(lines: list[str]) -> str:
+    def text(lines: Iterable[str]) -> str:
         return "<br>".join(map(phrases.html_text, lines))
 
     def row(tag: str, cells: list[list[str]]) -> str:
-        style = "text-align: left; vertical-align: top"
-        inner = "".join(f'<{tag} style="{style}">{text(cell)}</{tag}>' for cell in cells)
-        return f"<tr>{inner}</tr>"
+        style = f'colspan="{4 // len(cells)}" style="text-align: left; vertical-align: top"'
+        return f"<tr>{''.join(f'<{tag} {style}>{text(cell)}</{tag}>' for cell in cells)}</tr>"
 
-    def cells(item: Item) -> list[list[str]]:
-        when = item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]]
-        evidence = [line for line in (figure_words(item, rules.target), item.note) if line]
-        return [[item.id], when, [value_words(item.then)], evidence]
-
-    header = row("th", [["Rule"], ["If"], ["Then"], ["Evidence"]])
-    body = "".join(row("td", cells(item)) for item in items(rules))
+    header, body = row("th", [["Rule"], ["If"], ["Then"], ["Evidence"]]), ""
+    for any_of, members in sections(rules):
+        body += row("th", [[any_of]]) if any_of else ""
+        for item in members:
+            when = item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]]
+            evidence = [line for line in (item.evidence, item.note) if line]
+            body += row("td", [[item.id], when, [item.answer], evidence])
     return (
-        f"<div><p>{text(_heading(rules))}</p><table><thead>{header}</thead>"
-        f"<tbody>{body}</tbody></table><p>{text(footnotes(rules))}</p></div>"
+        f"<div><p>{text(opening(rules))}</p><p>{text(_heading(rules))}</p><table><thead>{header}"
+        f"</thead><tbody>{body}</tbody></table><p>{text(footnotes(rules))}</p></div>"
     )
