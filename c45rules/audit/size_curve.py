@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from c45rules.audit.blocks import Grid, Paragraph
-from c45rules.audit.figure_text import count, decimal, percent, share_text
+from c45rules.audit.figure_text import decimal, percent, share_text
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import rates
 from c45rules.audit.metrics.outcomes import OutcomeCounts
@@ -67,8 +67,8 @@ def describe_sizes(curve: Sequence[SizePoint]) -> Iterable[Paragraph | Grid]:
     )
     columns = {
         "Setting": [_setting(point) for point in curve],
-        "Rules": [count(point.n_rules) for point in curve],
-        "Conditions": [count(point.n_conditions) for point in curve],
+        "Rules": [f"{point.n_rules:.1f}" for point in curve],
+        "Conditions": [f"{point.n_conditions:.1f}" for point in curve],
         "Error": [share_text(point.error) for point in curve],
     }
     if any(abs(point.cost - (point.error.value or 0)) > 1e-9 for point in curve):

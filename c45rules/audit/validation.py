@@ -13,7 +13,7 @@ from c45rules import progress
 from c45rules.audit import comparator, figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparison import Comparison, compare
-from c45rules.audit.figure_text import count, decimal, percent
+from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
@@ -61,15 +61,17 @@ class Validation(Presented, Figures):
         method = Paragraph(
             f"{self.repeats} x {self.folds}-fold cross-validation of {self.rows:,} rows, {split}. "
             "Each fold was decided by rules learned afresh, tuning included, from the other folds. "
-            f"They averaged {count(self.mean_rules)} rules and {count(self.mean_conditions)} "
+            f"They averaged {self.mean_rules:.1f} rules and {self.mean_conditions:.1f} "
             "conditions. Counts are means over the repeats, and no row counts twice in an interval."
         )
         notes = [Paragraph(note, caution=True) for note in self.notes]
+        shared = figure_text.describe(self, self.subgroups)
         return {
+            "lead": shared.pop("lead"),
             "notes": Section("What was done", [method, *notes]),
             "training": Section("Training rows beside held-out rows", list(self._optimism())),
             **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
-            **figure_text.describe(self, self.subgroups),
+            **shared,
             "stability": Section("Stability", list(describe_stability(self.stability))),
             "size_curve": Section("Error against size", list(describe_sizes(self.size_curve))),
         }
