@@ -62,7 +62,7 @@ def assemble(draft: Draft, target: Target, decoder: Decoder) -> RuleSet:
 
     def decoded(rule: DraftRule) -> Rule:
         if rule.given:
-            return replace(rule.given, cases=None)
+            return replace(rule.given, cases=None, band=rule.given.band if rule.is_locked else None)
         return Rule(next(ids), decoder.rule(rule.conditions))
 
     groups = [

@@ -19,6 +19,7 @@ from c45rules.induction.dispatch import fit_rules
 from c45rules.induction.draft import NO_SOURCE, Draft, Source
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
+from c45rules.rules.bands import banded, out_of_band
 from c45rules.rules.directions import Breach, breaches
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
@@ -57,7 +58,7 @@ def learn(
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
     if is_dask(data):
-        return counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency)
+        return banded(counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency))
     return rules
 
 
@@ -75,8 +76,8 @@ def induce(
     draft, decoder, constraints, ran = fit_rules(table, settings, source)
 
     def finished(draft: Draft) -> RuleSet:
-        rules = assemble(draft, table.target, decoder)
-        return counted(_inheriting(rules, settings.start_from), table.frame, learned_with=record)
+        rules = _inheriting(assemble(draft, table.target, decoder), settings.start_from)
+        return banded(counted(rules, table.frame, learned_with=record))
 
     record = learned_with(ran)
     if ran.method != settings.method:
@@ -91,6 +92,8 @@ def induce(
                 rules = finished(draft := Draft(constraints.locked, label))
     while (unreached := _unreached(draft, rules)) is not None:
         rules = finished(draft := draft.without(unreached))
+    while settings.risk_bands and (idle := _changing_no_band(draft, rules)) is not None:
+        rules = finished(draft := draft.without(idle))
     # The search sees weights or a sample, where the file has plain counts of every row. So two
     # risks that were nearly equal may have changed places.
     while constraints.signs and (breach := next(breaches(rules), None)):
@@ -98,6 +101,8 @@ def induce(
     for label, target in constraints.min_sensitivity.items():
         for message in doubts(rules, table, label, target):
             warnings.warn(message, Notice, stacklevel=3)
+    for _, message in out_of_band(rules):
+        warnings.warn(f"{message} It is locked, so it stays.", Notice, stacklevel=3)
     if trace is not None:
         write_text(trace, trace_text(draft, rules, decoder))
     return rules
@@ -106,7 +111,8 @@ def induce(
 def _mention_dropped_constraints(settings: RuleSettings) -> None:
     before = settings.start_from.evidence.learned_with
     names = ("min_sensitivity", "miss_cost", "directions", "round_to", "cuts", "max_inputs")
-    if dropped := [name for name in names if name in before and getattr(settings, name) is None]:
+    recorded = [name for name in (*names, "risk_bands") if name in before]
+    if dropped := [name for name in recorded if getattr(settings, name) is None]:
         message = f"start_from was learned with {', '.join(dropped)}. To keep any, give it again."
         warnings.warn(message, Notice, stacklevel=3)
 
@@ -131,6 +137,15 @@ def _unreached(draft: Draft, rules: RuleSet) -> int | None:
             reached = all(box.values()) and can_reach(boxes.complete_rows | box, above, True)
             if reached is False and not draft.rules[at].is_locked:
                 return at
+    return None
+
+
+def _changing_no_band(draft: Draft, rules: RuleSet) -> int | None:
+    """The last unlocked rule without which every row would keep its label and band."""
+    boxes = RuleBoxes(rules.evaluator)
+    for at, rule in reversed(list(enumerate(draft.rules))):
+        if not rule.is_locked and boxes.matters(at, boxes.any_row, range(rules.n_rules)) is False:
+            return at
     return None
 
 

@@ -32,6 +32,13 @@ class RuleBoxes:
             for name, pieces in self.any_row.items()
         }
         self.boxes = [self._box(step.checks) for step in evaluator.steps[:-1]]
+        self.answers = [(step.then, step.band) for step in evaluator.steps]
+
+    def matters(self, at: int, rows: Box, among: Iterable[int]) -> bool | None:
+        """Whether, of these rules, this one gives some row a label or band that the rest do not."""
+        differs = [answer != self.answers[at] for answer in self.answers]
+        others = [(self.boxes[i], i > at and differs[i]) for i in among if i != at]
+        return can_reach(rows | self.boxes[at], others, differs[-1])
 
     def _box(self, checks: Iterable[Check]) -> Box:
         box: Box = {}

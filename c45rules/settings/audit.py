@@ -31,12 +31,12 @@ class DiffSettings(ApplySettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RecountSettings(ApplySettings, CountSettings):
-    """What `recount` takes."""
+class RecountSettings(RiskSettings, ApplySettings, CountSettings):
+    sort_by_risk: bool = setting(False, FLAG, "Put each group's highest risk first.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReleaseSettings(RecountSettings):
+class ReleaseSettings(ApplySettings, CountSettings):
     min_count: int = setting(11, whole(1), "The least count that may be shown.")
 
 

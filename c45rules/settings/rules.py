@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from c45rules.rules.bands import are_band_ends
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings import fields
 from c45rules.settings.data import ReadSettings
@@ -13,6 +14,9 @@ from c45rules.settings.trees import TreeSettings
 
 RULES = fields.Kind(
     "text", "a rule file", lambda value: isinstance(value, str | PathLike | RuleSet)
+)
+BANDS = fields.Kind(
+    "numbers", "names with different risks above 0, the last being 1", are_band_ends
 )
 
 
@@ -45,6 +49,9 @@ class RuleSettings(RiskSettings, TreeSettings):
     default_class: str | int | None = setting(None, NAME, "The answer when no rule is true.")
     min_sensitivity: Mapping[Any, float] | None = setting(
         None, NUMBERS, "The share of a class's cases to catch on new data."
+    )
+    risk_bands: Mapping[str, float] | None = setting(
+        None, BANDS, "A band of risk, and where it ends, as in low=0.1. The last ends at 1."
     )
     directions: Mapping[str, str] | None = setting(
         None,

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
+from c45rules.audit.review.alarms import lowered_risks
 from c45rules.outputs import StrPath
+from c45rules.rules.bands import out_of_band
 from c45rules.rules.directions import breaches
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Rule
@@ -19,7 +21,10 @@ Kind = Literal[
     "unreachable",
     "direction",
     "redundant",
+    "one_answer",
     "unused_input",
+    "order",
+    "band",
     "stale",
     "counts",
     "unsettled",
@@ -55,7 +60,7 @@ class Review(Presented):
 
 
 def check(rules: RuleSet | StrPath) -> Review:
-    """Look for contradictory, unreachable and redundant rules, unused inputs and stale counts."""
+    """Look for contradictory, unreachable and redundant rules, a single answer and stale counts."""
     rules = as_ruleset(rules)
     logic = _Logic(rules)
     # Where the file states risks, a rule that changes no label still gives its rows their own.
@@ -63,21 +68,24 @@ def check(rules: RuleSet | StrPath) -> Review:
     faults = (
         *logic.never_deciding(),
         *(() if has_risks else logic.redundant()),
-        *_unused_inputs(rules),
+        *logic.one_answer(rules),
         *_against_directions(rules),
     )
+    remarks = (*logic.remarks, *_unused_inputs(rules))
     if rules.stale:
-        return Review(False, (*faults, Finding("stale", None, STALE)), tuple(logic.remarks))
-    return Review(not faults, faults, (*logic.remarks, *_odd_counts(rules)))
+        return Review(False, (*faults, Finding("stale", None, STALE)), remarks)
+    order = (Finding("order", *each) for each in lowered_risks(rules, logic.rule_boxes))
+    bands = (Finding("band", *each) for each in out_of_band(rules))
+    return Review(not faults, faults, (*remarks, *order, *bands, *_odd_counts(rules)))
 
 
 class _Logic:
     """A faulty rule is set aside once found, so all those that are reported can go together."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._rule_boxes = RuleBoxes(rules.evaluator)
+        self.rule_boxes = RuleBoxes(rules.evaluator)
         self._steps = rules.evaluator.steps
-        self._boxes = self._rule_boxes.boxes
+        self._boxes = self.rule_boxes.boxes
         is_counted = bool(rules.evidence.logic_sha256) and not rules.stale
         self._has_cases = [is_counted and _has_cases(rule) for rule in rules.rules]
         self._live: list[int] = []
@@ -98,7 +106,7 @@ class _Logic:
         return None
 
     def _shadowed(self, at: int) -> Finding | None:
-        box = self._rule_boxes.complete_rows | self._boxes[at]
+        box = self.rule_boxes.complete_rows | self._boxes[at]
         reached = can_reach(box, [(self._boxes[above], False) for above in self._live], True)
         if reached is None:
             self._unsettled(at, "can be reached")
@@ -115,17 +123,20 @@ class _Logic:
         step, other = self._steps[at], self._steps[cover]
         words = f"is unreachable: {other.id} comes first, and takes every row that it fits."
         if step.then == other.then:
-            return self._finding("unreachable", at, f"{words} It is redundant, and can be removed.")
+            advice = (
+                "It is redundant, and can be removed." if step.band == other.band else "Move it up."
+            )
+            return self._finding("unreachable", at, f"{words} {advice}")
         clash = f"{other.id} says {value_words(other.then)} and it says {value_words(step.then)}"
         return self._finding("contradictory", at, f"{words} {clash}: move or remove one.")
 
     def redundant(self) -> list[Finding]:
         found = []
         for at in self._live[::-1]:
-            matters = self._matters(at, self._rule_boxes.complete_rows)
+            matters = self._matters(at, self.rule_boxes.complete_rows)
             if matters is None:
                 self._unsettled(at, "is needed")
-            elif not matters and self._matters(at, self._rule_boxes.any_row) is not False:
+            elif not matters and self._matters(at, self.rule_boxes.any_row) is not False:
                 words = "changes an answer only where a value is missing."
                 self.remarks.append(self._finding("redundant", at, words))
             elif not matters:
@@ -135,15 +146,30 @@ class _Logic:
                 found.append(self._finding("redundant", at, words))
         return found[::-1]
 
+    def one_answer(self, rules: RuleSet) -> Iterator[Finding]:
+        """One label is a fault, unless bands or the risks of a risk list tell the rows apart."""
+        answers, rows = self.rule_boxes.answers, self.rule_boxes.complete_rows
+        first = answers[self._live[0] if self._live else -1]
+        differs = [(self._boxes[at], answers[at] != first) for at in self._live]
+        if can_reach(rows, differs, answers[-1] != first) is not False:
+            return
+        then, positive, is_learned = first[0], rules.target.positive, rules.evidence.learned_with
+        words = f"Everyone gets {'no answer' if then is None else value_words(then)}"
+        # A typed list that flags everyone has a slip in it, whatever its risks are.
+        is_risk_list = positive is not None and (is_learned or then != positive)
+        if is_risk_list and self._live and any(rules.counts):
+            words += ", and only the risks differ. To act on them, learn with risk_bands,"
+            self.remarks.append(
+                Finding("one_answer", None, f"{words} miss_cost or min_sensitivity.")
+            )
+        elif is_learned and not rules.rules:
+            words += ": learning found no rule that beats chance within its settings."
+            yield Finding("one_answer", None, f"{words} Try more rows or other inputs.")
+        else:
+            yield Finding("one_answer", None, f"{words}. Check each then, and that of otherwise.")
+
     def _matters(self, at: int, rows: dict[str, int]) -> bool | None:
-        """Whether some row that this rule decides would get another class without it."""
-        then = self._steps[at].then
-        others = [
-            (self._boxes[other], other > at and self._steps[other].then != then)
-            for other in self._live
-            if other != at
-        ]
-        return can_reach(rows | self._boxes[at], others, self._steps[-1].then != then)
+        return self.rule_boxes.matters(at, rows, self._live)
 
     def _unsettled(self, at: int, question: str) -> None:
         words = f"overlaps too many rules to tell whether it {question}."
@@ -160,7 +186,7 @@ def _has_cases(rule: Rule) -> bool:
 def _unused_inputs(rules: RuleSet) -> Iterator[Finding]:
     for name in rules.inputs_by_name:
         if name not in rules.evaluator.readers:
-            words = f"No rule tests {value_words(name)}. Remove it from inputs."
+            words = f"No rule tests {value_words(name)}, so it need not be collected."
             yield Finding("unused_input", name, words)
 
 

@@ -2,15 +2,21 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
 from typing import Any
 
+from c45rules.audit.review.alarms import sorted_by_risk
 from c45rules.batch.counts import counted
 from c45rules.data.io.map_reduce import Described
-from c45rules.errors import Notice
+from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
+from c45rules.rules.bands import out_of_band
+from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.audit import RecountSettings
+from c45rules.settings.costs import find_class
 from c45rules.settings.fields import checked
 
 
@@ -20,13 +26,31 @@ def recount(
     """The same rules, ids, notes and comments, with every count taken afresh from `data`.
 
     `data` is a file, which is streamed, or a pandas, Polars or Dask frame. `columns` maps an
-    input's name to its column, where the two differ. The other keywords are as in `evaluate`.
+    input's name to its column, where the two differ. `positive` is saved as the class whose risk
+    is meant. `sort_by_risk` puts the highest risk first in each group of alarms, which changes no
+    label. The other keywords are as in `evaluate`.
     """
     chosen = checked(RecountSettings, {"columns": columns, **settings})
-    rules, data = as_ruleset(rules), Described(data, chosen)
-    fresh = counted(
-        rules, data, columns, check_ranges=chosen.check_ranges, frequency=chosen.frequency
-    )
+    rules, source = as_ruleset(rules), Described(data, chosen)
+    if chosen.sort_by_risk and isinstance(data, str | PathLike) and str(data) == "-":
+        raise C45RulesError("sort_by_risk reads the rows several times. Give a file, not -.")
+    if chosen.positive is not None:
+        positive = rules.target.classes[find_class(rules.target, chosen.positive, "positive")]
+        rules = replace(rules, target=replace(rules.target, positive=positive))
+
+    def count(rules: RuleSet) -> RuleSet:
+        return counted(
+            rules, source, columns, check_ranges=chosen.check_ranges, frequency=chosen.frequency
+        )
+
+    fresh = count(rules)
+    # A row counts for its first true rule, so each new order has new risks.
+    tried = {fresh.evidence.logic_sha256}
+    while chosen.sort_by_risk and logic_sha256(moved := sorted_by_risk(fresh)) not in tried:
+        fresh = count(moved)
+        tried.add(fresh.evidence.logic_sha256)
+    for _, words in out_of_band(fresh):
+        warnings.warn(words, Notice, stacklevel=2)
     if "withheld" in rules.counts or rules.evidence.min_count:
         words = "The counts that were withheld are now in full. Run release before you publish."
         warnings.warn(words, Notice, stacklevel=2)

@@ -63,6 +63,11 @@ def make_constraints(
     )
     _check_locked([rule for rule in start if rule.is_locked], first, caps)
     default, positive = settings.default_class, table.target.positive
+    for name in ("directions", "risk_bands"):
+        if getattr(settings, name) and positive is None:
+            raise C45RulesError(
+                f"{name} needs the class whose risk is meant. Name it with positive."
+            )
     return Constraints(
         first_classes=tuple(dict.fromkeys(first)),
         default=None if default is None else find_class(table.target, default, "default_class"),
@@ -89,10 +94,6 @@ def _signs(table: Table, settings: RuleSettings) -> dict[str, int]:
             raise C45RulesError(
                 f"directions names {name!r}, whose levels have no order. Give one with order."
             )
-    if signs and table.target.positive is None:
-        raise C45RulesError(
-            "directions needs the class whose risk is meant. Name it with positive."
-        )
     return signs
 
 
