@@ -43,14 +43,14 @@ def test_answers_worked_out_by_hand():
         "label": ["sick", "well", None, "well", None, None, None],
         "best_guess": ["sick", *["well"] * 6],
         "rule": ["R1", "R2", "otherwise", "otherwise", "R2", "otherwise", "otherwise"],
-        "needs": ["", "", "T3", "", "T3, age", "T3", "T3"],
+        "needs": ["", "", "T3", "referral", "T3, age", "T3, referral", "T3"],
         "problems": [
             *[""] * 5,
             "T3: '25' is outside the valid range, 0 to 20; referral: 'home' is not a listed level",
             "",
         ],
-        "p_well": pytest.approx([0.26, 0.98, None, 0.86, None, None, None]),
-        "p_sick": pytest.approx([0.74, 0.02, None, 0.14, None, None, None]),
+        "p_well": pytest.approx([0.26, 0.98, None, None, None, None, None]),
+        "p_sick": pytest.approx([0.74, 0.02, None, None, None, None, None]),
     }
 
 

@@ -132,7 +132,14 @@ def naive_decision(rules, row):
             break
     could_be = {each[0] for each in possible}
     guess, rule = (then, rule) if then in could_be else possible[-1][:2]
-    needs = {name for then, _, names in possible if then != guess for name in names}
+    answers = [(then, getattr(rule, "cases", rules.otherwise.cases)) for then, rule, _ in possible]
+    # An unknown rule matters if some later one would answer differently.
+    needs = {
+        name
+        for at, (_, _, names) in enumerate(possible)
+        if any(later != answers[at] for later in answers[at:])
+        for name in names
+    }
     return guess if len(could_be) == 1 else None, guess, rule.id, could_be, needs
 
 
@@ -163,12 +170,17 @@ def test_no_filling_in_of_missing_values_overturns_a_label():
 
 def test_a_missing_value_names_what_to_collect():
     decision = from_text(THYROID).decide({"age": 61, "T3": None, "referral": "ward"})
-    assert decision == (None, "negative", "otherwise", ("sick", "negative"), ("T3",), None, ())
+    assert decision[:7] == (None, "negative", "otherwise", ("sick", "negative"), ("T3",), None, ())
 
 
 def test_an_unknown_rule_of_the_same_class_leaves_the_label():
     decision = from_text(THYROID).decide({"age": None, "T3": 0.1, "referral": "ward"})
-    assert (decision.label, decision.rule, decision.needs) == ("sick", "R2", ())
+    assert (decision.label, decision.rule, decision.needs) == ("sick", "R2", ("age",))
+    assert decision.probabilities is None
+
+
+def test_probabilities_lean_toward_the_shares_of_the_classes():
+    decision = from_text(THYROID).decide({"age": 20, "T3": 0.1, "referral": "ward"})
     assert decision.probabilities["sick"] == pytest.approx((20 + 2 * 182 / 3591) / 22)
 
 

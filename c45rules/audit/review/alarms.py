@@ -8,6 +8,9 @@ from c45rules.rules.model import Group
 from c45rules.rules.reachability import RuleBoxes, can_reach
 from c45rules.rules.ruleset import RuleSet
 
+# Two alarms of like risk can each seem the lower when it comes first, so a slight fall is let pass.
+NOTABLE_ODDS_RATIO = 0.8
+
 
 def _alarm_risks(rules: RuleSet, group: Group) -> dict[str, float]:
     """By id, if the group's risks are known and some are above that of `otherwise`.
@@ -31,6 +34,10 @@ def sorted_by_risk(rules: RuleSet) -> RuleSet:
     return replace(rules, groups=tuple(map(falling, rules.groups)))
 
 
+def _is_notably_less(risk: float, other: float) -> bool:
+    return risk * (1 - other) < NOTABLE_ODDS_RATIO * other * (1 - risk)
+
+
 def lowered_risks(rules: RuleSet, rule_boxes: RuleBoxes) -> Iterator[tuple[str, str]]:
     """In each group, the alarm that most lowers a later one's risk, and words that say so."""
     boxes, ids = rule_boxes.boxes, [rule.id for rule in rules.rules]
@@ -42,16 +49,13 @@ def lowered_risks(rules: RuleSet, rule_boxes: RuleBoxes) -> Iterator[tuple[str, 
 
     for group in rules.groups:
         risks = _alarm_risks(rules, group)
-        for fall, first, later in sorted(
-            (risks[a] - risks[b], a, b) for a, b in combinations(risks, 2)
-        ):
-            if fall < 0 and overrules(ids.index(first), ids.index(later)):
-                yield (
-                    first,
-                    (
-                        f"{first} comes before {later}, so meeting it as well lowers the risk from "
-                        f"{risks[later]:.1%} to {risks[first]:.1%}. recount --sort-by-risk puts the "
-                        "highest risk first, and changes no label."
-                    ),
+        pairs = [(a, b) for a, b in combinations(risks, 2) if _is_notably_less(risks[a], risks[b])]
+        for first, later in sorted(pairs, key=lambda pair: risks[pair[0]] - risks[pair[1]]):
+            if overrules(ids.index(first), ids.index(later)):
+                words = (
+                    f"{first} comes before {later}, so meeting it as well lowers the risk from "
+                    f"{risks[later]:.1%} to {risks[first]:.1%}. To put the highest risk first, "
+                    "which changes no label, recount with --sort-by-risk."
                 )
+                yield first, words
                 break

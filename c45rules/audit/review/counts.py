@@ -45,10 +45,12 @@ def recount(
 
     fresh = count(rules)
     # A row counts for its first true rule, so each new order has new risks.
-    tried = {fresh.evidence.logic_sha256}
-    while chosen.sort_by_risk and logic_sha256(moved := sorted_by_risk(fresh)) not in tried:
-        fresh = count(moved)
+    tried = set()
+    for _ in range(rules.n_rules if chosen.sort_by_risk else 0):
         tried.add(fresh.evidence.logic_sha256)
+        if logic_sha256(moved := sorted_by_risk(fresh)) in tried:
+            break
+        fresh = count(moved)
     for _, words in out_of_band(fresh):
         warnings.warn(words, Notice, stacklevel=2)
     if "withheld" in rules.counts or rules.evidence.min_count:

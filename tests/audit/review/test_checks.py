@@ -32,15 +32,15 @@ def test_a_sound_file_passes():
         ([("a", "x: {above: 1}"), ("c", "x: {above: 1}")], [("contradictory", "R2")]),
         ([("a", "x: {above: 2}"), ("a", "x: {above: 1}")], [("redundant", "R1")]),
         ([("a", "x: {above: 2}"), ("b", "x: {above: 1}")], [("redundant", "R2")]),
-        ([("a", "x: {above: 10}")], [("contradictory", "R1")]),
-        ([("a", "x: {above: 1, missing: true}")], [("contradictory", "R1")]),
+        ([("a", "x: {above: 10}")], [("contradictory", "R1"), ("one_answer", None)]),
+        ([("a", "x: {above: 1, missing: true}")], [("contradictory", "R1"), ("one_answer", None)]),
         ([("b", "x: {above: 2}"), ("a", "x: {above: 1}")], []),
         ([("a", "x: {below: 5}"), ("a", "x: {above: 5}"), ("c", "x: {at_least: 0}")], []),
         (
             [("a", "x: {at_most: 5}"), ("c", "x: {above: 5}"), ("a", "x: {above: 4, below: 6}")],
             [("unreachable", "R3")],
         ),
-        ([], [("unused_input", "x")]),
+        ([], [("one_answer", None)]),
     ],
 )
 def test_each_kind_of_fault(rules, expected):
@@ -64,7 +64,6 @@ RISK_LISTS = {
     "falling": [("a", "x: {above: 8}"), ("b", "x: {above: 6}"), ("b", "x: {above: 2}")],
     "broader copy": [("a", "x: {above: 8}"), ("a", "x: {above: 6}")],
     "rising": [("b", "x: {below: 2}"), ("b", "x: {below: 6}"), ("a", "x: {below: 8}")],
-    "one class": [("b", "x: {below: 2}"), ("b", "x: {below: 6}")],
 }
 TEN_ROWS = pd.DataFrame({"x": range(10), "outcome": list("bbbbabbaba")})
 
@@ -85,7 +84,7 @@ def test_an_edit_does_not_make_rules_that_separate_risks_redundant():
 
 
 def test_a_duplicate_is_a_fault_among_risks_too():
-    rules = listed(X, ("b", "x: {above: 6}"), ("b", "x: {above: 6}"))
+    rules = listed(X, ("a", "x: {above: 6}"), ("a", "x: {above: 6}"))
     assert faults(recount(rules, TEN_ROWS)) == [("unreachable", "R2")]
 
 
@@ -128,6 +127,8 @@ def test_findings_equal_those_of_trying_every_row():
         if not (rows := complete_rows(rules)):
             continue
         found = faults(rules)
+        is_one_answer = ("one_answer", None) in found
+        found = [each for each in found if each[0] != "one_answer"]
         # Not `Decision.rule`, which may name a rule that all values of a missing input agree with.
         true = rule_truths(rules, pd.DataFrame(rows, dtype=object))[0]
         first_true = {row.argmax() for row in true.T if row.any()}
@@ -139,5 +140,7 @@ def test_findings_equal_those_of_trying_every_row():
 
         struck = {subject for _, subject in found}
         assert guesses(struck) == guesses(set())
+        thens = [step.then for step in rules.evaluator.steps]
+        assert is_one_answer == (len({thens[[*row, True].index(True)] for row in true.T}) == 1)
         n_faults += len(found)
     assert n_faults > 200
