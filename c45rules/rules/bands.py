@@ -11,10 +11,9 @@ from c45rules.rules.ruleset import RuleSet
 
 def are_band_ends(ends: Any) -> bool:
     """Whether it maps names to different risks above 0, of which the greatest is 1."""
-    if not isinstance(ends, Mapping):
-        return False
-    risks = {end for name, end in ends.items() if str(name) and isinstance(end, Real) and end > 0}
-    return len(risks) == len(ends) and max(risks, default=0) == 1
+    risks = list(ends.values()) if isinstance(ends, Mapping) else []
+    distinct = {float(end) for end in risks if isinstance(end, Real)}
+    return 1 in distinct and sum(0 < end <= 1 for end in distinct) == len(risks)
 
 
 def _counted_bands(rules: RuleSet) -> dict[str, str]:

@@ -76,7 +76,8 @@ def test_standard_input_to_standard_output(capsys, monkeypatch):
     ]
     assert err == (
         "4 rows: well (1), sick (1).\n"
-        "2 undetermined, for want of T3 (2).\n"
+        "2 undetermined.\n"
+        "To settle them, collect T3 (2).\n"
         "2 values could not be used:\n"
         "  T3: 'lost' is not a number (row 3), and 1 more\n"
     )

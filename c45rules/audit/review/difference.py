@@ -170,6 +170,8 @@ def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
     yield from (f"now asks that {words}" for words in come.values())
     if old.then != new.then:
         yield f"then {value_words(old.then)} -> {value_words(new.then)}"
+    if old.rule.band != new.rule.band:
+        yield f"band {old.rule.band or 'none'} -> {new.rule.band or 'none'}"
     if old.rule.locked != new.rule.locked:
         yield "now locked" if new.rule.locked else "no longer locked"
     if old.rule.note != new.rule.note:

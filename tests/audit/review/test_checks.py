@@ -80,7 +80,7 @@ def test_rules_that_only_separate_risks_are_not_mentioned(name):
 
 def test_an_edit_does_not_make_rules_that_separate_risks_redundant():
     rules = recount(listed(X, *RISK_LISTS["falling"]), TEN_ROWS)
-    assert faults(without(rules, {"R1"})) == [("stale", None)]
+    assert faults(without(rules, {"R2"})) == [("stale", None)]
 
 
 def test_a_duplicate_is_a_fault_among_risks_too():
