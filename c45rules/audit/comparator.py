@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-lazy from sklearn.base import clone
 lazy from sklearn.linear_model import LogisticRegression
 
 from c45rules.audit.comparison import Comparison, compare
@@ -100,30 +99,21 @@ def _typed(frame: pd.DataFrame, name: str) -> pd.Series:
 
 
 def held_out(table: Table, settings: MeasureSettings, folds: np.ndarray) -> tuple[str, np.ndarray]:
-    """A name, and what is said of each row in each repeat. An unfitted model sees other folds."""
-    model, name = settings.comparator, "the model"
-    if model is None:
-        coded = zip(table.columns, table.codes, strict=True)
-        features = [features_by_code(column, codes).T[codes] for column, codes in coded]
-        inputs = np.hstack([*features, np.zeros((table.n_rows, 1), np.float32)])
-        name, model = "logistic regression", LogisticRegression(alpha=inputs.shape[1] / 4)
-    elif is_unfitted(model):
-        inputs = table.frame[list(dict.fromkeys(each.name for each in table.columns))]
-    else:
-        fixed = Comparator(settings, table.target)
-        return fixed.name, np.tile(fixed(table.frame), (len(folds), 1))
-    said = np.zeros((*folds.shape, 1 + table.n_classes))
-    said[..., 0] = np.nan
-    for repeat, fold_of in enumerate(folds):
+    """A name, and the array for each repeat in turn: by default, of a regression on other folds."""
+    if settings.comparator is not None:
+        given = Comparator(settings, table.target)
+        return given.name, np.tile(given(table.frame), (len(folds), 1))
+    coded = zip(table.columns, table.codes, strict=True)
+    features = [features_by_code(column, codes).T[codes] for column, codes in coded]
+    # The column of zeros lets a table with no usable input be fitted too.
+    inputs = np.hstack([*features, np.zeros((table.n_rows, 1), np.float32)])
+    model = LogisticRegression(alpha=inputs.shape[1] / 4)
+    said = np.tile([np.nan] + [0.0] * table.n_classes, (*folds.shape, 1))
+    for in_repeat, fold_of in zip(said, folds, strict=True):
         for held in each_fold(fold_of):
             classes, risks = np.unique(table.y[~held]), 1
             if len(classes) > 1:
-                weights = {} if name == "the model" else {"sample_weight": table.weights[~held]}
-                fitted = clone(model).fit(inputs[~held], table.y[~held], **weights)
-                risks = fitted.predict_proba(inputs[held])
-            said[repeat][np.ix_(held, 1 + classes)] = risks
-    return name, np.concatenate(said)
-
-
-def is_unfitted(model: Any) -> bool:
-    return hasattr(model, "fit") and not hasattr(model, "classes_")
+                model.fit(inputs[~held], table.y[~held], table.weights[~held])
+                risks = model.predict_proba(inputs[held])
+            in_repeat[np.ix_(held, 1 + classes)] = risks
+    return "logistic regression", np.concatenate(said)

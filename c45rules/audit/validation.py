@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -15,7 +15,7 @@ from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
-from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
+from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
 from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
 from c45rules.audit.stability import Stability, describe_stability, stability
@@ -94,14 +94,6 @@ class Validation(Presented, Figures):
         write_text(path, self.to_json() + "\n")
 
 
-class _HeldOut(NamedTuple):
-    """Each fold's rules, and by [repeat, row] the outcome of each row when it was held out."""
-
-    refits: list[RuleSet]
-    outcomes: Outcomes
-    outcome: np.ndarray
-
-
 def validate(data: Any, target: str | None = None, **settings: Any) -> Validation:
     """Measure on held-out rows what `learn` would do with this table and these settings.
 
@@ -119,28 +111,35 @@ def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))
 
     name, said = comparator.held_out(table, chosen, folds)
-    held_out = _cross_validate(table, chosen, folds, "Validating")
-    on_training = _HeldOut([rules], outcomes(rules), outcome_of(answer(rules, table.frame))[None])
-    found = figures(_outcome_counts(held_out, table.y, table.groups), table.target, leading)
-    guesses = held_out.outcomes.best_guess[held_out.outcome]
-    steadiness = stability(rules, held_out.refits, table.frame, guesses)
-    training = figures(_outcome_counts(on_training, table.y, None), table.target, leading)
+    refits, counts = _cross_validate(table, chosen, folds, "Validating")
+    found = figures(counts, table.target, leading)
+    steadiness = stability(rules, refits, table.frame, counts.best_guess.reshape(folds.shape))
+    fitted = outcome_of(answer(rules, table.frame))
+    training = OutcomeCounts(outcomes(rules), fitted, table.y, np.ones_like(fitted))
+    curve, costs = [], cost_matrix(table.target, chosen.miss_cost)
+    if chosen.size_curve:
+        first = replace(counts.where(np.arange(folds.size) < table.n_rows), repeats=1)
+        curve.append(size_point({}, refits[: folds.max() + 1], first, costs, leading))
+        for number, change in enumerate(changes := other_sizes(rules, chosen), 1):
+            stage = f"Trying other sizes ({number} of {len(changes)})"
+            tried = _cross_validate(table, replace(chosen, **change), folds[:1], stage)
+            curve.append(size_point(change, *tried, costs, leading))
     return Validation(
         **vars(found),
         folds=int(folds.max()) + 1,
         repeats=len(folds),
         group_by=table.summary.group_by,
         notes=[*_notes(table, chosen, steadiness), *figure_text.cautions(found, rules)],
-        mean_rules=fmean(each.n_rules for each in held_out.refits),
-        mean_conditions=fmean(each.n_conditions for each in held_out.refits),
-        subgroups=list(_subgroups(held_out, table, levels)),
+        mean_rules=fmean(each.n_rules for each in refits),
+        mean_conditions=fmean(each.n_conditions for each in refits),
+        subgroups=list(_subgroups(counts, table, levels)),
         stability=steadiness,
-        size_curve=_size_curve(table, chosen, folds, rules, held_out, leading),
+        size_curve=sorted(curve, key=lambda each: each.n_conditions),
         learned_with=dict(rules.evidence.learned_with),
         logic_sha256=logic_sha256(rules),
         data_sha256=rules.evidence.data_sha256,
-        comparison=compare(name, _each_row(held_out, table.y, table.groups), said, leading),
-        training=_main_figures(training),
+        comparison=compare(name, counts, said, leading),
+        training=_main_figures(figures(training, table.target, leading)),
     )
 
 
@@ -165,7 +164,8 @@ def _repeated_folds(table: Table, settings: ValidateSettings) -> np.ndarray:
 
 def _cross_validate(
     table: Table, settings: ValidateSettings, folds: np.ndarray, stage: str
-) -> _HeldOut:
+) -> tuple[list[RuleSet], OutcomeCounts]:
+    """Each fold's rules, and a cell for each row in each repeat."""
     tests = [(repeat, held) for repeat, fold_of in enumerate(folds) for held in each_fold(fold_of)]
     one_thread = replace(settings, n_jobs=1)
     jobs = (delayed(_refit)(table, one_thread, held) for _, held in tests)
@@ -183,7 +183,12 @@ def _cross_validate(
             refits.append(rules)
             first_outcome += len(by_fold[-1].fold)
             progress.report(stage, len(refits), len(tests))
-    return _HeldOut(refits, Outcomes(*map(np.concatenate, zip(*by_fold, strict=True))), outcome)
+    possible = Outcomes(*map(np.concatenate, zip(*by_fold, strict=True)))
+    outcome, y, cluster = outcome.ravel(), np.tile(table.y, len(folds)), None
+    if table.groups is not None:
+        names, group = np.unique(table.groups, return_inverse=True)
+        cluster = (np.arange(len(folds))[:, None] * len(names) + group).ravel()
+    return refits, OutcomeCounts(possible, outcome, y, np.ones_like(outcome), cluster, len(folds))
 
 
 def _refit(
@@ -194,72 +199,19 @@ def _refit(
     return rules, outcome_of(answer(rules, table.frame[held]))
 
 
-def _each_row(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
-    """With a cell for each row in each repeat."""
-    repeats, outcome, cluster = len(held_out.outcome), held_out.outcome.ravel(), None
-    if groups is not None:
-        names, group = np.unique(groups, return_inverse=True)
-        cluster = (np.arange(repeats)[:, None] * len(names) + group).ravel()
-    ones = np.ones_like(outcome)
-    return OutcomeCounts(held_out.outcomes, outcome, np.tile(y, repeats), ones, cluster, repeats)
-
-
-def _outcome_counts(held_out: _HeldOut, y: np.ndarray, groups: np.ndarray | None) -> OutcomeCounts:
-    rows = _each_row(held_out, y, groups)
-    keys = [key for key in (rows.outcome, rows.actual, rows.cluster) if key is not None]
-    (outcome, actual, *cluster), n = distinct(*keys)
-    return replace(rows, outcome=outcome, actual=actual, count=n, cluster=next(iter(cluster), None))
-
-
 def _subgroups(
-    held_out: _HeldOut, table: Table, levels: Mapping[str, tuple[np.ndarray, Sequence[str]]]
+    counts: OutcomeCounts, table: Table, levels: Mapping[str, tuple[np.ndarray, Sequence[str]]]
 ) -> Iterator[Subgroup]:
     for column, (codes, spellings) in levels.items():
         # One site's figures are about that site, and its own rows are all that vary.
-        groups = None if column == table.summary.group_by else table.groups
+        own = replace(counts, cluster=None) if column == table.summary.group_by else counts
         sizes = {spellings[code]: n for code, n in enumerate(np.bincount(codes).tolist()) if n}
         for level, alike in levels_of(sizes).items():
             rows = np.isin(codes, [spellings.index(each) for each in alike])
-            part = held_out._replace(outcome=held_out.outcome[:, rows])
-            counts = _outcome_counts(part, table.y[rows], None if groups is None else groups[rows])
-            yield subgroup(column, level, counts)
-
-
-def _size_curve(
-    table: Table,
-    settings: ValidateSettings,
-    folds: np.ndarray,
-    rules: RuleSet,
-    held_out: _HeldOut,
-    positive: int | None,
-) -> list[SizePoint]:
-    if not settings.size_curve:
-        return []
-    costs = cost_matrix(table.target, settings.miss_cost)
-
-    def point(change: dict[str, Any], tried: _HeldOut) -> SizePoint:
-        counts = _outcome_counts(tried, table.y, table.groups)
-        return size_point(change, tried.refits, counts, costs, positive)
-
-    first = _HeldOut(held_out.refits[: folds.max() + 1], held_out.outcomes, held_out.outcome[:1])
-    points = [point({}, first)]
-    changes = other_sizes(rules, settings)
-    for number, change in enumerate(changes, 1):
-        stage = f"Trying other sizes ({number} of {len(changes)})"
-        tried = _cross_validate(table, replace(settings, **change), folds[:1], stage)
-        points.append(point(change, tried))
-    return sorted(points, key=lambda each: each.n_conditions)
+            yield subgroup(column, level, own.where(np.tile(rows, counts.repeats)))
 
 
 def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterable[str]:
-    seldom = sum(each.recurs < 0.5 for each in found.rules)
-    if 2 * seldom > len(found.rules):
-        yield (
-            f"The rules seldom recur: {seldom} of {len(found.rules)} came back in under half of "
-            "the folds. Other patients would give other rules, so do not read any one as a finding."
-        )
-    if settings.comparator is not None and not comparator.is_unfitted(settings.comparator):
-        yield "The comparator was taken as it is. If these rows shaped it, it has an unfair lead."
     if (column := table.summary.group_by) is not None and settings.group_by is None:
         yield (
             f"{column} looks like an identifier, and its values repeat, so rows that "
@@ -267,3 +219,11 @@ def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterab
         )
     if (table.weights != 1).any():
         yield "The weights were used in learning. In the figures, each row counts once."
+    seldom = sum(each.recurs < 0.5 for each in found.rules)
+    if 2 * seldom > len(found.rules):
+        yield (
+            f"The rules seldom recur: {seldom} of {len(found.rules)} came back in under half of "
+            "the folds. Other patients would give other rules, so do not read any one as a finding."
+        )
+    if settings.comparator is not None:
+        yield "The comparator was taken as it is. If these rows shaped it, it has an unfair lead."

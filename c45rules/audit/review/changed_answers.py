@@ -1,7 +1,7 @@
 """The rows of a table that two rule sets answer differently, found in bounded memory."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 lazy import numpy as np
 lazy import pandas as pd
 
-from c45rules.audit.blocks import Grid, Paragraph, Section
+from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Label
@@ -18,11 +18,14 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import percent
 from c45rules.settings.audit import DiffSettings
+lazy from c45rules.audit.metrics.figures import positive_class
 lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
 lazy from c45rules.data.cells.column_map import column_of, find_columns
 lazy from c45rules.data.cells.reader import read_classes
 lazy from c45rules.data.io.map_reduce import Described, map_and_merge
+
+_MOST_SHIFTS = 20
 
 
 @dataclass(frozen=True)
@@ -36,17 +39,25 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Shift:
-    """Rows that go from one answer to another. `actual` is their class, if the table has it."""
+class Risk:
+    """The deciding rule's band, and its risk unless a missing value could change that."""
 
-    before: Answer
-    after: Answer
+    risk: float | None
+    band: str | None
+
+    def __str__(self) -> str:
+        risk = "not known" if self.risk is None else percent(self.risk)
+        return risk if self.band is None else f"{risk} ({self.band})"
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Rows that go from one answer or risk to another. `actual` is their class, if known."""
+
+    before: Answer | Risk
+    after: Answer | Risk
     actual: Label | None
     n_rows: int
-
-    def cells(self) -> list[str]:
-        actual = "not known" if self.actual is None else value_words(self.actual)
-        return [str(self.before), str(self.after), actual, f"{self.n_rows:,}"]
 
 
 @dataclass(frozen=True)
@@ -63,38 +74,57 @@ class ChangedRow:
 
 @dataclass(frozen=True)
 class ChangedAnswers:
+    """`missed` and `flagged` are before and after, if there are cases, and a positive class."""
+
     n_rows: int
     n_changed: int
     shifts: tuple[Shift, ...]
     rows: tuple[ChangedRow, ...]
+    risk_shifts: tuple[Shift, ...]
+    cases: int
+    missed: tuple[int, ...]
+    flagged: tuple[int, ...]
 
-    def section(self) -> Section:
-        share = f" ({percent(self.n_changed / self.n_rows)})" if self.n_changed else ""
+    def blocks(self) -> Iterator[Paragraph | Grid]:
         total = counted_noun(self.n_rows, "row")
-        blocks: list[Paragraph | Grid] = [
-            Paragraph(f"The answer changes for {self.n_changed:,} of {total}{share}.")
-        ]
-        if self.shifts:
-            cells = [each.cells() for each in self.shifts]
-            blocks.append(Grid(["Before", "After", "Actual class", "Rows"], cells, n_words=3))
+        if self.missed:
+            was, now = (percent(1 - each / self.cases) for each in self.missed)
+            missed = f"{_change(*self.missed)} of {self.cases:,}"
+            yield Paragraph(f"Cases missed: {missed}. Sensitivity was {was}, and is now {now}.")
+        if self.flagged:
+            yield Paragraph(f"Flagged: {_change(*self.flagged)} of {total}.")
+        for what, shifts in (("answer", self.shifts), ("risk or band", self.risk_shifts)):
+            if n_rows := sum(each.n_rows for each in shifts):
+                share = percent(n_rows / self.n_rows)
+                more = " These are the commonest changes." * (len(shifts) > _MOST_SHIFTS)
+                yield Paragraph(f"The {what} changes for {n_rows:,} of {total} ({share}).{more}")
+                yield Grid(["Before", "After", "Actual class", "Rows"], _shifts(shifts), n_words=3)
+            elif what == "answer":
+                yield Paragraph(f"The answer changes for 0 of {total}.")
         if self.rows:
-            blocks.append(Grid(["Row", "Before", "After"], list(map(_cells, self.rows)), n_words=3))
+            yield Grid(["Row", "Before", "After"], list(map(_cells, self.rows)), n_words=3)
         if 0 < len(self.rows) < self.n_changed:
-            blocks.append(Paragraph(f"Those are the first {len(self.rows):,}."))
-        return Section("Answers", blocks)
+            yield Paragraph(f"Those are the first {len(self.rows):,} whose answer changes.")
 
 
-def _cells(row: ChangedRow) -> list[str]:
+def _change(before: int, after: int) -> str:
+    return f"{after - before:+,}, from {before:,} to {after:,}"
+
+
+def _shifts(shifts: tuple[Shift, ...]) -> list[list[str]]:
     return [
-        str(row.row) if row.id is None else f"{row.row} ({row.id})",
-        f"{row.before} by {row.rule_before}",
-        f"{row.after} by {row.rule_after}",
+        [str(was), str(now), "not known" if actual is None else value_words(actual), f"{n_rows:,}"]
+        for was, now, actual, n_rows in (vars(each).values() for each in shifts[:_MOST_SHIFTS])
     ]
 
 
+def _cells(row: ChangedRow) -> list[str]:
+    number = str(row.row) if row.id is None else f"{row.row} ({row.id})"
+    return [number, f"{row.before} by {row.rule_before}", f"{row.after} by {row.rule_after}"]
+
+
 class _ChangeCounts(NamedTuple):
-    n_rows: int
-    shifts: Counter[tuple[Answer, Answer, Label | None]]
+    cells: Counter[tuple[int, int, int]]  # the `_codes` before and after, and the actual class
     rows: list[ChangedRow]
     histograms: Any  # to name its class here would import numpy
 
@@ -114,9 +144,40 @@ def changed_answers(
     if chosen.check_ranges:
         changes.histograms.check(before)
         changes.histograms.check(after)
-    ranked = sorted(changes.shifts.items(), key=lambda each: (-each[1], repr(each[0])))
-    shifts = tuple(Shift(was, now, actual, n_rows) for (was, now, actual), n_rows in ranked)
-    return ChangedAnswers(changes.n_rows, changes.shifts.total(), shifts, tuple(changes.rows))
+    classes, cells = [*before.target.classes, None], changes.cells
+    sizes = np.bincount([at % len(classes) for *_, at in cells], list(cells.values()), len(classes))
+    at = positive_class(before, None, sizes[:-1])
+    positive = None if at is None else classes[at]
+    # An edited file has no risks until it is recounted, which is no change for each row.
+    have_risks = all(any(at.probabilities for at in of.evaluator.steps) for of in (before, after))
+    risk_of = positive if have_risks else None
+    answers: Counter[Any] = Counter()
+    risks: Counter[Any] = Counter()
+    for (old, new, actual), n_rows in cells.items():
+        answers[_answer(before, old), _answer(after, new), classes[actual]] += n_rows
+        risks[_risk(before, old, risk_of), _risk(after, new, risk_of), classes[actual]] += n_rows
+    cases, missed, flagged = 0 if at is None else int(sizes[at]), [0, 0], [0, 0]
+    for (*pair, actual), n_rows in answers.items():
+        for side, each in enumerate(pair):
+            flagged[side] += n_rows * (each.best_guess == positive)
+            missed[side] += n_rows * (actual == positive != each.best_guess)
+    shifts = _ranked(answers)
+    return ChangedAnswers(
+        cells.total(),
+        sum(each.n_rows for each in shifts),
+        shifts,
+        tuple(changes.rows),
+        _ranked(risks),
+        cases,
+        tuple(missed) if cases else (),
+        () if at is None else tuple(flagged),
+    )
+
+
+def _ranked(counts: Counter[Any]) -> tuple[Shift, ...]:
+    """The commonest first, without those too slight to show."""
+    ranked = sorted(counts.items(), key=lambda each: (-each[1], repr(each[0])))
+    return tuple(Shift(was, now, of, n) for (was, now, of), n in ranked if str(was) != str(now))
 
 
 def _names(rules: RuleSet) -> set[str]:
@@ -127,52 +188,47 @@ def _count_changes(
     before: RuleSet, after: RuleSet, chosen: DiffSettings, frame: pd.DataFrame
 ) -> _ChangeCounts:
     columns, id_column = chosen.columns or {}, chosen.id_column
-    labels = list(dict.fromkeys([*before.target.classes, *after.target.classes, None]))
-    answers = [Answer(label, undetermined) for label in labels for undetermined in (False, True)]
-    (old, old_ids, old_seen), (new, new_ids, new_seen) = (
-        _codes(each, labels, frame, columns) for each in (before, after)
-    )
-    changed = np.flatnonzero(old != new)
+    (old, old_seen), (new, new_seen) = (_codes(each, frame, columns) for each in (before, after))
     has_target = find_columns(frame, [], columns, optional=[before.target.name])
     actual = read_classes(frame, before.target, columns) if has_target else np.full(len(frame), -1)
-    classes = [*before.target.classes, None]
-    found = Counter(zip(*(each[changed].tolist() for each in (old, new, actual)), strict=True))
-    shifts = Counter({(answers[a], answers[b], classes[at]): n for (a, b, at), n in found.items()})
+    cells = Counter(zip(old.tolist(), new.tolist(), actual.tolist(), strict=True))
+    width = 4 * len(after.evaluator.steps)
+    moved = [a * width + b for a, b, _ in cells if _answer(before, a) != _answer(after, b)]
     ids = None if id_column is None else frame[find_columns(frame, [id_column], None)[id_column]]
     rows = [
         ChangedRow(
             at + 1,
             None if ids is None else as_text(ids.iloc[at]),
-            answers[old[at]],
-            answers[new[at]],
-            old_ids[at],
-            new_ids[at],
+            _answer(before, old[at]),
+            _answer(after, new[at]),
+            before.evaluator.steps[old[at] // 4].id,
+            after.evaluator.steps[new[at] // 4].id,
         )
-        for at in changed[: chosen.max_listed].tolist()
+        for at in np.flatnonzero(np.isin(old * width + new, moved))[: chosen.max_listed].tolist()
     ]
-    return _ChangeCounts(
-        len(frame), shifts, rows, Histograms(old_seen.by_input | new_seen.by_input)
-    )
+    return _ChangeCounts(cells, rows, Histograms(old_seen.by_input | new_seen.by_input))
 
 
 def _codes(
-    rules: RuleSet, labels: list[Any], frame: pd.DataFrame, columns: Mapping[str, str]
-) -> tuple[np.ndarray, np.ndarray, Histograms]:
-    """For each row, twice its best guess's place in `labels`, plus 1 if undetermined; its rule."""
+    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str]
+) -> tuple[np.ndarray, Histograms]:
+    """For each row, 4 times its rule's position, 2 if its risk is open, and 1 if undetermined."""
     own_columns = {name: column for name, column in columns.items() if name in _names(rules)}
     answers = answer(rules, frame, own_columns)
-    steps = rules.evaluator.steps
-    guesses = np.array([labels.index(step.then) for step in steps])
-    ids = np.array([step.id for step in steps], object)
-    codes = 2 * guesses[answers.rule] + answers.undetermined
-    return codes, ids[answers.rule], histograms(rules, answers.cells)
+    codes = 4 * answers.rule + 2 * answers.is_open + answers.undetermined
+    return codes, histograms(rules, answers.cells)
+
+
+def _answer(rules: RuleSet, code: int) -> Answer:
+    return Answer(rules.evaluator.steps[code // 4].then, bool(code & 1))
+
+
+def _risk(rules: RuleSet, code: int, positive: Label | None) -> Risk:
+    step = rules.evaluator.steps[code // 4]
+    return Risk(None if code & 2 else (step.probabilities or {}).get(positive), step.band)
 
 
 def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _ChangeCounts:
-    later = [replace(each, row=each.row + first.n_rows) for each in second.rows]
-    return _ChangeCounts(
-        first.n_rows + second.n_rows,
-        first.shifts + second.shifts,
-        (first.rows + later)[:max_listed],
-        first.histograms + second.histograms,
-    )
+    later = [replace(each, row=each.row + first.cells.total()) for each in second.rows]
+    rows = (first.rows + later)[:max_listed]
+    return _ChangeCounts(first.cells + second.cells, rows, first.histograms + second.histograms)

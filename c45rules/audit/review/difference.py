@@ -47,8 +47,8 @@ class Difference(Presented):
             blocks.append(Paragraph("The rules are the same."))
         elif same:
             blocks.append(Paragraph(f"{counted_noun(len(same), 'rule')} unchanged."))
-        answers = {"answers": self.answers.section()} if self.answers else {}
-        return {"rules": Section("Rules", blocks), **answers}
+        answers = list(self.answers.blocks()) if self.answers else []
+        return {"answers": Section("Answers", answers), "rules": Section("Rules", blocks)}
 
 
 def _pair_words(pair: RulePair) -> str:
@@ -174,6 +174,8 @@ def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
         yield f"band {old.rule.band or 'none'} -> {new.rule.band or 'none'}"
     if old.rule.locked != new.rule.locked:
         yield "now locked" if new.rule.locked else "no longer locked"
+    if old.rule.band != new.rule.band:
+        yield f"band {old.rule.band or 'none'} -> {new.rule.band or 'none'}"
     if old.rule.note != new.rule.note:
         yield f"note {old.rule.note or 'none'} -> {new.rule.note or 'none'}"
 
@@ -201,6 +203,7 @@ def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
             "classes": list(target.classes),
             "positive": "none" if target.positive is None else target.positive,
         },
+        "otherwise": {"band": rules.otherwise.band or "none"},
         **{f"input {value_words(each.name)}": input_entry(each) for each in rules.inputs},
         "about": dict(rules.about),
     }
