@@ -4,7 +4,7 @@ Each gives an array by [row, 1 + class]: the position of its answer, or NaN if i
 and then its score for each class.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ lazy from sklearn.linear_model import LogisticRegression
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes
 from c45rules.batch.decisions import answer, probabilities
-from c45rules.data.cells.column_map import column_of, find_columns
+from c45rules.data.cells.column_map import find_columns
 from c45rules.data.cells.reader import NO_CLASS, read_column
 from c45rules.data.resampling import each_fold
 from c45rules.data.table import Table
@@ -26,6 +26,7 @@ from c45rules.rules.evaluator import Reader
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Target
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import Entry, read_site
 from c45rules.settings.audit import MeasureSettings
 from c45rules.settings.costs import find_class
 
@@ -33,9 +34,9 @@ from c45rules.settings.costs import find_class
 class Comparator:
     """A comparator that is not to be fitted. `wanted` has the columns that it reads."""
 
-    def __init__(self, settings: MeasureSettings, target: Target) -> None:
+    def __init__(self, settings: MeasureSettings, target: Target, *rule_sets: RuleSet) -> None:
         self.source, self.target = settings.comparator, target
-        self.columns: Mapping[str, str] = getattr(settings, "columns", None) or {}
+        columns = getattr(settings, "columns", None)
         self.name, names = "the model", getattr(self.source, "feature_names_in_", None)
         if settings.score_column is not None:
             self.name, names = self.source, [self.source]
@@ -43,21 +44,28 @@ class Comparator:
             given = self.source
             self.name = "the other rules" if isinstance(given, RuleSet) else Path(given).name
             self.source = as_ruleset(self.source)
-            names = self.source.evaluator.readers
+            names, rule_sets = self.source.evaluator.readers, (*rule_sets, self.source)
         elif names is None:
             raise C45RulesError(
                 "The comparator does not name its columns (feature_names_in_). First fit it to a "
                 "DataFrame, or add its scores to the table and name that column."
             )
-        self.wanted = [column_of(name, self.columns) for name in names]
+        self.site = site = read_site(columns, *rule_sets)
+        self.wanted = [site[name].column or name for name in names]
+        if isinstance(self.source, RuleSet):
+            self.source = site.restate(self.source)
+        elif changed := [at for at in names if site[at] != Entry(site[at].column)]:
+            raise C45RulesError(
+                f"{changed[0]!r} is converted, recoded or absent at this site, which only a rule "
+                "file can allow for. Add the model's scores to the table, and name that column."
+            )
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         said = np.full((len(frame), 1 + len(self.target.classes)), np.nan)
         if not len(frame):
             return said
         if isinstance(self.source, RuleSet):
-            own = {k: v for k, v in self.columns.items() if k in self.source.inputs_by_name}
-            answers, at = answer(self.source, frame, own), self._at(self.source.target.classes)
+            answers, at = answer(self.source, frame), self._at(self.source.target.classes)
             said[:, 0] = np.append(at, NO_CLASS)[answers.best_guess]
             said[:, 1 + at] = probabilities(self.source, answers)
             return said

@@ -1,7 +1,7 @@
 """Measuring a rule set on labelled rows, in one pass and in bounded memory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, Literal
@@ -20,7 +20,7 @@ from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
-from c45rules.data.cells.column_map import check_map, column_of
+from c45rules.data.cells.column_map import columns_of
 from c45rules.data.cells.reader import read_classes
 from c45rules.data.io.map_reduce import Described, map_and_merge
 from c45rules.errors import C45RulesError
@@ -28,6 +28,7 @@ from c45rules.outputs import StrPath
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import read_site
 from c45rules.settings.audit import EvaluateSettings
 from c45rules.settings.fields import checked
 
@@ -113,24 +114,27 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     """Measure a RuleSet or rule file on a labelled file, frame or Dask frame.
 
     `positive` is the class to lead with, `by` the columns to give subgroup figures for, and
-    `columns` the data's names for any inputs, or the target, that it calls otherwise.
+    `columns` a mapping file, or its dict, with the site's own names, units and codes.
     `new_patients` says that none of them helped to shape the rules, which no table can show.
     `check_ranges` is as in `RuleSet.decide_table`, and `frequency`, `sheet` and `decimal` as in
     `learn`.
     """
     chosen = checked(EvaluateSettings, settings)
     rules, data = as_ruleset(rules), Described(data, chosen)
-    by, columns = column_names(chosen.by), chosen.columns
-    check_map(rules, columns)
-    wanted = [column_of(name, columns) for name in (*rules.inputs_by_name, rules.target.name, *by)]
-    other = None if chosen.comparator is None else Comparator(chosen, rules.target)
+    other = None if chosen.comparator is None else Comparator(chosen, rules.target, rules)
+    site = other.site if other else read_site(chosen.columns, rules)
+    by, local = (
+        {name: site[name].column or name for name in column_names(chosen.by)},
+        site.restate(rules),
+    )
+    wanted = [*columns_of(local), *by.values()]
     wanted += other.wanted if other else []
-    work = partial(_count, rules, by, columns, other)
+    work = partial(_count, local, by, other)
     counts = map_and_merge(data, work, wanted=wanted, frequency=chosen.frequency)
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
     if chosen.check_ranges:
-        counts.histograms.check(rules)
+        counts.histograms.check(local)
     possible = outcomes(rules)
     cells = _outcome_counts(possible, counts.cells)
     class_counts = np.bincount(cells.actual, cells.count, len(rules.target.classes))
@@ -154,18 +158,17 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
 
 def _count(
     rules: RuleSet,
-    by: Sequence[str],
-    columns: Mapping[str, str] | None,
+    by: Mapping[str, str],
     other: Comparator | None,
     frame: pd.DataFrame,
 ) -> _Counts:
-    y = read_classes(frame, rules.target, columns)
+    y = read_classes(frame, rules.target)
     frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
-    answers = answer(rules, frame, columns)
+    answers = answer(rules, frame)
     outcome = outcome_of(answers)
     subgroups: Counter[tuple[str, str, int, int]] = Counter()
     for column in by:
-        codes, levels = read_levels(frame, column_of(column, columns))
+        codes, levels = read_levels(frame, by[column])
         for (code, *cell), n_rows in _counter(codes, outcome, y).items():
             subgroups[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)
@@ -197,7 +200,7 @@ def _outcome_counts(possible: Outcomes, cells: Mapping[tuple[int, int], int]) ->
 
 
 def _subgroups(
-    possible: Outcomes, by: Sequence[str], counts: Mapping[tuple[str, str, int, int], int]
+    possible: Outcomes, by: Iterable[str], counts: Mapping[tuple[str, str, int, int], int]
 ) -> Iterable[Subgroup]:
     for column in by:
         by_spelling: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)

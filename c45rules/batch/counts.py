@@ -1,6 +1,5 @@
 """Counting the rows that each rule decides."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
-from c45rules.data.cells.column_map import column_of
+from c45rules.data.cells.column_map import columns_of
 from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.cells.reader import read_classes
 from c45rules.data.io.map_reduce import map_and_merge
@@ -19,6 +18,7 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import read_site
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class RuleCounts:
 def counted(
     rules: RuleSet,
     data: Any,
-    columns: Mapping[str, str] | None = None,
+    columns: Any = None,
     decimal: str | None = None,
     check_ranges: bool = False,
     min_count: int | None = None,
@@ -51,14 +51,14 @@ def counted(
 
     Any other fields of its `evidence` can be replaced at the same time.
     """
-    wanted = [column_of(name, columns) for name in (rules.target.name, *rules.inputs_by_name)]
-    total = map_and_merge(
-        data, partial(_count, rules, columns, decimal), wanted=wanted, frequency=frequency
-    )
+    site = read_site(columns, rules)
+    local = site.restate(rules)
+    wanted = columns_of(local)
+    total = map_and_merge(data, partial(_count, local, decimal), wanted=wanted, frequency=frequency)
     if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
     if check_ranges:
-        total.histograms.check(rules)
+        total.histograms.check(local)
 
     def by_class(counts: list[int]) -> dict[Label, int]:
         return dict(zip(rules.target.classes, counts, strict=True))
@@ -68,18 +68,16 @@ def counted(
         class_counts=by_class(total.counts.sum(axis=0).tolist()),
         logic_sha256=logic_sha256(rules),
         data_sha256=total.fingerprint.sha256,
-        quantiles=total.histograms.quantiles(min_count),
+        quantiles=total.histograms.in_rule_units(site).quantiles(min_count),
         min_count=min_count,
         **evidence,
     )
 
 
-def _count(
-    rules: RuleSet, columns: Mapping[str, str] | None, decimal: str | None, frame: pd.DataFrame
-) -> RuleCounts:
+def _count(rules: RuleSet, decimal: str | None, frame: pd.DataFrame) -> RuleCounts:
     frame = with_decimal(frame, decimal)
-    y = read_classes(frame, rules.target, columns)
-    answers = answer(rules, frame, columns)
+    y = read_classes(frame, rules.target)
+    answers = answer(rules, frame)
     shape = (rules.n_rules + 2, len(rules.target.classes))
     slots = (answers.place * shape[1] + y)[y >= 0]
     counts = np.bincount(slots, minlength=shape[0] * shape[1]).reshape(shape)

@@ -1,6 +1,5 @@
 """Deciding every row of a table at once, exactly as the evaluator decides one."""
 
-from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
@@ -12,13 +11,14 @@ from c45rules.batch.answers import Answers, place_probabilities
 from c45rules.batch.possible_rules import possible_rows
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
-from c45rules.data.cells.column_map import check_map, column_of, find_columns
+from c45rules.data.cells.column_map import column_of, find_columns
 from c45rules.data.cells.decimal_marks import with_decimal
-from c45rules.data.cells.reader import NO_CLASS, Cells, read_column, reader_of
+from c45rules.data.cells.reader import NO_CLASS, Cells, absent_cells, read_column, reader_of
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
 from c45rules.data.io.map_reduce import narrowed
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import at_site
 from c45rules.settings.data import FileSettings
 from c45rules.settings.fields import checked
 from c45rules.threads import in_threads
@@ -30,20 +30,20 @@ _ROWS_FOR_THREADS = 200_000
 def decide_table(
     rules: RuleSet,
     data: Any,
-    columns: Mapping[str, str] | None = None,
+    columns: Any = None,
     decimal: str | None = None,
     check_ranges: bool = True,
     **file_settings: Any,
 ) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    settings = checked(FileSettings, file_settings)
+    rules, settings = at_site(rules, columns), checked(FileSettings, file_settings)
 
     def decide(frames: Any) -> pd.DataFrame:
         """Of one frame, or of all the pieces of a file."""
         tables, seen = [], Histograms()
         for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
-            answers = answer(rules, with_decimal(frame, decimal), columns)
+            answers = answer(rules, with_decimal(frame, decimal))
             tables.append(tabulate(rules, answers, frame.index))
             if check_ranges:
                 seen += histograms(rules, answers.cells)
@@ -52,7 +52,7 @@ def decide_table(
 
     if isinstance(data, pd.DataFrame):
         return decide(data)
-    wanted = needed_columns(rules, columns)
+    wanted = needed_columns(rules)
     if is_dask(data):
         data = narrowed(data, wanted)
         empty = decide(data._meta)
@@ -62,15 +62,13 @@ def decide_table(
     return decide(read_chunks(data, wanted, settings))
 
 
-def needed_columns(rules: RuleSet, columns: Mapping[str, str] | None) -> list[str]:
-    return [column_of(name, columns) for name in rules.evaluator.readers]
+def needed_columns(rules: RuleSet) -> list[str]:
+    return [column_of(each) for each in rules.inputs if each.name in rules.evaluator.readers]
 
 
-def answer(
-    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
-) -> Answers:
+def answer(rules: RuleSet, frame: pd.DataFrame) -> Answers:
     """The deciding rule of each row, and whether an unknown rule above it could overturn it."""
-    truths = _truths(rules, frame, columns)
+    truths = _truths(rules, frame)
     steps = rules.evaluator.steps
     position = {label: at for at, label in enumerate(rules.target.classes)}
     thens = [position.get(step.then, NO_CLASS) for step in steps]
@@ -102,11 +100,9 @@ def answer(
     return Answers(steps, rule, best_guess, truths.unpack(undetermined), truths, possible)
 
 
-def rule_truths(
-    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None = None
-) -> tuple[np.ndarray, np.ndarray]:
+def rule_truths(rules: RuleSet, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Where each rule, taken alone, is true, and where it is unknown, by [rule, row]."""
-    truths = _truths(rules, frame, columns)
+    truths = _truths(rules, frame)
     packed = np.array([truths.of_all(step.checks) for step in rules.evaluator.steps])[:-1]
     return truths.unpack(packed[:, 0]), truths.unpack(packed[:, 0] ^ packed[:, 1])
 
@@ -116,15 +112,16 @@ def probabilities(rules: RuleSet, answers: Answers) -> np.ndarray:
     return place_probabilities(rules)[answers.place]
 
 
-def _truths(rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str] | None) -> Truths:
-    check_map(rules, columns)
-    readers = rules.evaluator.readers
+def _truths(rules: RuleSet, frame: pd.DataFrame) -> Truths:
+    readers, absent = rules.evaluator.readers, rules.evaluator.absent
     # Inputs that no rule tests any longer still help to recognise the training table.
-    found = find_columns(frame, readers, columns, optional=rules.inputs_by_name)
+    recorded = [each for each in rules.inputs if not each.absent]
+    found = find_columns(frame, [each for each in recorded if each.name in readers], recorded)
 
     def read(name: str) -> Cells:
         reader = readers.get(name) or reader_of(rules.inputs_by_name[name])
         return read_column(frame, found[name], reader)
 
     cells = in_threads(read, found, None if len(frame) >= _ROWS_FOR_THREADS else 1)
-    return Truths(dict(zip(found, cells, strict=True)), len(frame))
+    unknown = {name: absent_cells(len(frame), reading) for name, reading in absent.items()}
+    return Truths(dict(zip(found, cells, strict=True)) | unknown, len(frame))

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -22,6 +22,7 @@ from c45rules.data.io.frames import usual_type
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.progress import reporting
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import at_site
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.settings.data import FileSettings
 
@@ -84,17 +85,18 @@ def predictions(
     outcome: Outcome,
     *,
     carry: Sequence[str] | None,
-    columns: Mapping[str, str] | None,
+    columns: Any,
     check_ranges: bool = True,
     **file_settings: Any,
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
-    wanted = None if carry is None else [*carry, *needed_columns(rules, columns)]
+    rules = at_site(rules, columns)
+    wanted = None if carry is None else [*carry, *needed_columns(rules)]
     carried, seen, held = None, Histograms(), []
     settings = FileSettings(**file_settings)
     for chunk in reporting(read_chunks(data, wanted, settings), "Deciding rows"):
-        answers = answer(rules, with_decimal(chunk, settings.decimal), columns)
+        answers = answer(rules, with_decimal(chunk, settings.decimal))
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)
         if carried is None:

@@ -11,6 +11,7 @@ from c45rules.data.cells.reader import Cells
 from c45rules.errors import C45RulesError
 from c45rules.rules.model import PERCENTILES
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import Site
 
 # Keeps 12 bits of the mantissa, so that the bins are few however many the rows.
 _BIN_MASK = np.uint64(2**64 - 2**40)
@@ -37,6 +38,10 @@ class Histograms:
             bins, at = np.unique(bins, return_inverse=True)
             merged[name] = bins, np.bincount(at, counts)
         return Histograms(merged)
+
+    def in_rule_units(self, site: Site) -> Histograms:
+        each = self.by_input.items()
+        return Histograms({name: (site[name].in_rule_units(bins), n) for name, (bins, n) in each})
 
     def quantiles(self, min_count: int | None = None) -> dict[str, list[float]]:
         """Rounded values at `PERCENTILES`, each with at least `min_count` rows on either side."""

@@ -22,14 +22,14 @@ def read_row(rules: RuleSet, data: Any, number: Any, settings: Mapping[str, Any]
     chosen, n_rows = checked(ApplySettings, settings), 0
     if not isinstance(number, Integral) or number < 1:
         raise C45RulesError("With a table, give the number of a row, counting from 1: --row 1.")
-    for chunk in read_chunks(data, needed_columns(rules, chosen.columns), chosen):
+    for chunk in read_chunks(data, needed_columns(rules), chosen):
         if (at := int(number) - 1 - n_rows) < len(chunk):
             break
         n_rows += len(chunk)
     else:
         raise C45RulesError(f"There is no row {number}. The table has {n_rows:,}.")
     frame = with_decimal(chunk, chosen.decimal)
-    cells = answer(rules, frame, chosen.columns).cells
+    cells = answer(rules, frame).cells
     if chosen.check_ranges:
         histograms(rules, cells).check(rules)
 
@@ -45,5 +45,9 @@ def read_row(rules: RuleSet, data: Any, number: Any, settings: Mapping[str, Any]
             return date.fromordinal(int(position) + EPOCH)
         return reader.levels[int(position)] if reader.levels else position
 
-    found = find_columns(frame, rules.evaluator.readers, chosen.columns)
-    return {name: value(name, column) for name, column in found.items()}
+    found = find_columns(frame, [at for at in rules.inputs if at.name in cells and not at.absent])
+    return {
+        name: value(name, column)
+        for name, column in found.items()
+        if name in rules.evaluator.readers
+    }

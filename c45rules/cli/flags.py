@@ -46,6 +46,7 @@ _FORMS: dict[str, tuple[Any, str | None, str]] = {
     "text": (str, "NAME", ""),
     "list": (list[str], "NAME,...", ""),
     "mapping": (list[str], "NAME=VALUE", " Repeatable."),
+    "site": (list[str], "FILE|NAME=COLUMN", ""),
     "numbers": (list[str], "NAME=NUMBER", " Repeatable."),
 }
 _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
@@ -65,11 +66,12 @@ def with_settings(settings_class: type) -> Callable[..., Command]:
                 if (typed := options.pop(setting.name)) not in (None, [], ()):
                     value = _value(setting, typed, options.get("rules"))
                     earlier = settings.get(setting.name)
-                    is_addition = isinstance(earlier, Mapping)
+                    is_addition = isinstance(earlier, Mapping) and isinstance(value, Mapping)
                     settings[setting.name] = earlier | value if is_addition else value
             checked(settings_class, settings)
             if "sources" in own:
-                options["sources"] = [config, *map(settings.get, ("start_from", "comparator"))]
+                named = map(settings.get, ("start_from", "comparator", "columns"))
+                options["sources"] = [config, *named]
             command(settings=settings, **options)
 
         own = inspect.signature(command, eval_str=True).parameters
@@ -98,6 +100,13 @@ def pairs(items: Iterable[str] | None, example: str, names: Iterable[str]) -> di
             raise C45RulesError(f"{name!r} is given twice. Keep one.")
         found[name] = item[len(name) + 1 :]
     return found
+
+
+def site_mapping(items: list[str] | None, rules: Any) -> Any:
+    """What --map was given: one mapping file, or NAME=COLUMN items."""
+    if items and len(items) == 1 and (Path(items[0]).is_file() or items[0].endswith(".yaml")):
+        return Path(items[0])
+    return items and pairs(items, "age=years, or one mapping file", load(rules).inputs_by_name)
 
 
 def _parameter(name: str, collected: Any, option: Any) -> inspect.Parameter:
@@ -132,8 +141,10 @@ def _value(setting: Field[Any], typed: Any, rules: Path | None) -> Any:
             return _number(typed)
         if form == "list":
             return [name for row in csv.reader(typed, skipinitialspace=True) for name in row]
+        if form == "site":
+            return site_mapping(typed, rules)
         if form == "mapping":
-            return pairs(typed, "age=years", load(rules).inputs_by_name if rules else ())
+            return pairs(typed, "age=years", ())
         return _numbers(typed) if form == "numbers" else typed
     except (C45RulesError, csv.Error) as error:
         raise C45RulesError(f"--{_dashed(setting)}: {error}") from None

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import typer
 
 import c45rules
-from c45rules.cli import terminal
+from c45rules.cli import flags, terminal
 from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, pairs, with_settings
 from c45rules.errors import C45RulesError, Notice, suggestion
+from c45rules.rules.site import at_site
 from c45rules.settings.audit import ApplySettings
 
 Values = Annotated[
@@ -19,6 +20,7 @@ Values = Annotated[
 ]
 RowData = Annotated[str | None, typer.Option("--data", metavar="DATA", help="The table of --row.")]
 RowNumber = Annotated[int | None, typer.Option(metavar="N", help="A row of data, counting from 1.")]
+Map = Annotated[list[str] | None, typer.Option(metavar="FILE", help="A site's mapping file.")]
 To = Annotated[str | None, typer.Option(metavar="FORMAT", help="sql, pmml, dmn, python or json.")]
 Dialect = Annotated[
     str | None,
@@ -46,7 +48,7 @@ def explain(
 
     Type the values, or take them from a table with --data and --row.
     """
-    ruleset = c45rules.load(rules)
+    ruleset = at_site(c45rules.load(rules), settings.pop("columns", None), rename=data is None)
     if row is not None and values:
         raise C45RulesError("--row takes its values from a table: --data FILE. Type none with it.")
     typed = pairs(values, "age=61", ruleset.inputs_by_name)
@@ -78,6 +80,7 @@ def export(
     dialect: Dialect = None,
     table: Table = None,
     prefix: Prefix = None,
+    map: Map = None,
     force: Force = False,
 ) -> None:
     """Write rules as SQL, PMML, DMN, Python or JSON.
@@ -85,9 +88,8 @@ def export(
     Without -o, they go to standard output.
     """
     path = None if output == Path("-") else output
-    text = c45rules.export_rules(
-        rules, to, path, dialect=dialect, table=table, prefix=prefix, force=force
-    )
+    how: Any = {"dialect": dialect, "table": table, "prefix": prefix, "force": force}
+    text = c45rules.export_rules(rules, to, path, columns=flags.site_mapping(map, rules), **how)
     if path:
         terminal.say(f"Saved {path}.")
     elif sys.stdout.isatty():

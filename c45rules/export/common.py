@@ -40,11 +40,12 @@ def title(rules: RuleSet) -> str:
 
 def heading(rules: RuleSet) -> list[str]:
     """Lines that say what an export is. They are safe in a comment that ends with its line."""
-    use = rules.about.get("intended_use")
+    use, origin = rules.about.get("intended_use"), rules.evidence.mapped_from
     return [
         f"{title(rules)}: {counted_noun(rules.n_rules, 'rule')}, exported by c45rules {VERSION}.",
         *([f"Intended use: {printable(str(use).strip())}"] if use else []),
         f"logic_sha256: {logic_sha256(rules)}",
+        *([f"Mapped to a site from logic_sha256: {printable(origin)}"] if origin else []),
     ]
 
 

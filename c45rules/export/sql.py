@@ -118,7 +118,9 @@ class _Steps:
         """The column that holds one form of an input's cell, added when first asked for."""
         if (name, form) not in self.forms:
             alias = self.forms[name, form] = self._alias(name, f" as {form}")
-            expression = getattr(self.engine, form)(f"source.{quoted(name)}")
+            is_absent = name in self.rules.evaluator.absent
+            cell = "CAST('(not recorded)' AS TEXT)" if is_absent else f"source.{quoted(name)}"
+            expression = getattr(self.engine, form)(cell)
             self.cells.append([f"{expression} AS {alias}"])
         return self.forms[name, form]
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.export import dmn, pmml, python, sql
+from c45rules.export import common, dmn, pmml, python, sql
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules import values
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import at_site
 
 _WRITERS: dict[str, Callable[..., str]] = {
     "sql": sql.to_sql,
@@ -30,6 +32,7 @@ def export_rules(
     dialect: str | None = None,
     table: str | None = None,
     prefix: str | None = None,
+    columns: Any = None,
     force: bool = False,
 ) -> str:
     """The text of a rule set, or of a rule file, as "sql", "pmml", "dmn", "python" or "json".
@@ -37,6 +40,7 @@ def export_rules(
     It is also written to `output` if that is given, whose suffix can then stand for `to`.
     For SQL, `dialect` is "sqlite" (the default), "duckdb" or "postgresql"; `table` ("data") is
     what the query reads; and `prefix` goes before the names `label`, `best_guess` and `rule`.
+    With `columns`, a mapping file or its dict, the export reads that site's own table.
     """
     language = _language(to, output)
     given = {"dialect": dialect, "table": table, "prefix": prefix}
@@ -44,8 +48,15 @@ def export_rules(
     if options and language != "sql":
         raise C45RulesError(f"Only SQL takes a {min(options)}. Leave it out for {language}.")
     if output is not None:
-        check_output(output, "a JSON export" if language == "json" else "an export", [rules], force)
-    ruleset = as_ruleset(rules)
+        kind = "a JSON export" if language == "json" else "an export"
+        check_output(output, kind, [rules, columns], force)
+    ruleset = at_site(as_ruleset(rules), columns, rename=True)
+    firm = common.asked_if_missing(ruleset) & ruleset.evaluator.absent.keys()
+    if firm and language in ("pmml", "dmn"):
+        raise C45RulesError(
+            f"A rule asks whether {min(firm)!r} is missing, and {language.upper()} cannot tell "
+            "that from an input that the site lacks. Export to SQL or Python."
+        )
     file_content(ruleset, as_json=True)  # refuses text that no file could hold
     text = _WRITERS[language](ruleset, **options)
     if output is not None:

@@ -401,6 +401,8 @@ class Evaluator:
         self.shares = None if self.stale else _class_shares(document)
         self.positive = document["target"].get("positive")
         self.readers = {name: Reader(name, entry) for name, entry in _used_inputs(document).items()}
+        absent = [name for name in self.readers if document["inputs"][name].get("absent")]
+        self.absent = {name: Unusable(f"{name}: not recorded at this site") for name in absent}
         otherwise = document["otherwise"]
         self.steps = [self._step(then, rule) for then, rule in _rules(document)]
         self.steps.append(self._step(otherwise["then"], {**otherwise, "id": "otherwise"}))
@@ -431,7 +433,7 @@ class Evaluator:
                 values[name] = _not_given(name, spare_keys)
             else:
                 values[name] = None if value is None else reader.read(value)
-        return values
+        return values | self.absent if self.absent else values
 
     @cached_property
     def pieces(self) -> dict[str, Pieces]:
@@ -574,6 +576,7 @@ def hash_logic(document: Mapping[str, Any]) -> str:
             [word(end) for end in entry.get("valid", (None, None))],
             word(entry.get("missing_codes", [])),
             entry.get("date_format"),
+            *(["absent"] if entry.get("absent") else []),
             *sorted([word(code), word(level)] for code, level in entry.get("codes", {}).items()),
         ]
 

@@ -67,6 +67,7 @@ class Target(Part):
     codes: Mapping[str, Label] = optional(values.codes, {})
     row_name: str = optional(values.text, "rows")
     outcome_name: str = optional(values.text, "the outcome")
+    column: str | None = None
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(TargetType), "The target's type")
@@ -109,6 +110,8 @@ class Input(Part):
     description: str | None = optional(values.text)
     codes: Mapping[str, Level] = optional(values.codes, {})
     extras: Mapping[str, Any] = optional(values.extras, {})
+    absent: bool = optional(values.flag, False)
+    column: str | None = None  # No key of the file: a mapping sets it, as it does the target's.
 
     def __post_init__(self) -> None:
         values.choice(self.type, get_args(InputType), f"The type of {shown(self.name)}")
@@ -297,6 +300,7 @@ class Evidence(Part):
     extras: Mapping[str, Any] = optional(values.extras, {})
     min_count: int | None = optional(values.positive_integer)
     quantiles: Mapping[str, Any] = optional(values.free_mapping, {})
+    mapped_from: str | None = optional(values.text)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -138,14 +138,14 @@ class RuleSet(model.Part):
     def decide_table(
         self,
         data: Any,
-        columns: Mapping[str, str] | None = None,
+        columns: Any = None,
         decimal: str | None = None,
         check_ranges: bool = True,
         **file_settings: Any,
     ) -> Any:
         """A DataFrame of answers, with a row for each row of a frame or file.
 
-        `columns` maps an input's name to its column, where the two differ. `decimal` is the
+        `columns` is a mapping file or its dict, such as {input: column}. `decimal` is the
         decimal mark of numbers held as text, where the table does not show it. `check_ranges`
         refuses a table in which an input lies far outside its usual range, as in other units.
         A file also takes `sheet`, `encoding`, `names` and `header_rows`.

@@ -85,7 +85,9 @@ def codes(entries: Any, what: str) -> dict[str, str]:
     """The level that each code stands for."""
     if not isinstance(entries, Mapping):
         raise C45RulesError(f"{what} must give each code its level, as in {{1: male, 2: female}}.")
-    return {as_text(code): as_text(level) for code, level in entries.items()}
+    return {
+        as_text(code): "" if level is None else as_text(level) for code, level in entries.items()
+    }
 
 
 def several(values: Any, what: str, kind: type = object) -> tuple[Any, ...]:

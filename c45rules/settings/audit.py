@@ -1,12 +1,12 @@
 """Settings for applying rules to a table, and for measuring and validating them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from c45rules.settings.data import CountSettings, FileSettings
-from c45rules.settings.fields import FLAG, MAPPING, NAME, NAMES, Kind, setting, whole
+from c45rules.settings.fields import FLAG, NAME, NAMES, SITE, Kind, setting, whole
 from c45rules.settings.rules import RULES, LearnSettings, RiskSettings
 
 COMPARATOR = Kind(
@@ -20,7 +20,7 @@ COMPARATOR = Kind(
 class ApplySettings(FileSettings):
     """What everything takes that runs finished rules over a table."""
 
-    columns: Mapping[str, str] | None = setting(None, MAPPING, "An input's column, as in T3=t3.")
+    columns: Any = setting(None, SITE, "A site's mapping file, or an input's column, as in T3=t3.")
     check_ranges: bool = setting(True, FLAG, "Stop if an input lies far outside its usual range.")
 
 
@@ -43,7 +43,7 @@ class ReleaseSettings(ApplySettings, CountSettings):
 @dataclass(kw_only=True, eq=False, repr=False)
 class MeasureSettings(RiskSettings, CountSettings):
     by: Sequence[str] | None = setting(None, NAMES, "Columns to give figures by, such as the site.")
-    comparator: Any = setting(  # noqa: RUF009 (it gives a field)
+    comparator: Any = setting(
         None, COMPARATOR, "Another rule file, or a column of scores, to compare the rules with."
     )
 

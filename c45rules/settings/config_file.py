@@ -37,4 +37,4 @@ def _value(node: Node, form: str) -> Any:
         return [_value(each, "text") for each in node.value]
     if isinstance(node.value, str) and form in ("text", "list", "flag"):
         return FLAG_WORDS.get(node.value.lower(), node.value) if form == "flag" else node.value
-    return node.untyped(as_written=form == "mapping")
+    return node.untyped(as_written=form in ("mapping", "site"))

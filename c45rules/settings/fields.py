@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import Field, field, fields, replace
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any, NamedTuple
 
 from c45rules.errors import C45RulesError, Notice, suggestion
@@ -42,6 +43,7 @@ POSITIVE = number("a number above 0", lambda value: 0 < value < float("inf"))
 NAME = Kind("text", "a name", lambda value: isinstance(value, str | Integral))
 NAMES = Kind("list", "a list of names", lambda value: isinstance(value, str | list | tuple))
 MAPPING = Kind("mapping", "a mapping", lambda value: isinstance(value, Mapping))
+SITE = Kind("site", "a mapping or its file", lambda at: isinstance(at, Mapping | str | PathLike))
 NUMBERS = Kind("numbers", "a mapping of names to numbers", MAPPING.accepts)
 
 

@@ -65,7 +65,7 @@ class RuleSettings(RiskSettings, TreeSettings):
         None, MAPPING, "An input's thresholds come from this list, as in nodes=0,3,9."
     )
     max_inputs: int | None = setting(None, whole(0), "The most inputs that the rules may use.")
-    start_from: Any = setting(  # noqa: RUF009 (it gives a field)
+    start_from: Any = setting(
         None, RULES, "A rule file to begin with. Its locked rules stay as they are."
     )
     row_name: str | None = setting(None, NAME, "What the rows are: patients, or child/children.")

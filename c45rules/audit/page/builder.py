@@ -89,7 +89,7 @@ def report(
     that is not a report. The other keywords are as in `evaluate`.
     """
     if output is not None:
-        check_output(output, "a report", [rules, data, validation], force)
+        check_output(output, "a report", [rules, data, validation, settings.get("columns")], force)
     rules = as_ruleset(rules)
     validated = None if validation is None else as_validation(validation)
     same_rules = validated is not None and check_belongs(validated, rules)

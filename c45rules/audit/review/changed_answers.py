@@ -1,7 +1,7 @@
 """The rows of a table that two rule sets answer differently, found in bounded memory."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,17 +11,17 @@ lazy import numpy as np
 lazy import pandas as pd
 
 from c45rules.audit.blocks import Grid, Paragraph
-from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import read_site
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import percent
 from c45rules.settings.audit import DiffSettings
 lazy from c45rules.audit.metrics.figures import positive_class
 lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
-lazy from c45rules.data.cells.column_map import column_of, find_columns
+lazy from c45rules.data.cells.column_map import columns_of, find_columns
 lazy from c45rules.data.cells.reader import read_classes
 lazy from c45rules.data.io.map_reduce import Described, map_and_merge
 
@@ -133,12 +133,10 @@ def changed_answers(
     before: RuleSet, after: RuleSet, data: Any, chosen: DiffSettings
 ) -> ChangedAnswers:
     """A change is one of best guess, or between determined and undetermined."""
-    known = _names(before) | _names(after)
-    for name in chosen.columns or ():
-        if name not in known:
-            raise C45RulesError(f"Neither file has an input {name!r}.{suggestion(name, known)}")
+    site = read_site(chosen.columns, before, after)
+    before, after = site.restate(before), site.restate(after)
     work, merge = partial(_count_changes, before, after, chosen), partial(_merge, chosen.max_listed)
-    wanted = [column_of(name, chosen.columns) for name in sorted(known)]
+    wanted = columns_of(before) + columns_of(after)
     wanted += [] if chosen.id_column is None else [chosen.id_column]
     changes = map_and_merge(Described(data, chosen), work, merge, "Comparing rows", wanted)
     if chosen.check_ranges:
@@ -180,21 +178,17 @@ def _ranked(counts: Counter[Any]) -> tuple[Shift, ...]:
     return tuple(Shift(was, now, of, n) for (was, now, of), n in ranked if str(was) != str(now))
 
 
-def _names(rules: RuleSet) -> set[str]:
-    return {rules.target.name, *rules.inputs_by_name}
-
-
 def _count_changes(
     before: RuleSet, after: RuleSet, chosen: DiffSettings, frame: pd.DataFrame
 ) -> _ChangeCounts:
-    columns, id_column = chosen.columns or {}, chosen.id_column
-    (old, old_seen), (new, new_seen) = (_codes(each, frame, columns) for each in (before, after))
-    has_target = find_columns(frame, [], columns, optional=[before.target.name])
-    actual = read_classes(frame, before.target, columns) if has_target else np.full(len(frame), -1)
+    id_column = chosen.id_column
+    (old, old_seen), (new, new_seen) = (_codes(each, frame) for each in (before, after))
+    has_target = find_columns(frame, [], [before.target])
+    actual = read_classes(frame, before.target) if has_target else np.full(len(frame), -1)
     cells = Counter(zip(old.tolist(), new.tolist(), actual.tolist(), strict=True))
     width = 4 * len(after.evaluator.steps)
     moved = [a * width + b for a, b, _ in cells if _answer(before, a) != _answer(after, b)]
-    ids = None if id_column is None else frame[find_columns(frame, [id_column], None)[id_column]]
+    ids = None if id_column is None else frame[find_columns(frame, [id_column])[id_column]]
     rows = [
         ChangedRow(
             at + 1,
@@ -209,12 +203,9 @@ def _count_changes(
     return _ChangeCounts(cells, rows, Histograms(old_seen.by_input | new_seen.by_input))
 
 
-def _codes(
-    rules: RuleSet, frame: pd.DataFrame, columns: Mapping[str, str]
-) -> tuple[np.ndarray, Histograms]:
+def _codes(rules: RuleSet, frame: pd.DataFrame) -> tuple[np.ndarray, Histograms]:
     """For each row, 4 times its rule's position, 2 if its risk is open, and 1 if undetermined."""
-    own_columns = {name: column for name, column in columns.items() if name in _names(rules)}
-    answers = answer(rules, frame, own_columns)
+    answers = answer(rules, frame)
     codes = 4 * answers.rule + 2 * answers.is_open + answers.undetermined
     return codes, histograms(rules, answers.cells)
 

@@ -1,7 +1,6 @@
 """Refresh the evidence of a rule set after an edit."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -20,15 +19,12 @@ from c45rules.settings.costs import find_class
 from c45rules.settings.fields import checked
 
 
-def recount(
-    rules: RuleSet | StrPath, data: Any, columns: Mapping[str, str] | None = None, **settings: Any
-) -> RuleSet:
+def recount(rules: RuleSet | StrPath, data: Any, columns: Any = None, **settings: Any) -> RuleSet:
     """The same rules, ids, notes and comments, with every count taken afresh from `data`.
 
-    `data` is a file, which is streamed, or a pandas, Polars or Dask frame. `columns` maps an
-    input's name to its column, where the two differ. `positive` is saved as the class whose risk
-    is meant. `sort_by_risk` puts the highest risk first in each group of alarms, which changes no
-    label. The other keywords are as in `evaluate`.
+    `data` is a file, which is streamed, or a pandas, Polars or Dask frame. `positive` is saved
+    as the class whose risk is meant. `sort_by_risk` puts the highest risk first in each group of
+    alarms, which changes no label. The other keywords are as in `evaluate`.
     """
     chosen = checked(RecountSettings, {"columns": columns, **settings})
     rules, source = as_ruleset(rules), Described(data, chosen)

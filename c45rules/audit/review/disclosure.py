@@ -1,7 +1,7 @@
 """Prepare a rule set for publication: withhold small counts, what reveals them, and rare levels."""
 
 import warnings
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from c45rules.batch.counts import counted
-from c45rules.data.cells.column_map import column_of
 from c45rules.data.cells.reader import read_inputs
 from c45rules.data.io.map_reduce import Described, map_and_merge
 from c45rules.errors import C45RulesError, Notice
@@ -18,6 +17,7 @@ from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import Site, read_site
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.settings.audit import ReleaseSettings
 from c45rules.settings.fields import checked
@@ -27,7 +27,7 @@ def release(
     rules: RuleSet | StrPath,
     data: Any,
     min_count: int = ReleaseSettings.min_count,
-    columns: Mapping[str, str] | None = None,
+    columns: Any = None,
     **settings: Any,
 ) -> RuleSet:
     """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
@@ -41,39 +41,40 @@ def release(
     rules, data = as_ruleset(rules), Described(data, chosen)
     if rules.comments:
         _tell("Comments are left out of the released copy.")
-    inputs = _without_rare_levels(rules, data, chosen)
+    site = read_site(columns, rules)
+    inputs = _without_rare_levels(rules, data, chosen, site)
     rules = replace(rules, inputs=inputs, comments=())
     how: dict[str, Any] = {"check_ranges": chosen.check_ranges, "frequency": chosen.frequency}
-    rules = counted(rules, data, columns, min_count=int(min_count), **how)
+    rules = counted(rules, data, site, min_count=int(min_count), **how)
     return withheld(rules, min_count)
 
 
-def _without_rare_levels(rules: RuleSet, data: Any, chosen: ReleaseSettings) -> tuple[Input, ...]:
+def _without_rare_levels(
+    rules: RuleSet, data: Any, chosen: ReleaseSettings, site: Site
+) -> tuple[Input, ...]:
     used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
     if categories := [declared for declared in used.values() if declared.levels]:
-        work = partial(_level_counts, categories, chosen.columns)
-        wanted = [column_of(name, chosen.columns) for name in (rules.target.name, *used)]
+        work = partial(_level_counts, categories, site)
+        wanted = [site[name].column or name for name in (rules.target.name, *used)]
         total = map_and_merge(
             data, work, stage="Counting levels", wanted=wanted, frequency=chosen.frequency
         )
-        counts = iter(total.tolist())
         for declared in categories:
-            rare = {level for level in declared.levels if next(counts) < chosen.min_count}
+            rare = {at for at in declared.levels if total[declared.name, at] < chosen.min_count}
             used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))
     return tuple(used.values())
 
 
-def _level_counts(
-    categories: list[Input], columns: Mapping[str, str] | None, frame: pd.DataFrame
-) -> np.ndarray:
-    """The rows of each level of each category, end to end."""
-    cells = read_inputs(frame, categories, columns)
-    return np.concatenate(
-        [
-            np.bincount(cells[each.name].codes + 1, minlength=len(each.levels) + 1)[1:]
-            for each in categories
-        ]
-    )
+def _level_counts(categories: list[Input], site: Site, frame: pd.DataFrame) -> Counter[Any]:
+    """The rows of each input's levels, whichever of the site's codes stand for them."""
+    counts: Counter[Any] = Counter()
+    for old in categories:
+        if not (local := site[old.name].input(old)).absent:
+            codes = read_inputs(frame, [local])[old.name].codes
+            position = site[old.name].readings(old)
+            for at, n_rows in zip(*np.unique_counts(codes[codes >= 0]), strict=True):
+                counts[old.name, old.levels[position[str(local.levels[at])]]] += int(n_rows)
+    return counts
 
 
 def _named_levels(rules: RuleSet, name: str) -> set[Any]:

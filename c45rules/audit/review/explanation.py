@@ -10,6 +10,7 @@ from c45rules.rules.evaluator import Censored, Decision, Reading, Unusable
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import at_site
 from c45rules.rules.text.phrases import clauses, input_words, listed, percent, value_words
 from c45rules.rules.text.summary import STALE
 lazy from c45rules.batch.single_row import read_row
@@ -60,7 +61,7 @@ def explain(
     `row` maps inputs to values, or is the number of a row of `data`, counting from 1. The other
     keywords say how to read `data`, as in `RuleSet.decide_table`.
     """
-    rules = as_ruleset(rules)
+    rules = at_site(as_ruleset(rules), settings.pop("columns", None), rename=data is None)
     given: Any = row
     if data is not None:
         given = read_row(rules, data, row, settings)

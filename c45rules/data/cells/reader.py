@@ -5,7 +5,7 @@ evaluator's own reader, so the two cannot disagree about what is missing or unus
 """
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -66,15 +66,14 @@ class Cells:
         return unusable
 
 
-def read_inputs(
-    frame: pd.DataFrame, inputs: Iterable[Input], columns: Mapping[str, str] | None = None
-) -> dict[str, Cells]:
-    """The cells of each input, from the column of its name or the one that `columns` gives."""
-    by_name = {each.name: each for each in inputs}
-    found = find_columns(frame, by_name, columns)
-    return {
-        name: read_column(frame, found[name], reader_of(each)) for name, each in by_name.items()
-    }
+def read_inputs(frame: pd.DataFrame, inputs: Collection[Input]) -> dict[str, Cells]:
+    found = find_columns(frame, inputs)
+    return {each.name: read_column(frame, found[each.name], reader_of(each)) for each in inputs}
+
+
+def absent_cells(n_rows: int, reading: Unusable) -> Cells:
+    every_row = Marked(np.arange(n_rows), np.zeros(n_rows, np.intp), [reading])
+    return Cells(np.full(n_rows, np.nan), faults=every_row if n_rows else _NONE_MARKED)
 
 
 def mention_faults(cells: Mapping[str, Cells]) -> None:
@@ -101,16 +100,19 @@ def read_column(frame: pd.DataFrame, label: Any, reader: Reader) -> Cells:
     return _read(widened(plain_numbers(frame, label) if is_numeric else frame[label]), reader)
 
 
-def read_classes(
-    frame: pd.DataFrame, target: Target, columns: Mapping[str, str] | None = None
-) -> np.ndarray:
+def read_classes(frame: pd.DataFrame, target: Target) -> np.ndarray:
     """The position of each row's class, or NO_CLASS where the target is missing."""
-    column = frame[find_columns(frame, [target.name], columns)[target.name]]
+    column = frame[find_columns(frame, [target])[target.name]]
     is_boolean = target.type == "boolean"
-    entry = {"type": "boolean" if is_boolean else "category", "levels": target.classes}
-    reader = Reader(target.name, entry | {"codes": target.codes})
-    cells = read_column(frame, column.name, reader)
-    position = {label: at for at, label in enumerate(target.classes)}
+    entry: Any = {"type": "boolean" if is_boolean else "category", "levels": target.classes}
+    position: dict[Any, int] = {label: at for at, label in enumerate(target.classes)}
+    if codes := target.codes:
+        # A code comes before a class that is spelt alike, as where 1 and 2 stand for 0 and 1.
+        position = {as_text(label): at for label, at in position.items()}
+        position |= {code: position.get(str(label), NO_CLASS) for code, label in codes.items()}
+        entry = {"type": "category", "levels": position, "codes": {code: code for code in position}}
+        entry["missing_codes"] = [code for code, label in codes.items() if label == ""]
+    cells = read_column(frame, column.name, reader := Reader(target.name, entry))
     classes = np.array([*(position.get(level, NO_CLASS) for level in reader.levels), NO_CLASS])
     y = classes[cells.codes]
     strangers = (y == NO_CLASS) & ~cells.missing
@@ -119,7 +121,7 @@ def read_classes(
         raise C45RulesError(
             f"The column {column.name!r} holds {text!r}, which is not one of the rules' classes "
             f"({', '.join(map(repr, target.classes[:20]))}).{suggestion(text, target.classes)} "
-            "Correct it, leave it blank, or add it to the rule file's classes."
+            "Correct it, blank it, recode it with --map, or add it to the rule file's classes."
         )
     return y
 

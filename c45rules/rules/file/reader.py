@@ -28,6 +28,7 @@ PARTS: dict[type, tuple[str, tuple[str, ...]]] = {
     Otherwise: ("otherwise", ("then",)),
     Evidence: ("evidence", ()),
 }
+_NOT_KEYS = ("name", "extras", "comments", "column")
 _NO_LIMIT = {"-.inf": float("-inf"), ".inf": float("inf"), "+.inf": float("inf")}
 
 
@@ -72,7 +73,7 @@ def _at[Built](node: Node, build: Callable[..., Built], *arguments: Any, **keywo
 
 def keys_of(kind: Any) -> tuple[str, ...]:
     """The keys that a part may have. An input's name is not one, but the key of the whole part."""
-    own = [key.name for key in fields(kind) if key.name not in ("name", "extras", "comments")]
+    own = [key.name for key in fields(kind) if key.name not in _NOT_KEYS]
     return tuple(dict.fromkeys([*PARTS[kind][1], *own]))
 
 
