@@ -95,6 +95,7 @@ def test_grouping_is_not_fooled_by_repeated_rows():
     assert unasked.group_by == "patient_id"
     assert unasked.accuracy.value == pytest.approx(0.5, abs=0.12)
     assert "kept in one fold" in unasked.notes[0]
+    assert "seldom recur" in unasked.notes[1]
 
 
 def test_few_sites_are_each_left_out_once():

@@ -84,3 +84,30 @@ def test_rows_keep_their_numbers_and_ids_across_partitions():
     assert [(each.row, each.id) for each in found.rows] == [(1, "a"), (4, "d")]
     assert [(each.actual, each.n_rows) for each in found.shifts] == [("sick", 2), ("negative", 1)]
     assert (found.n_rows, found.n_changed) == (5, 3)
+
+
+def test_it_leads_with_cases_missed_and_rows_flagged():
+    frame = pd.DataFrame({"T3": [1.05, 0.5, 5, 1.05, 1.05], "age": 50, "referral": "ward"})
+    after = from_text(edited("1.1", "1"))
+    found = diff(BEFORE, after, frame.assign(status=["sick"] * 4 + ["negative"]))
+    assert str(found).split("\n")[2:5:2] == [
+        "Cases missed: +2, from 1 to 3 of 4. Sensitivity was 75.0%, and is now 25.0%.",
+        "Flagged: -3, from 4 to 1 of 5 rows.",
+    ]
+    unlabelled = diff(BEFORE, after, frame).answers
+    assert (unlabelled.missed, unlabelled.flagged) == ((), (4, 1))
+
+
+def test_a_changed_risk_or_band_is_seen_where_no_answer_changes():
+    frame = pd.DataFrame({"T3": [1.05, 0.5, 5], "age": 50, "referral": "ward"})
+    for change in (("sick: 150", "sick: 15"), ("id: R1", "id: R1\n        band: high")):
+        sides = [
+            from_text(edited("sick]}", "sick], positive: sick}", each))
+            for each in (THYROID, edited(*change))
+        ]
+        found = diff(*sides, frame).answers
+        (shift,) = found.risk_shifts
+        assert (found.n_changed, shift.n_rows) == (0, 2)
+        for risk, rules in zip((shift.before, shift.after), sides, strict=True):
+            decision = rules.decide(frame.iloc[0].to_dict())
+            assert (risk.risk, risk.band) == (decision.risk, decision.band)
