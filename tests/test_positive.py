@@ -87,18 +87,18 @@ def test_a_keyword_wins_over_the_file(rules):
 
 def test_a_rule_that_separates_risks_shows_its_risk(rules):
     low, high = binomtest(31, 100).proportion_ci()
-    words = f"100 cases, risk 31.0% (95% CI {low:.1%} to {high:.1%})"
+    words = f"100 rows, 31 (31.0%) had the outcome (95% CI {low:.1%} to {high:.1%})"
     for shown in (str(rules), rules._repr_html_(), c45rules.report(rules, ROWS).html):
         assert words in shown
         assert "% right" not in shown
-    assert "R2 (then no, risk 31.0%) is true" in str(c45rules.explain(rules, {"x": 2}))
-    (grid,) = c45rules.evaluate(rules, ROWS).sections()["rules"].blocks
-    assert grid.header[3] == "Risk of yes"
+    assert "R2 (then no, risk 31.2%) is true" in str(c45rules.explain(rules, {"x": 2}))
+    _, grid = c45rules.evaluate(rules, ROWS).sections()["rules"].blocks
+    assert grid.header[3] == "Had the outcome"
     assert grid.rows[1][3].startswith("31.0%")
 
 
-def test_without_the_key_a_rule_shows_its_accuracy(rules):
-    assert "100 cases, 69.0% right" in str(with_positive(rules, None))
+def test_without_the_key_the_rarer_class_is_the_outcome(rules):
+    assert "100 rows, 31 (31.0%) had the outcome" in str(with_positive(rules, None))
 
 
 def test_withheld_counts_give_no_risk(rules):

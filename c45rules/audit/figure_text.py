@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.metrics.estimates import Estimate
@@ -14,7 +15,9 @@ from c45rules.settings.costs import sensitivity_goals
 
 UNDEFINED = "n/a"
 _SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
+_WHOM = ("those flagged", "those above that risk", "everyone")
 _SHARES = {"Sensitivity": "sensitivity", "Specificity": "specificity", "PPV": "ppv", "NPV": "npv"}
+_RATIOS = attrgetter("lr_positive", "lr_negative", "auroc")
 # A wider confusion matrix than this is unreadable, so its largest errors are listed instead.
 _MOST_MATRIX_CLASSES = 10
 
@@ -111,21 +114,11 @@ def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
     yield Grid(("",) * 3, rows, n_words=2)
     if figures.positive is None or len(figures.classes) > 2:
         yield Paragraph("Each class against the rest:")
-        yield from _by_class(figures.by_class, rows_heading(figures))
-
-
-def _by_class(by_class: Sequence[ClassFigures], noun: str) -> Iterable[Grid]:
-    yield Grid(
-        ("Class", noun, *_SHARES),
-        [(str(each.label), count(each.cases), *_shares(each)) for each in by_class],
-    )
-    yield Grid(
-        ("Class", "LR+", "LR-", "AUROC"),
-        [
-            (str(each.label), *map(number_text, (each.lr_positive, each.lr_negative, each.auroc)))
-            for each in by_class
-        ],
-    )
+        each = figures.by_class
+        shares = [(str(of.label), count(of.cases), *_shares(of)) for of in each]
+        yield Grid(("Class", rows_heading(figures), *_SHARES), shares)
+        ratios = [(str(of.label), *map(number_text, _RATIOS(of))) for of in each]
+        yield Grid(("Class", "LR+", "LR-", "AUROC"), ratios)
 
 
 def _shares(rates: Rates, names: Iterable[str] = _SHARES) -> list[str]:
@@ -148,11 +141,8 @@ def _confusion(figures: Figures) -> Grid:
         if n_rows and guess != actual
     ]
     commonest = sorted(errors, key=lambda error: -error[0])[:20]
-    return Grid(
-        ("Actual", "Best guess", "Rows (the commonest errors)"),
-        [(actual, guess, count(n_rows)) for n_rows, actual, guess in commonest],
-        n_words=2,
-    )
+    cells = [(actual, guess, count(n_rows)) for n_rows, actual, guess in commonest]
+    return Grid(("Actual", "Best guess", "Rows (the commonest errors)"), cells, n_words=2)
 
 
 def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
@@ -191,22 +181,13 @@ def _net_benefit(figures: Figures) -> Iterable[Paragraph | Grid]:
         return
     curves = figures.of(figures.positive).net_benefit
     shown = [curves.thresholds.index(threshold) for threshold in _SHOWN_THRESHOLDS]
-    treated = {
-        "those flagged": curves.answers,
-        "those above that risk": curves.risks,
-        "everyone": curves.everyone,
-    }
-    yield Paragraph(
-        f"Cases found per {row_count(100, figures.spelt)}, after a deduction for false alarms."
-    )
-    yield Grid(
-        ("Least risk worth treating", *(f"{threshold:.0%}" for threshold in _SHOWN_THRESHOLDS)),
-        [
-            (f"Treat {whom}", *(decimal(100 * curve[at], 1) for at in shown))
-            for whom, curve in treated.items()
-            if curve
-        ],
-    )
+    rows = [
+        (f"Treat {whom}", *(decimal(100 * curve[at], 1) for at in shown))
+        for whom, curve in zip(_WHOM, (curves.answers, curves.risks, curves.everyone), strict=True)
+        if curve
+    ]
+    yield Paragraph(f"Cases found per {row_count(100, figures.spelt)}, net of false alarms.")
+    yield Grid(("Least risk worth treating", *(f"{at:.0%}" for at in _SHOWN_THRESHOLDS)), rows)
 
 
 def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid]:

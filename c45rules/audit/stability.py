@@ -72,13 +72,11 @@ def stability(
         RuleStability(
             rule.id,
             " and ".join(clauses(rule.when, inputs)),
-            rules.target.classes[then],
+            step.then,
             float(np.mean([overlap >= SAME_RULE for _, overlap in matches])),
             list(_threshold_ranges(rule, [match for match, _ in matches if match], inputs)),
         )
-        for rule, then, matches in zip(
-            rules.rules, _classes(rules), zip(*nearest, strict=True), strict=True
-        )
+        for rule, step, *matches in zip(rules.rules, rules.evaluator.steps, *nearest, strict=False)
     ]
     uses = Counter(name for refit in refits for name in refit.evaluator.readers)
     flips = (held_out_guesses != held_out_guesses[0]).any(axis=0)
@@ -104,13 +102,9 @@ def _nearest_rules(
     refit_covered = _coverage(refit, frame)
     both = covered @ refit_covered.T
     either = covered.sum(axis=1)[:, None] + refit_covered.sum(axis=1) - both
-    overlap = both / np.maximum(either, 1) * np.equal.outer(_classes(rules), _classes(refit))
-    candidates = refit.rules
-    return [(candidates[row.argmax()] if row.any() else None, float(row.max())) for row in overlap]
-
-
-def _classes(rules: RuleSet) -> list[int]:
-    return [rules.target.classes.index(group.then) for group in rules.groups for _ in group.rules]
+    thens = [[step.then for step in each.evaluator.steps[:-1]] for each in (rules, refit)]
+    overlap = both / np.maximum(either, 1) * np.equal.outer(*thens)
+    return [(refit.rules[at.argmax()] if at.any() else None, float(at.max())) for at in overlap]
 
 
 def _threshold_ranges(

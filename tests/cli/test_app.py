@@ -82,7 +82,7 @@ def test_learn_edit_recount_and_release(cli):
 
     status, out, err = cli("release b.yaml heart.csv -o public.yaml")
     assert status == 0
-    assert "cases withheld" in out
+    assert "counts withheld" in out
     assert "Note: Comments are left out" in err
 
 
@@ -97,7 +97,8 @@ def test_show_and_explain_as_json(cli):
 def test_explain_shows_each_test_and_what_is_missing(cli):
     _, out, err = cli("explain r.yaml T3=0.9 agee=61 referral=ward")
     assert "true     T3 is at most 1.1 nmol/L (0.9)" in out
-    assert "Answer: undetermined. It could be sick or negative.\nNeeds: age" in out
+    assert out.startswith("Answer: undetermined. It could be sick or negative.\n")
+    assert out.endswith("Collect, to settle the answer:\n  age: not given (is it 'agee'?)\n")
     assert "Did you mean 'age'?" in err
 
 

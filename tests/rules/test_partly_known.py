@@ -22,7 +22,7 @@ def decided(rules, row):
 def test_rules_of_one_class_that_cover_every_value(cell):
     row = {"age": 68, "pulse": 70, "fat": cell}
     assert decided(either_way(), row)[:5] == ("high", "high", "R2", ("high",), ())
-    assert "that rule or an earlier one is true" in repr(explain(either_way(), row))
+    assert "one of these rules is true" in repr(explain(either_way(), row))
 
 
 def test_a_rival_that_an_earlier_rule_shadows():

@@ -105,7 +105,7 @@ def test_a_rule_reads_aloud_with_its_figures():
         "    and  age is above 40 and at most 85\n"
         "    and  referral is ward or other\n"
         "    then sick\n"
-        "         159 cases, 94.3% right (95% CI 89.5% to 97.4%), lift 18.6\n"
+        "         159 rows, 150 (94.3%) had the outcome (95% CI 89.5% to 97.4%)\n"
     ) in str(from_text(THYROID))
 
 

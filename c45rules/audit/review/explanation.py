@@ -124,16 +124,21 @@ def _answer(rules: RuleSet, decision: Decision) -> Iterator[str]:
 def _reason(decision: Decision, tried: list[RuleOutcome]) -> Iterator[str]:
     """The deciding rule, then the unknown rules that matter, then why each other rule is false."""
     deciding = [rule for rule in tried if rule.id == decision.rule]
-    unknown = [rule for rule in tried if rule.truth is None and rule not in deciding]
-    if deciding and deciding[0].truth is None:
+    is_either_way = any(rule.truth is None for rule in deciding)
+    unknown = [
+        rule
+        for rule in tried
+        if rule.truth is None and rule not in deciding
+        if (is_either_way and rule.then == decision.best_guess)
+        or any(test.input in decision.needs for test in rule.tests)
+    ]
+    reason = f"rule {value_words(decision.rule)} is true" if deciding else "no rule is true"
+    if is_either_way:
         reason = "whatever the unknown values are, one of these rules is true"
-    else:
-        unknown = [each for each in unknown if any(at.input in decision.needs for at in each.tests)]
-        reason = f"rule {value_words(decision.rule)} is true" if deciding else "no rule is true"
-        if decision.undetermined:
-            reason += f", but {listed(value_words(rule.id) for rule in unknown)} could be"
-        elif not deciding and any(rule.truth is None for rule in tried):
-            reason = "no rule that gives another answer is true"
+    elif decision.undetermined:
+        reason += f", but {listed(value_words(rule.id) for rule in unknown)} could be"
+    elif not deciding and any(rule.truth is None for rule in tried):
+        reason = "no rule that gives another answer is true"
     yield f"Reason: {reason}."
     for rule in (*deciding, *unknown, *(rule for rule in tried if rule.truth is False)):
         then = value_words(rule.then) + (f", risk {percent(rule.risk)}" if rule.risk else "")

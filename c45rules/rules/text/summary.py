@@ -7,55 +7,35 @@ from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.model import Cases, Label, Otherwise, Rule, Target
+from c45rules.rules.model import Cases, Label, Target
 from c45rules.rules.text import phrases
 from c45rules.rules.text.lead import lead, likely_positive
 from c45rules.rules.text.phrases import class_words, counted_noun, percent, printable, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
 STALE = "The rules have changed since they were counted. Run recount to see the counts."
-
-
-class Figures(NamedTuple):
-    """How a rule did on the rows that it decided.
-
-    Lift is accuracy over the class's share. Risk is the share of the positive class.
-    """
-
-    cases: int
-    correct: int | None = None
-    accuracy: float | None = None
-    interval: tuple[float, float] | None = None
-    lift: float | None = None
-    risk: float | None = None
-    risk_interval: tuple[float, float] | None = None
+_FIGURES = ("cases", "correct", "accuracy", "interval", "lift", "risk", "risk_interval")
 
 
 class Item(NamedTuple):
-    """A rule, or `otherwise`. `figures` is None where counts are absent, withheld or stale.
-
-    `answer` is the class and any band in words, and `evidence` the figures in words.
-    """
+    """A rule, or `otherwise`. `answer` is its class and any band, and `evidence` its counts."""
 
     id: str
     clauses: list[str]
-    then: Label | None
-    band: str | None
     answer: str
-    figures: Figures | None
     evidence: str
     note: str | None
 
 
 def items(rules: RuleSet) -> Iterator[Item]:
-    """Each rule in order, then `otherwise`."""
-    parts: list[Rule | Otherwise] = [*rules.rules, rules.otherwise]
-    for part, step in zip(parts, rules.evaluator.steps, strict=True):
-        words = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
-        answer = value_words(step.then) + (f", band {value_words(part.band)}" if part.band else "")
-        figures = _figures(rules, part.cases, step.then)
-        evidence = _evidence(rules, part.cases, step.then)
-        yield Item(step.id, words, step.then, part.band, answer, figures, evidence, part.note)
+    """Each rule in order, then `otherwise`, in words."""
+    notes = [*(rule.note for rule in rules.rules), rules.otherwise.note]
+    whens = [*(phrases.clauses(rule.when, rules.inputs_by_name) for rule in rules.rules), []]
+    for step, when, cases, note in zip(
+        rules.evaluator.steps, whens, rules.counts, notes, strict=False
+    ):
+        answer = value_words(step.then) + (f", band {value_words(step.band)}" if step.band else "")
+        yield Item(step.id, when, answer, _evidence(rules, cases, step.then), note)
 
 
 def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
@@ -68,27 +48,9 @@ def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
 
 def _target(rules: RuleSet) -> Target:
     """With a positive class, since "5.9% right" makes a rule that finds a raised risk look poor."""
-    target, shares = rules.target, rules.evaluator.shares
-    if target.positive is not None or not shares:
-        return target
-    at = likely_positive(rules, list(shares.values()))
+    target, shares = rules.target, list((rules.evaluator.shares or {}).values())
+    at = likely_positive(rules, shares) if target.positive is None else None
     return target if at is None else replace(target, positive=target.classes[at])
-
-
-def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> Figures | None:
-    if rules.stale or not isinstance(cases, Mapping):
-        return None
-    total = sum(cases.values())
-    figures = Figures(total)
-    if total and then is not None:
-        accuracy = cases[then] / total
-        share = (rules.evaluator.shares or {}).get(then)
-        lift = accuracy / share if share else None
-        figures = Figures(total, cases[then], accuracy, exact_interval(cases[then], total), lift)
-    if total and (positive := _target(rules).positive) is not None:
-        events = cases[positive]
-        return figures._replace(risk=events / total, risk_interval=exact_interval(events, total))
-    return figures
 
 
 def _evidence(rules: RuleSet, cases: Cases, then: Label | None = None) -> str:
@@ -127,13 +89,10 @@ def opening(rules: RuleSet) -> list[str]:
     guesses[steps[-1].then].update(counts[-1])
     lines = [lead(target, [[each[label] for each in guesses.values()] for label in target.classes])]
     lines += [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
-    risks = {each.figures.risk for each in items(rules) if each.figures}
     if len(lines) == 1 and target.positive is not None and not guesses[target.positive].total():
-        ends = sorted(risk for risk in risks if risk is not None)
-        ranked = (
-            f"Their risks run from {percent(ends[0])} to {percent(ends[-1])}. " if ends[1:] else ""
+        lines.append(
+            "Use their risks, or learn with --min-sensitivity or --miss-cost to flag some."
         )
-        lines.append(f"{ranked}To flag some, learn with --min-sensitivity or --miss-cost.")
     return lines
 
 
@@ -154,8 +113,8 @@ def footnotes(rules: RuleSet) -> Iterator[str]:
         return
     last, totals = rules.otherwise, rules.evidence.class_counts
     if isinstance(last.undetermined, Mapping) and any(last.undetermined.values()):
-        yield f"Undetermined, as a value is missing: {_evidence(rules, last.undetermined)}."
-        yield f"The totals caught and flagged count these as {class_words(last.then)}."
+        counted = f"as a value is missing (best guess {class_words(last.then)})"
+        yield f"Undetermined {counted}: {_evidence(rules, last.undetermined)}."
     if isinstance(totals, Mapping):
         parts = [f"{count:,} {class_words(label)}" for label, count in totals.items() if count]
         detail = f" ({', '.join(parts)})" if 0 < len(parts) <= 10 else ""
@@ -165,18 +124,30 @@ def footnotes(rules: RuleSet) -> Iterator[str]:
             yield "If the rules were learned from those, these figures are optimistic."
 
 
+def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> dict[str, Any]:
+    """Lift is accuracy over the class's share. Risk is the share of the positive class."""
+    found: dict[str, Any] = dict.fromkeys(_FIGURES)
+    if rules.stale or not isinstance(cases, Mapping):
+        return found
+    total = found["cases"] = sum(cases.values())
+    if total and then is not None:
+        right, share = cases[then], (rules.evaluator.shares or {}).get(then)
+        found.update(correct=right, accuracy=right / total, interval=exact_interval(right, total))
+        found["lift"] = right / total / share if share else None
+    if total and (at := _target(rules).positive) is not None:
+        found.update(risk=cases[at] / total, risk_interval=exact_interval(cases[at], total))
+    return found
+
+
 def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     """What `show --json` prints. Figures that cannot be given are None."""
     *listed, otherwise = (
-        {
-            "id": item.id,
-            "when": item.clauses,
-            "then": item.then,
-            "band": item.band,
-            **(item.figures._asdict() if item.figures else dict.fromkeys(Figures._fields)),
-            "note": item.note,
-        }
-        for item in items(rules)
+        {"id": step.id, "when": item.clauses, "then": step.then, "band": step.band}
+        | _figures(rules, cases, step.then)
+        | {"note": item.note}
+        for item, step, cases in zip(
+            items(rules), rules.evaluator.steps, rules.counts, strict=False
+        )
     )
     return {
         "target": rules.target.name,
