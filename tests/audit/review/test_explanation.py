@@ -60,7 +60,7 @@ def test_a_row_of_a_table_gets_the_tables_answer(rules):
     for number, row in enumerate(rules.decide_table("t.csv").itertuples(), 1):
         decision = c45rules.explain(rules, number, "t.csv").decision
         assert (decision.best_guess, decision.rule) == (row.best_guess, row.rule)
-        assert decision.undetermined == row.undetermined
+        assert decision.undetermined == pd.isna(row.label)
         assert decision.risk_range == pytest.approx((row.risk_low, row.risk_high))
 
 
