@@ -21,7 +21,7 @@ def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
     # One more place, with no probabilities, for all the rows whose answer is open.
     shown = place_probabilities(rules).T.copy()
     shown[:, -1] = np.nan
-    place = np.where(answers.is_open, -1, answers.first_possible(np.arange(len(ids))))
+    place = np.where(answers.is_open, -1, answers.extremes(np.arange(len(ids)))[0])
     arrays = {
         "label": _labels(rules.target, answers.label),
         "best_guess": _labels(rules.target, answers.best_guess),
@@ -69,43 +69,24 @@ def _problems(rules: RuleSet, answers: Answers) -> np.ndarray:
     has_fault = np.zeros(len(answers.rule), bool)
     for each in faults:
         has_fault[each.rows] = True
-    rows = np.flatnonzero(has_fault)
-    parts = []
-    for each in faults:
-        if each.readings:
-            codes = np.zeros(len(rows), np.intp)
-            codes[rows.searchsorted(each.rows)] = each.codes + 1
-            parts.append((codes, [reading.problem for reading in each.readings]))
+    rows, parts = np.flatnonzero(has_fault), []
+    for each in (each for each in faults if each.readings):
+        codes = np.zeros(len(rows), np.intp)
+        codes[rows.searchsorted(each.rows)] = each.codes + 1
+        parts.append((codes, [reading.problem for reading in each.readings]))
     return _joined(len(answers.rule), rows, parts, "; ")
 
 
 def _joined(n_rows: int, rows: np.ndarray, parts: list[_Part], mark: str) -> np.ndarray:
-    """Text for each of `rows`, with the words of every part, and "" for the other rows.
-
-    Each distinct combination is joined once, for one row that has it.
-    """
-    combination, n_combinations = _combinations(len(rows), parts)
-    example = np.empty(n_combinations, np.intp)
-    example[combination] = np.arange(len(rows))
-    texts = np.full(n_combinations, "", object)
-    for codes, words in parts:
-        chosen = codes[example].astype(np.intp)
-        having = np.flatnonzero(chosen)
-        texts[having] += np.array([mark + word for word in words], object)[chosen[having] - 1]
-    of_row = np.full(n_rows, -1)
-    of_row[rows] = combination
-    return np.array([*(text.removeprefix(mark) for text in texts), ""], object)[of_row]
-
-
-def _combinations(n_rows: int, parts: list[_Part]) -> tuple[np.ndarray, int]:
-    """Numbers the rows by their codes, which are the digits of a key until it would overflow."""
-    keys, n_keys = np.zeros(n_rows, np.int64), 1
-    for codes, words in parts:
-        base = len(words) + 1
-        if n_keys * base >= 2**63:
-            keys, n_keys = pd.factorize(keys)[0], n_rows
-        keys *= base
-        keys += codes
-        n_keys *= base
-    keys, distinct = pd.factorize(keys)
-    return keys, len(distinct)
+    """Text for each of `rows`, with the words of every part, and "" for the other rows."""
+    texts = np.full(n_rows, "", object)
+    if parts:
+        codes = pd.DataFrame({at: part[0] for at, part in enumerate(parts)})
+        # Each distinct combination is joined once. They are numbered in the order of first rows.
+        combination = codes.groupby(list(codes), sort=False).ngroup().to_numpy()
+        joined = np.full(combination.max() + 1, "", object)
+        for chosen, (_, words) in zip(codes.drop_duplicates().to_numpy(int).T, parts, strict=True):
+            having = np.flatnonzero(chosen)
+            joined[having] += np.array([mark + word for word in words], object)[chosen[having] - 1]
+        texts[rows] = np.array([text.removeprefix(mark) for text in joined], object)[combination]
+    return texts

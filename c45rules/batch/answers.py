@@ -17,7 +17,7 @@ from c45rules.rules.ruleset import RuleSet
 class Answers:
     """An entry for each row.
 
-    `rule` is the position of the deciding rule, or `n_rules` for `otherwise`. `best_guess` and
+    `rule` is the position of the deciding rule, or the last for `otherwise`. `best_guess` and
     `label` index the target's classes, or are NO_CLASS. `possible` has, for each of the `steps`,
     the packed rows that it could decide. It is empty if no test is unknown.
     """
@@ -30,10 +30,6 @@ class Answers:
     possible: list[np.ndarray]
 
     @property
-    def n_rules(self) -> int:
-        return len(self.steps) - 1
-
-    @property
     def cells(self) -> Mapping[str, Cells]:
         return self.truths.cells
 
@@ -44,7 +40,7 @@ class Answers:
     @property
     def place(self) -> np.ndarray:
         """Where each row is counted: as `rule`, but one further if undetermined at `otherwise`."""
-        return self.rule + (self.undetermined & (self.rule == self.n_rules))
+        return self.rule + (self.undetermined & (self.rule == len(self.steps) - 1))
 
     @cached_property
     def is_open(self) -> np.ndarray:
@@ -67,19 +63,15 @@ class Answers:
                 waiting[check.input] = unknown | waiting.get(check.input, 0)
         return {name: self.truths.unpack(rows) for name, rows in waiting.items() if rows.any()}
 
-    def first_possible(self, order: np.ndarray) -> np.ndarray:
-        """For each row, the first of the rules in this order that could decide it."""
-        if not self.possible:
-            return self.rule
-        return self.truths.first_of([(at, self.possible[at]) for at in order.tolist()])
-
     def extremes(self, figures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Given a figure for each rule, the least and the greatest that each row could get.
-
-        Both are NaN if one of those figures is.
-        """
-        rising, falling = np.argsort(-figures)[::-1], np.argsort(figures)[::-1]
-        return figures[self.first_possible(rising)], figures[self.first_possible(falling)]
+        """Of a figure for each rule, the least and greatest that each row could get. NaN wins."""
+        low = high = self.rule
+        if self.possible:
+            low, high = (
+                self.truths.first_of([(at, self.possible[at]) for at in order[::-1].tolist()])
+                for order in (np.argsort(-figures), np.argsort(figures))
+            )
+        return figures[low], figures[high]
 
 
 def place_probabilities(rules: RuleSet) -> np.ndarray:

@@ -24,7 +24,7 @@ from c45rules.rules.directions import Breach, breaches
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.reachability import RuleBoxes, can_reach
+from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
 from c45rules.settings.costs import default_positive, find_class
 from c45rules.settings.fields import checked
@@ -90,9 +90,7 @@ def induce(
             rules = finished(draft := Draft(constraints.locked, clear))
             if share_caught(rules, table, label) < target:
                 rules = finished(draft := Draft(constraints.locked, label))
-    while (unreached := _unreached(draft, rules)) is not None:
-        rules = finished(draft := draft.without(unreached))
-    while settings.risk_bands and (idle := _changing_no_band(draft, rules)) is not None:
+    while (idle := _idle_rule(draft, rules)) is not None:
         rules = finished(draft := draft.without(idle))
     # The search sees weights or a sample, where the file has plain counts of every row. So two
     # risks that were nearly equal may have changed places.
@@ -128,23 +126,13 @@ def _without_cause(draft: Draft, breach: Breach) -> Draft:
     return draft.without(cause)
 
 
-def _unreached(draft: Draft, rules: RuleSet) -> int | None:
-    """A rule that decided no row, and to which those above it leave no complete row."""
-    boxes = RuleBoxes(rules.evaluator)
-    for at, (rule, box) in enumerate(zip(rules.rules, boxes.boxes, strict=True)):
-        if isinstance(rule.cases, Mapping) and not any(rule.cases.values()):
-            above = [(other, False) for other in boxes.boxes[:at]]
-            reached = all(box.values()) and can_reach(boxes.complete_rows | box, above, True)
-            if reached is False and not draft.rules[at].is_locked:
-                return at
-    return None
-
-
-def _changing_no_band(draft: Draft, rules: RuleSet) -> int | None:
-    """The last unlocked rule without which every row would keep its label and band."""
-    boxes = RuleBoxes(rules.evaluator)
-    for at, rule in reversed(list(enumerate(draft.rules))):
-        if not rule.is_locked and boxes.matters(at, boxes.any_row, range(rules.n_rules)) is False:
+def _idle_rule(draft: Draft, rules: RuleSet) -> int | None:
+    """An unlocked rule that no row reaches or, among bands, that changes no label or band."""
+    boxes, places = RuleBoxes(rules.evaluator), range(rules.n_rules)
+    for at in (at for at in reversed(places) if not draft.rules[at].is_locked):
+        if rules.rules[at].is_empty and boxes.is_reached(at) is False:
+            return at
+        if rules.otherwise.band and boxes.matters(at, boxes.any_row, places) is False:
             return at
     return None
 

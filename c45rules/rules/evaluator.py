@@ -9,7 +9,7 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -460,17 +460,24 @@ class Evaluator:
         if tried[1:] and any(each[1].answer != step.answer for each in tried):
             tried = self._possible(tried, values)
             last = tried[-1][1]
-            if step.then not in [each[1].then for each in tried]:
-                step = last
-            # Once only rules with the last one's answer are left, their inputs change nothing.
-            while tried and tried[-1][1].answer == last.answer:
-                tried.pop()
-            if tried:
-                return _open_decision(step, last, tried, values, problems)
+            step = step if step.then in [each[1].then for each in tried] else last
+        # Once only rules with the last one's answer are left, their inputs change nothing.
+        while tried and tried[-1][1].answer == last.answer:
+            tried.pop()
         guess, risk, band = step.then, last.risk, last.band
-        shares = last.probabilities and last.probabilities.copy()
-        ends = None if risk is None else (risk, risk)
-        return Decision(guess, guess, step.id, (guess,), (), shares, problems, risk, ends, band)
+        if not tried:
+            shares = last.probabilities and last.probabilities.copy()
+            ends = None if risk is None else (risk, risk)
+            return Decision(guess, guess, step.id, (guess,), (), shares, problems, risk, ends, band)
+        steps = [each[1] for each in tried] + [last]
+        could_be = (*{each.then: None for each in steps if each.then != guess}, guess)
+        wanted = {check.input for _, _, checks in tried for check in checks}
+        needs = tuple([name for name in values if name in wanted])
+        risks = [each.risk for each in steps if each.risk is not None]
+        ends = (min(risks), max(risks)) if len(risks) == len(steps) else None
+        band = band if len({each.band for each in steps}) == 1 else None
+        label = None if could_be[1:] else guess
+        return Decision(label, guess, step.id, could_be, needs, None, problems, None, ends, band)
 
     def _possible(self, tried: list[Tried], values: Mapping[str, Reading]) -> list[Tried]:
         """Without the steps for which earlier ones leave no value of some input.
@@ -495,21 +502,6 @@ class Evaluator:
                 if not left[name]:
                     break
         return possible
-
-
-def _open_decision(
-    step: Step, last: Step, unknown: list[Tried], names: Iterable[str], problems: tuple[str, ...]
-) -> Decision:
-    """Any of the `unknown` steps could decide, or else `last`. `step` gives the best guess."""
-    guess, steps = step.then, [each[1] for each in unknown] + [last]
-    could_be = (*{each.then: None for each in steps if each.then != guess}, guess)
-    wanted = {check.input for _, _, checks in unknown for check in checks}
-    needs = tuple([name for name in names if name in wanted])
-    risks = [each.risk for each in steps if each.risk is not None]
-    ends = (min(risks), max(risks)) if len(risks) == len(steps) else None
-    band = last.band if len({each.band for each in steps}) == 1 else None
-    label = None if could_be[1:] else guess
-    return Decision(label, guess, step.id, could_be, needs, None, problems, None, ends, band)
 
 
 @lru_cache(maxsize=1024)

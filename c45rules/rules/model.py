@@ -254,6 +254,11 @@ class Rule(Part):
         ordered = sorted(when, key=lambda each: (places[each.input], TESTS.index(each.test)))
         set_fields(self, when=tuple(ordered))
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it was counted, and decided no row."""
+        return isinstance(self.cases, Mapping) and not any(self.cases.values())
+
 
 @dataclass(frozen=True)
 class Group(Part):

@@ -34,6 +34,19 @@ class RuleBoxes:
         self.boxes = [self._box(step.checks) for step in evaluator.steps[:-1]]
         self.answers = [(step.then, step.band) for step in evaluator.steps]
 
+    def is_reached(self, *together: int) -> bool | None:
+        """Whether some complete row meets all these rules, and none above the first of them."""
+        rows = dict(self.complete_rows)
+        for name, pieces in (each for at in together for each in self.boxes[at].items()):
+            rows[name] &= pieces
+        above = [(box, False) for box in self.boxes[: together[0]]]
+        return all(rows.values()) and can_reach(rows, above, True)
+
+    def gives_only(self, is_given: list[bool]) -> bool:
+        """Whether every complete row is decided by one of these steps."""
+        others = [(box, not given) for box, given in zip(self.boxes, is_given, strict=False)]
+        return can_reach(self.complete_rows, others, not is_given[-1]) is False
+
     def matters(self, at: int, rows: Box, among: Iterable[int]) -> bool | None:
         """Whether, of these rules, this one gives some row a label or band that the rest do not."""
         differs = [answer != self.answers[at] for answer in self.answers]

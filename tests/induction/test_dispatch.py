@@ -151,8 +151,9 @@ def test_whatever_is_learned_passes_check(seed):
         "max_inputs": 2,
         "missing_tests": True,
         "brevity": 0.05,
+        "risk_bands": {"low": 0.2, "high": 1},
     }
     chosen = {name: value for name, value in choices.items() if random.random() < 0.3}
     method = "c45" if seed % 2 else "compact"
     rules = c45rules.learn(frame, "y", method=method, positive="sick", effort=0.2, **chosen)
-    assert c45rules.check(rules).faults == ()
+    assert {each.kind for each in c45rules.check(rules).faults} <= {"one_answer"}

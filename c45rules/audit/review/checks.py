@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.review.alarms import lowered_risks
@@ -10,32 +9,17 @@ from c45rules.outputs import StrPath
 from c45rules.rules.bands import out_of_band
 from c45rules.rules.directions import breaches
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Rule
-from c45rules.rules.reachability import RuleBoxes, can_reach, holds
+from c45rules.rules.reachability import RuleBoxes, holds
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import STALE
 
-Kind = Literal[
-    "contradictory",
-    "unreachable",
-    "direction",
-    "redundant",
-    "one_answer",
-    "unused_input",
-    "order",
-    "band",
-    "stale",
-    "counts",
-    "unsettled",
-]
-
 
 @dataclass(frozen=True)
 class Finding:
-    """`subject` is the id of a rule or the name of an input, if the finding has one."""
+    """`kind` is as in docs/review.md. `subject` is a rule's id or an input's name, if any."""
 
-    kind: Kind
+    kind: str
     subject: str | None
     message: str
 
@@ -68,26 +52,22 @@ def check(rules: RuleSet | StrPath) -> Review:
     faults = (
         *logic.never_deciding(),
         *(() if has_risks else logic.redundant()),
-        *logic.one_answer(rules),
+        *logic.one_answer(),
         *_against_directions(rules),
     )
     remarks = (*logic.remarks, *_unused_inputs(rules))
     if rules.stale:
         return Review(False, (*faults, Finding("stale", None, STALE)), remarks)
-    order = (Finding("order", *each) for each in lowered_risks(rules, logic.rule_boxes))
-    bands = (Finding("band", *each) for each in out_of_band(rules))
-    return Review(not faults, faults, (*remarks, *order, *bands, *_odd_counts(rules)))
+    return Review(not faults, faults, (*remarks, *_odd_counts(rules, logic.rule_boxes)))
 
 
 class _Logic:
     """A faulty rule is set aside once found, so all those that are reported can go together."""
 
     def __init__(self, rules: RuleSet) -> None:
+        self._rules, self._steps = rules, rules.evaluator.steps
         self.rule_boxes = RuleBoxes(rules.evaluator)
-        self._steps = rules.evaluator.steps
         self._boxes = self.rule_boxes.boxes
-        is_counted = bool(rules.evidence.logic_sha256) and not rules.stale
-        self._has_cases = [is_counted and _has_cases(rule) for rule in rules.rules]
         self._live: list[int] = []
         self.remarks: list[Finding] = []
 
@@ -106,14 +86,15 @@ class _Logic:
         return None
 
     def _shadowed(self, at: int) -> Finding | None:
-        box = self.rule_boxes.complete_rows | self._boxes[at]
-        reached = can_reach(box, [(self._boxes[above], False) for above in self._live], True)
+        reached = self.rule_boxes.is_reached(at)
         if reached is None:
             self._unsettled(at, "can be reached")
         if reached is not False:
             return None
+        box, rule = self.rule_boxes.complete_rows | self._boxes[at], self._rules.rules[at]
         cover = next((above for above in self._live if holds(self._boxes[above], box)), None)
-        if cover is None and self._has_cases[at]:
+        is_counted = self._rules.evidence.logic_sha256 and not self._rules.stale
+        if cover is None and is_counted and rule.cases and not rule.is_empty:
             words = "is reached only where a value is missing."
             self.remarks.append(self._finding("unreachable", at, words))
             return None
@@ -123,20 +104,17 @@ class _Logic:
         step, other = self._steps[at], self._steps[cover]
         words = f"is unreachable: {other.id} comes first, and takes every row that it fits."
         if step.then == other.then:
-            advice = (
-                "It is redundant, and can be removed." if step.band == other.band else "Move it up."
-            )
-            return self._finding("unreachable", at, f"{words} {advice}")
+            return self._finding("unreachable", at, f"{words} Remove it, or move it up.")
         clash = f"{other.id} says {value_words(other.then)} and it says {value_words(step.then)}"
         return self._finding("contradictory", at, f"{words} {clash}: move or remove one.")
 
     def redundant(self) -> list[Finding]:
-        found = []
+        found, boxes = [], self.rule_boxes
         for at in self._live[::-1]:
-            matters = self._matters(at, self.rule_boxes.complete_rows)
+            matters = boxes.matters(at, boxes.complete_rows, self._live)
             if matters is None:
                 self._unsettled(at, "is needed")
-            elif not matters and self._matters(at, self.rule_boxes.any_row) is not False:
+            elif not matters and boxes.matters(at, boxes.any_row, self._live) is not False:
                 words = "changes an answer only where a value is missing."
                 self.remarks.append(self._finding("redundant", at, words))
             elif not matters:
@@ -146,41 +124,30 @@ class _Logic:
                 found.append(self._finding("redundant", at, words))
         return found[::-1]
 
-    def one_answer(self, rules: RuleSet) -> Iterator[Finding]:
+    def one_answer(self) -> Iterator[Finding]:
         """One label is a fault, unless bands or the risks of a risk list tell the rows apart."""
-        answers, rows = self.rule_boxes.answers, self.rule_boxes.complete_rows
-        first = answers[self._live[0] if self._live else -1]
-        differs = [(self._boxes[at], answers[at] != first) for at in self._live]
-        if can_reach(rows, differs, answers[-1] != first) is not False:
+        rules, answers = self._rules, self.rule_boxes.answers
+        then, _ = first = answers[self._live[0] if self._live else -1]
+        if not self.rule_boxes.gives_only([answer == first for answer in answers]):
             return
-        then, positive, is_learned = first[0], rules.target.positive, rules.evidence.learned_with
+        positive, is_learned = rules.target.positive, rules.evidence.learned_with
         words = f"Everyone gets {'no answer' if then is None else value_words(then)}"
         # A typed list that flags everyone has a slip in it, whatever its risks are.
         is_risk_list = positive is not None and (is_learned or then != positive)
         if is_risk_list and self._live and any(rules.counts):
-            words += ", and only the risks differ. To act on them, learn with risk_bands,"
-            self.remarks.append(
-                Finding("one_answer", None, f"{words} miss_cost or min_sensitivity.")
-            )
+            words += ", and only the risks differ. To act on them, learn with risk_bands."
+            self.remarks.append(Finding("one_answer", None, words))
         elif is_learned and not rules.rules:
-            words += ": learning found no rule that beats chance within its settings."
-            yield Finding("one_answer", None, f"{words} Try more rows or other inputs.")
+            yield Finding("one_answer", None, f"{words}: learning found no rule that beats chance.")
         else:
             yield Finding("one_answer", None, f"{words}. Check each then, and that of otherwise.")
-
-    def _matters(self, at: int, rows: dict[str, int]) -> bool | None:
-        return self.rule_boxes.matters(at, rows, self._live)
 
     def _unsettled(self, at: int, question: str) -> None:
         words = f"overlaps too many rules to tell whether it {question}."
         self.remarks.append(self._finding("unsettled", at, words))
 
-    def _finding(self, kind: Kind, at: int, words: str) -> Finding:
+    def _finding(self, kind: str, at: int, words: str) -> Finding:
         return Finding(kind, self._steps[at].id, f"{self._steps[at].id} {words}")
-
-
-def _has_cases(rule: Rule) -> bool:
-    return any(rule.cases.values()) if isinstance(rule.cases, Mapping) else bool(rule.cases)
 
 
 def _unused_inputs(rules: RuleSet) -> Iterator[Finding]:
@@ -196,9 +163,11 @@ def _against_directions(rules: RuleSet) -> Iterator[Finding]:
         yield Finding("direction", rules.rules[breach.rule].id, words)
 
 
-def _odd_counts(rules: RuleSet) -> Iterator[Finding]:
+def _odd_counts(rules: RuleSet, boxes: RuleBoxes) -> Iterator[Finding]:
+    yield from (Finding("order", *each) for each in lowered_risks(rules, boxes))
+    yield from (Finding("band", *each) for each in out_of_band(rules))
     for rule in rules.rules:
-        if isinstance(rule.cases, Mapping) and not any(rule.cases.values()):
+        if rule.is_empty:
             yield Finding("counts", rule.id, f"{rule.id} decided none of the counted rows.")
     places = (*rules.counts[:-1], rules.otherwise.undetermined or {})
     counts = [cases for cases in places if isinstance(cases, Mapping)]

@@ -14,6 +14,7 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import condition_words, counted_noun, rule_words, value_words
+from c45rules.rules.text.summary import items
 from c45rules.settings.audit import DiffSettings
 from c45rules.settings.fields import checked
 
@@ -181,8 +182,8 @@ def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
 
 
 def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
-    if before.otherwise.then != after.otherwise.then:
-        old, new = (value_words(each.otherwise.then) for each in (before, after))
+    old, new = ([*items(each)][-1].answer for each in (before, after))
+    if old != new:
         yield f"otherwise changed: {old} -> {new}."
     old_facts, new_facts = _declared(before), _declared(after)
     for part, old_entries in old_facts.items():

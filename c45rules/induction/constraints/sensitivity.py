@@ -9,7 +9,7 @@ from c45rules.batch.decisions import answer
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.reachability import RuleBoxes, can_reach
+from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import listed
 from c45rules.settings.costs import find_class
@@ -39,10 +39,8 @@ def sensitivity_targets(table: Table, settings: RuleSettings) -> dict[int, float
 
 def flags_everyone(rules: RuleSet, label: int) -> bool:
     """Whether every complete row gets this class."""
-    boxes, flag = RuleBoxes(rules.evaluator), rules.target.classes[label]
-    *clears, otherwise = (step.then != flag for step in rules.evaluator.steps)
-    marked = list(zip(boxes.boxes, clears, strict=True))
-    return can_reach(boxes.complete_rows, marked, otherwise) is False
+    flags = [step.then == rules.target.classes[label] for step in rules.evaluator.steps]
+    return RuleBoxes(rules.evaluator).gives_only(flags)
 
 
 def share_caught(rules: RuleSet, table: Table, label: int) -> float:

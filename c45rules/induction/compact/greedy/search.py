@@ -16,7 +16,7 @@ from c45rules.induction.compact.description_length import (
 from c45rules.induction.compact.greedy.rule_list import ClassOrder, RuleList
 from c45rules.induction.compact.greedy.rule_moves import make_workspace, refine, variants_of
 from c45rules.induction.compact.greedy.subset_moves import CandidateCosts, choose
-from c45rules.induction.compact.pools import Pool, SearchRule, edited, pool_of
+from c45rules.induction.compact.pools import Pool, edited, pool_of
 from c45rules.induction.constraints.limits import UNLIMITED, Constraints
 from c45rules.induction.kernels.bitsets import WORD, weigh
 from c45rules.induction.problem import Problem
@@ -166,7 +166,9 @@ class Search:
         )
         earlier, kept = np.zeros(problem.n_words, WORD), []
         conditions_left = self.room(rule_list)[1]
-        for member, taken in zip(members, _covered_by_later(members), strict=True):
+        # For each rule, the rows that those after it cover.
+        later = np.bitwise_or.accumulate([earlier, *(each.cover for each in members[:0:-1])])[::-1]
+        for member, taken in zip(members, later, strict=True):
             taken |= earlier
             conditions_left += len(member.conditions)
             longest = min(self.constraints.max_length, conditions_left)
@@ -177,13 +179,6 @@ class Search:
                 earlier |= member.cover
                 conditions_left -= len(member.conditions)
         return rule_list.with_group(label, kept)
-
-
-def _covered_by_later(members: Sequence[SearchRule]) -> np.ndarray:
-    later = np.zeros((len(members), len(members[0].cover)), WORD)
-    for at in reversed(range(len(members) - 1)):
-        np.bitwise_or(later[at + 1], members[at + 1].cover, out=later[at])
-    return later
 
 
 def greedy_list(search: Search, problem: Problem) -> RuleList:
