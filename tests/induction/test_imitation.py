@@ -56,6 +56,17 @@ def test_the_rules_follow_the_model_where_it_departs_from_the_labels():
     assert (rules.decide_table(frame)["best_guess"] == model.predict(X)).mean() > 0.85
 
 
+def test_frequencies_are_repeated_rows():
+    X, y = rows(0, 600, "ward")
+    scaler = make_column_transformer((StandardScaler(), list(X)))
+    X = X.assign(n=np.arange(600) % 4).set_axis(np.arange(600)[::-1])
+    model = make_pipeline(scaler, LogisticRegression()).fit(X, y)
+    each = np.arange(600).repeat(X.n)
+    counted = c45rules.extract(model, X, y, imitate=True, frequency="n")
+    written = c45rules.extract(model, X.take(each), y.take(each), imitate=True, ignore=["n"])
+    assert counted.n_rules and counted.groups == written.groups
+
+
 def test_mistakes_are_named():
     X, y = rows(0, 300, "ward")
     for model, settings, message in [

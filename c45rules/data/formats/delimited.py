@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -26,24 +26,6 @@ _BLOCK_BYTES_A_COLUMN = 8192
 _is_sqlcmd_footer = re.compile(r"\(\d+ rows? affected\)|Completion time: \d{4}-\S+").fullmatch
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """The rows start after `n_lines` lines, which take `n_bytes`.
-
-    Most have `length` cells, of which any beyond the `names` are empty. A `padded` file has
-    spaces between separators and quotes.
-    """
-
-    path: Path
-    name: str
-    separator: str
-    names: list[str]
-    length: int
-    n_lines: int
-    n_bytes: int
-    padded: bool
-
-
 def open_delimited(
     path: Path, name: str, settings: FileSettings, wanted: Collection[str]
 ) -> Source:
@@ -56,25 +38,26 @@ def open_delimited(
     if not rows and lines:
         # Not even the first row could be split, and the strict reader says why.
         list(_rows(lines, separator, name))
-    header = find_header(rows, name, "line", settings, wanted)
-    if any("\0" in column for column in header.names):
+    n_rows, names, notes = find_header(rows, name, "line", settings, wanted)
+    if any("\0" in column for column in names):
         raise not_text(name)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    list(islice(reader, header.n_rows))
-    layout = _Layout(
-        path,
-        name,
-        separator,
-        header.names,
-        length=max(
-            len(header.names), usual_length([cells for _, cells in rows[header.n_rows :]])[1]
-        ),
-        n_lines=reader.line_num,
-        n_bytes=len("".join(lines[: reader.line_num]).encode()),
-        padded=any(re.search(f'[{separator}] +"', line) for line in lines),
-    )
-    source = from_records(header.names, partial(_records, layout))
-    return replace(source, tables=partial(_tables, layout), separator=separator, notes=header.notes)
+    list(islice(reader, n_rows))
+    records = partial(_records, path, name, separator, reader.line_num, len(names))
+    source = from_records(names, records, separator=separator, notes=notes)
+    # Arrow would drop the blank lines of one column, and keep a quote that follows a space.
+    if len(names) == 1 or any(re.search(f'[{separator}] +"', line) for line in lines):
+        return source
+    start = len("".join(lines[: reader.line_num]).encode())
+    length = max(len(names), usual_length([cells for _, cells in rows[n_rows:]])[1])
+
+    def tables() -> Iterator[pa.Table]:
+        """Arrow reads what is regular. Python's reader, which knows its lines, takes any rest."""
+        done = yield from _regular_tables(path, start, separator, names, length)
+        if done is not None:
+            yield from text_tables(names, islice(records(), done, None))
+
+    return replace(source, tables=tables)
 
 
 def _sample(lines: list[str], separator: str) -> list[Row]:
@@ -104,11 +87,11 @@ def _rows(lines: Iterable[str], separator: str, name: str, strict: bool = True) 
         ) from None
 
 
-def _records(layout: _Layout) -> Iterator[Row]:
-    width, blank_lines = len(layout.names), []
-    with layout.path.open(encoding="utf-8", newline="") as file:
-        for line, cells in _rows(file, layout.separator, layout.name):
-            if line <= layout.n_lines or (len(cells) == 1 and _is_sqlcmd_footer(cells[0])):
+def _records(path: Path, name: str, separator: str, header_lines: int, width: int) -> Iterator[Row]:
+    blank_lines = []
+    with path.open(encoding="utf-8", newline="") as file:
+        for line, cells in _rows(file, separator, name):
+            if line <= header_lines or (len(cells) == 1 and _is_sqlcmd_footer(cells[0])):
                 continue
             if width == 1 and not cells:
                 # With one column, a blank line between two rows is a missing value.
@@ -118,30 +101,26 @@ def _records(layout: _Layout) -> Iterator[Row]:
                 blank_lines.clear()
                 yield line, cells[:width]
             elif reach(cells):
-                raise unequal_row(f"{layout.name}, line {line}", len(cells), width)
+                raise unequal_row(f"{name}, line {line}", len(cells), width)
 
 
-def _tables(layout: _Layout) -> Iterator[pa.Table]:
-    """Arrow reads what is regular. Python's reader, which knows its lines, takes any rest."""
-    may_be_regular = not layout.padded and len(layout.names) > 1
-    done = (yield from _regular_tables(layout)) if may_be_regular else 0
-    if done is not None:
-        rest = islice(_records(layout), done, None)
-        yield from text_tables(layout.names, (cells for _, cells in rest))
+def _regular_tables(
+    path: Path, start: int, separator: str, names: list[str], length: int
+) -> Generator[pa.Table, None, int | None]:
+    """From the byte `start`, rows of `length` cells, of which any beyond the `names` are empty.
 
-
-def _regular_tables(layout: _Layout) -> Generator[pa.Table, None, int | None]:
-    """Returns the number of rows given, or None if they were all."""
-    keys, width, done = [str(at) for at in range(layout.length)], len(layout.names), 0
+    Returns the number of rows given, or None if they were all.
+    """
+    keys, width, done = [str(at) for at in range(length)], len(names), 0
     block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_A_COLUMN * width)
     types = dict.fromkeys(keys, pa.string())
     options = (
         pyarrow.csv.ReadOptions(column_names=keys, block_size=block_size // _PARTS_OF_BLOCK),
-        pyarrow.csv.ParseOptions(delimiter=layout.separator),
+        pyarrow.csv.ParseOptions(delimiter=separator),
         pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
     )
-    with layout.path.open("rb") as file, suppress(pa.ArrowInvalid):
-        file.seek(layout.n_bytes)
+    with path.open("rb") as file, suppress(pa.ArrowInvalid):
+        file.seek(start)
         # Arrow's own streaming reader parses on one core, and its reader of whole files on all.
         while block := file.read(block_size) + file.readline():
             table = pyarrow.csv.read_csv(pa.BufferReader(block), *options)
@@ -151,7 +130,7 @@ def _regular_tables(layout: _Layout) -> Generator[pa.Table, None, int | None]:
                 extra.null_count < len(extra) for extra in cells[width:]
             ):
                 return done
-            yield pa.table(cells[:width], names=layout.names)
+            yield pa.table(cells[:width], names=names)
             done += len(table)
         return None if done else 0
     return done

@@ -41,8 +41,13 @@ def opened(data: Any, settings: FileSettings, wanted: Collection[str]) -> Iterat
         try:
             try:
                 source = _open(plain_file(data, name, stack), name, stack, settings, wanted)
+            except FileNotFoundError:
+                beside = [path.name for path in Path(name).expanduser().parent.glob("*")]
+                near = suggestion(Path(name).name, beside)
+                raise C45RulesError(f"There is no file {name}.{near}") from None
             except OSError as error:
-                raise _unreadable(error, name) from None
+                why = error.strerror or error
+                raise C45RulesError(f"Cannot read {error.filename or name}: {why}.") from None
             yield source
         except UnicodeError:
             raise not_text(name) from None
@@ -91,11 +96,3 @@ def _open_pair(
     if is_names:
         return open_names(path, name, other_path, str(other))
     return open_names(other_path, str(other), path, name)
-
-
-def _unreadable(error: OSError, name: str) -> C45RulesError:
-    if not isinstance(error, FileNotFoundError):
-        return C45RulesError(f"Cannot read {error.filename or name}: {error.strerror or error}.")
-    folder = Path(name).expanduser().parent
-    beside = [path.name for path in folder.glob("*")]
-    return C45RulesError(f"There is no file {name}.{suggestion(Path(name).name, beside)}")

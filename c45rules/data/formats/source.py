@@ -53,7 +53,7 @@ def from_records(
 ) -> Source:
     """A source whose rows come from Python one at a time. They are read again to find a place."""
     return Source(
-        tables=lambda: text_tables(names, (cells for _, cells in records())),
+        tables=lambda: text_tables(names, records()),
         place=lambda row: f"{unit} {next(islice(records(), row, None))[0]}",
         untyped=True,
         **more,
@@ -64,11 +64,11 @@ def rows_in_batch(n_columns: int) -> int:
     return max(_LEAST_ROWS_IN_BATCH, _CELLS_IN_BATCH // max(n_columns, 1))
 
 
-def text_tables(names: Sequence[str], rows: Iterable[Sequence[str | None]]) -> Iterator[pa.Table]:
+def text_tables(names: Sequence[str], records: Iterator[Record]) -> Iterator[pa.Table]:
     """Rows of text in batches, with null for an empty cell."""
-    rows, size = iter(rows), rows_in_batch(len(names))
+    size = rows_in_batch(len(names))
     while True:
-        batch = list(islice(rows, size))
+        batch = [cells for _, cells in islice(records, size)]
         columns = zip(*batch, strict=True) if batch else [()] * len(names)
         arrays = [pa.array([cell or None for cell in cells], pa.string()) for cells in columns]
         yield pa.table(arrays, names=list(names))

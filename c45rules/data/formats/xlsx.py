@@ -57,8 +57,7 @@ def open_workbook(
         )
     name = f"{name}, sheet {sheet!r}"
     rows = _sample(sheets[sheet], name)
-    header = find_header(rows, name, "row", settings, wanted)
-    header_row, names = header.n_rows, header.names
+    header_row, names, notes = find_header(rows, name, "row", settings, wanted)
     with refusing_damage(name, _KIND):
         merged, unsaved, n_hidden = _layout(sheets[sheet], header_row)
     if n_hidden:
@@ -71,7 +70,7 @@ def open_workbook(
         if at < len(names)
     }
     records = partial(_records, sheets[sheet], name, header_row, len(names), merged)
-    return from_records(names, records, "row", notes=header.notes, unreadable=unreadable)
+    return from_records(names, records, "row", notes=notes, unreadable=unreadable)
 
 
 def _layout(sheet: Any, header_row: int) -> tuple[dict[int, list[Any]], dict[int, int], int]:
@@ -123,13 +122,13 @@ def _unsaved_formulas(row: Any, placeholders: Collection[str | None]) -> Iterato
 
 
 def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
-    visible = {t: _sample(s, name) for t, s in sheets.items()}
-    # A sheet of notes has a single column.
-    found = {
-        title: (len(wanted & _header_texts(rows)), len(wanted & texts), len(rows[0][1]) > 1)
-        for title, rows in visible.items()
-        if (texts := {cell.strip() for _, cells in rows for cell in cells} - {""})
-    }
+    found = {}
+    for title, sheet in sheets.items():
+        rows = [[cell.strip() for cell in cells] for _, cells in _sample(sheet, name)]
+        # A codebook has the same names, but down a column. A sheet of notes has a single column.
+        header = next((cells for cells in rows if 2 * sum(map(bool, cells)) > len(cells)), [])
+        if texts := set(chain(*rows)) - {""}:
+            found[title] = len(wanted & set(header)), len(wanted & texts), len(rows[0]) > 1
     if not found:
         raise C45RulesError(f"{name} is empty: none of its visible sheets holds anything.")
     best = [title for title, fit in found.items() if fit == max(found.values())]
@@ -138,12 +137,6 @@ def _likeliest(sheets: dict[str, Any], name: str, wanted: set[str]) -> str:
         message = f"Only sheet {best[0]!r} of {name} is read, and not {others}."
         warnings.warn(message, Notice, stacklevel=2)
     return best[0]
-
-
-def _header_texts(rows: list[Row]) -> set[str]:
-    """The first row that is mostly filled. A codebook has the same names, but down a column."""
-    filled = (cells for _, cells in rows if 2 * sum(map(bool, cells)) > len(cells))
-    return {cell.strip() for cell in next(filled, ())}
 
 
 def _sample(sheet: Any, name: str) -> list[Row]:
