@@ -1,5 +1,10 @@
 # How to read examples/heart.csv. Copy this file to describe a table of your own.
 
+# The words in which results are put.
+row_name: patients
+outcome_name: coronary disease
+descriptions: {vessels: Major vessels seen at fluoroscopy}
+
 # Units are shown wherever a rule is put into words.
 units:
   age: years

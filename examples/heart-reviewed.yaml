@@ -9,39 +9,48 @@ about:
     303 patients of the Cleveland Clinic. A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano,
     Heart Disease, UCI Machine Learning Repository, CC BY 4.0.
   outcome: A major vessel narrowed by over 50% at angiography.
-target: {name: disease, type: text, classes: [absent, present]}
+target:
+  name: disease
+  type: text
+  classes: [absent, present]
+  positive: present
+  row_name: patients
+  outcome_name: coronary disease
 inputs:
   st_depression: {type: number, unit: mm, valid: [-5, 10]}
-  vessels: {type: number, valid: [0, 3]}
+  vessels: {type: number, valid: [0, 3], description: Major vessels seen at fluoroscopy}
   thallium_scan: {type: category, levels: [fixed defect, normal, reversible defect]}
 groups:
   - then: present
     rules:
+      # R4 (resting_bp above 157) was struck: it rested on five patients.
       - id: R1
         when:
-          vessels: {above: 0}
-        cases: {absent: 31, present: 92}
+          st_depression: {above: 3}
+        cases: {absent: 3, present: 22}
+        note: Rounded from 2.9 mm.
       - id: R2
         when:
-          thallium_scan: {in: [reversible defect]}
-        cases: {absent: 22, present: 31}
-      # R3 (age above 58) was struck: age alone is no finding, and it was mostly wrong.
-      - id: R4
+          vessels: {above: 0}
+        cases: {absent: 31, present: 78}
+      - id: R3
         when:
-          st_depression: {above: 1.5}
-        cases: {absent: 4, present: 5}
-        note: Rounded from 1.7 mm.
+          thallium_scan: {not_in: [normal]}
+        cases: {absent: 27, present: 28}
 otherwise:
   then: absent
-  cases: {absent: 82, present: 1}
+  cases: {absent: 98, present: 7}
   undetermined: {absent: 3, present: 1}
 evidence:
   class_counts: {absent: 164, present: 139}
-  logic_sha256: "2b7a7138f1a6872f6403434aeebd2edea64ddac4d86ea126aa77bfc0adf3b45f"
-  data_sha256: "18ca9aadbf94e37bc9599a96862618f5433b8ef84c38093e0bf33f180c7cfd2f"
+  logic_sha256: "6fa333a7342ae22b7cb10f95366ba6be2f00399e76a67ce186b3abfe04ae953c"
+  data_sha256: "95b9d343d7aa22bb0c8683c69d206116645c0544fd783d34f2e2476453371e79"
   learned_with:
     version: "0.1.0"
     method: compact
     max_rule_length: 1
     default_class: absent
     min_sensitivity: {present: 0.9}
+  quantiles:
+    st_depression: [0, 0, 0, 0, 0.8, 1.6, 2.8, 3.4, 4]
+    vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]

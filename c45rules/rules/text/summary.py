@@ -40,10 +40,16 @@ def items(rules: RuleSet) -> Iterator[Item]:
 
 def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
     """The items in runs. Several rules of one test and one answer come under a heading."""
-    for answer, run in groupby(items(rules), lambda item: item.clauses and item.answer):
+    *listed, last = items(rules)
+    for answer, run in groupby(listed, lambda item: item.answer):
         members = list(run)
-        is_any_of = len(members) > 1 and all(len(item.clauses) == 1 for item in members)
-        yield f"If any of these is true, then {answer}:" if is_any_of else None, members
+        # Rules that answer as `otherwise` does only rank risks, so it matters which is true.
+        is_any_of = answer != last.answer and all(len(item.clauses) == 1 for item in members)
+        yield (
+            f"If any of these is true, then {answer}:" if is_any_of and members[1:] else None,
+            members,
+        )
+    yield None, [last]
 
 
 def _target(rules: RuleSet) -> Target:
@@ -90,9 +96,11 @@ def opening(rules: RuleSet) -> list[str]:
     lines = [lead(target, [[each[label] for each in guesses.values()] for label in target.classes])]
     lines += [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
     if len(lines) == 1 and target.positive is not None and not guesses[target.positive].total():
-        lines.append(
-            "Use their risks, or learn with --min-sensitivity or --miss-cost to flag some."
+        risks = sorted(
+            each[target.positive] / n for each in counts[:-1] if (n := sum(each.values()))
         )
+        ends = " to ".join(dict.fromkeys(map(percent, risks[:1] + risks[-1:]))) or "unknown"
+        lines.append(f"They only give a risk: {ends}. To flag some, learn with --min-sensitivity.")
     return lines
 
 

@@ -65,6 +65,12 @@ def test_the_opening_says_why_nothing_is_caught(load, old, new, opening):
     assert str(load(ALARMS.replace(old, new))).startswith(opening)
 
 
+def test_a_list_that_flags_nobody_gives_its_risks(load):
+    shown = str(load(ALARMS.replace("then: yes", "then: no")))
+    assert "They only give a risk: 0.7% to 25.0%." in shown
+    assert "any of" not in shown
+
+
 def test_bands_are_totalled_and_keep_their_rules_apart(load):
     text = ALARMS.replace("{when: {GCS", "{band: high, when: {GCS")
     text = text.replace("{when: {belt", "{band: low, when: {belt")
