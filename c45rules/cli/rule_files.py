@@ -48,9 +48,11 @@ def explain(
 
     Type the values, or take them from a table with --data and --row.
     """
+    if row is not None and data is None and values and "=" not in values[0]:  # as predict takes it
+        data, *values = values
     ruleset = at_site(c45rules.load(rules), settings.pop("columns", None), rename=data is None)
     if row is not None and values:
-        raise C45RulesError("--row takes its values from a table: --data FILE. Type none with it.")
+        raise C45RulesError("--row takes every value from the table. Type none with it.")
     typed = pairs(values, "age=61", ruleset.inputs_by_name)
     not_given = [name for name in ruleset.inputs_by_name if name not in typed]
     for name in typed:

@@ -78,6 +78,14 @@ def test_a_row_that_is_not_there(rules, row, data, words):
         c45rules.explain(rules, row, data)
 
 
-def test_the_command_takes_a_row(rules, capsys):
-    assert run(["explain", "r.yaml", "--data", "t.csv", "--row", "2"]) == 0
+@pytest.mark.parametrize("table", [["--data", "t.csv"], ["t.csv"]])
+def test_the_command_takes_a_row(rules, capsys, table):
+    assert run(["explain", "r.yaml", *table, "--row", "2"]) == 0
     assert "(<0.5, only a bound)" in capsys.readouterr().out
+
+
+def test_a_row_is_read_through_a_mapping(rules, capsys):
+    frame = pd.DataFrame({"t3": [5, 1], "age": 61, "seen": None, "site": "north"})
+    frame.to_csv("other.csv", index=False)
+    assert run(["explain", "r.yaml", "other.csv", "--row", "2", "--map", "T3=t3"]) == 0
+    assert capsys.readouterr().out.startswith("Answer: sick")
