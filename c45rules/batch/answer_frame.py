@@ -22,11 +22,13 @@ def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
     shown = place_probabilities(rules).T.copy()
     shown[:, -1] = np.nan
     place = np.where(answers.is_open, -1, answers.extremes(np.arange(len(ids)))[0])
+    waiting, names = np.flatnonzero(answers.is_open), rules.evaluator.readers
+    needs = [(answers.needs[name][waiting], [name]) for name in names if name in answers.needs]
     arrays = {
         "label": _labels(rules.target, answers.label),
         "best_guess": _labels(rules.target, answers.best_guess),
         "rule": ids[answers.rule],
-        "needs": _needs(rules, answers),
+        "needs": _joined(len(place), waiting, needs, ", "),
         "problems": _problems(rules, answers),
         **{f"p_{label}": shown[at][place] for at, label in enumerate(rules.target.classes)},
     }
@@ -55,13 +57,6 @@ def _labels(target: Target, positions: np.ndarray) -> Any:
     if target.type == "text":
         return labels[positions]
     return pd.array(labels, _LABEL_DTYPES[target.type]).take(positions)
-
-
-def _needs(rules: RuleSet, answers: Answers) -> np.ndarray:
-    rows = np.flatnonzero(answers.is_open)
-    names = [name for name in rules.evaluator.readers if name in answers.needs]
-    parts = [(answers.needs[name][rows], [name]) for name in names]
-    return _joined(len(answers.rule), rows, parts, ", ")
 
 
 def _problems(rules: RuleSet, answers: Answers) -> np.ndarray:

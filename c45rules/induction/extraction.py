@@ -1,7 +1,6 @@
 """Rules from a tree or an ensemble that has already been fitted."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
@@ -76,7 +75,11 @@ def extract(
     source = as_model(model, frame, numbers)
     table = _table_for(source, frame, y, sample_weight, chosen)
     if not generalise:
-        _refuse_learning_settings([*settings, "trace"] if trace else settings)
+        allowed = {*IN_TARGET, *(each.name for each in fields(ReadSettings))}
+        if unused := sorted(settings.keys() - allowed) + ["trace"] * bool(trace):
+            raise C45RulesError(
+                f"generalise=False copies the tree as it is, so {unused[0]} would have no effect."
+            )
         table = with_positive(table, chosen)
         tree = _single(as_model(model, frame, numbers, exact=True), "generalise=False")
         return counted(transcribe(tree, table), table.frame)
@@ -199,10 +202,3 @@ def _single(source: Tree | Ensemble, setting: str) -> Tree:
     if isinstance(source, Ensemble):
         raise C45RulesError(f"{setting} needs a single tree, and this model is an ensemble.")
     return source
-
-
-def _refuse_learning_settings(given: Iterable[str]) -> None:
-    if unused := sorted(set(given) - {*IN_TARGET} - {each.name for each in fields(ReadSettings)}):
-        raise C45RulesError(
-            f"generalise=False copies the tree as it is, so {unused[0]} would have no effect."
-        )

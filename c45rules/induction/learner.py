@@ -19,8 +19,8 @@ from c45rules.induction.dispatch import fit_rules
 from c45rules.induction.draft import NO_SOURCE, Draft, Source
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
-from c45rules.rules.bands import banded, out_of_band
-from c45rules.rules.directions import Breach, breaches
+from c45rules.rules.bands import banded
+from c45rules.rules.directions import breaches
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
@@ -95,12 +95,14 @@ def induce(
     # The search sees weights or a sample, where the file has plain counts of every row. So two
     # risks that were nearly equal may have changed places.
     while constraints.signs and (breach := next(breaches(rules), None)):
-        rules = finished(draft := _without_cause(draft, breach))
+        if not (free := [at for at, rule in enumerate(draft.rules) if not rule.is_locked]):
+            raise C45RulesError(
+                f"The locked rules of start_from conflict with directions here. {breach.words}."
+            )
+        rules = finished(draft := draft.without(breach.rule if breach.rule in free else free[-1]))
     for label, target in constraints.min_sensitivity.items():
         for message in doubts(rules, table, label, target):
             warnings.warn(message, Notice, stacklevel=3)
-    for _, message in out_of_band(rules):
-        warnings.warn(f"{message} It is locked, so it stays.", Notice, stacklevel=3)
     if trace is not None:
         write_text(trace, trace_text(draft, rules, decoder))
     return rules
@@ -113,17 +115,6 @@ def _mention_dropped_constraints(settings: RuleSettings) -> None:
     if dropped := [name for name in recorded if getattr(settings, name) is None]:
         message = f"start_from was learned with {', '.join(dropped)}. To keep any, give it again."
         warnings.warn(message, Notice, stacklevel=3)
-
-
-def _without_cause(draft: Draft, breach: Breach) -> Draft:
-    """Without the rule at fault, or if that is locked, the last unlocked rule."""
-    free = [at for at, rule in enumerate(draft.rules) if not rule.is_locked]
-    if not free:
-        raise C45RulesError(
-            f"The locked rules of start_from conflict with directions here. {breach.words}."
-        )
-    cause = breach.rule if breach.rule in free else free[-1]
-    return draft.without(cause)
 
 
 def _idle_rule(draft: Draft, rules: RuleSet) -> int | None:

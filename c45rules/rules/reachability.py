@@ -39,8 +39,8 @@ class RuleBoxes:
         rows = dict(self.complete_rows)
         for name, pieces in (each for at in together for each in self.boxes[at].items()):
             rows[name] &= pieces
-        above = [(box, False) for box in self.boxes[: together[0]]]
-        return all(rows.values()) and can_reach(rows, above, True)
+        above = ((self.boxes[at], False) for at in range(together[0]))
+        return all(rows.values()) and can_reach(rows, list(above), True)
 
     def gives_only(self, is_given: list[bool]) -> bool:
         """Whether every complete row is decided by one of these steps."""

@@ -23,22 +23,23 @@ def _alarm_risks(rules: RuleSet, group: Group) -> dict[str, float]:
 
 def sorted_by_risk(rules: RuleSet) -> RuleSet:
     """With the highest risk first in each group of alarms."""
-
-    def falling(group: Group) -> Group:
-        risks = _alarm_risks(rules, group)
-        return replace(group, rules=tuple(sorted(group.rules, key=lambda r: -risks.get(r.id, 0))))
-
-    return replace(rules, groups=tuple(map(falling, rules.groups)))
+    risks = dict(each for group in rules.groups for each in _alarm_risks(rules, group).items())
+    groups = tuple(
+        replace(group, rules=tuple(sorted(group.rules, key=lambda rule: -risks.get(rule.id, 0))))
+        for group in rules.groups
+    )
+    return replace(rules, groups=groups)
 
 
 def lowered_risks(rules: RuleSet, boxes: RuleBoxes) -> Iterator[tuple[str, str]]:
     """In each group, the alarm that most lowers a later one's risk, and words that say so."""
     places = {rule.id: at for at, rule in enumerate(rules.rules)}
     for group in rules.groups:
+        what = "risk" if rules.target.positive is not None else f"risk of {group.then!r}"
         pairs = combinations(_alarm_risks(rules, group).items(), 2)
         for (first, low), (later, high) in sorted(pairs, key=lambda two: two[0][1] - two[1][1]):
             is_notable = low * (1 - high) < NOTABLE_ODDS_RATIO * high * (1 - low)
             if is_notable and boxes.is_reached(places[first], places[later]):
-                fall = f"meeting it as well lowers the risk from {high:.1%} to {low:.1%}"
+                fall = f"meeting it as well lowers the {what} from {high:.1%} to {low:.1%}"
                 yield first, f"{first} comes before {later}, so {fall}. Try recount --sort-by-risk."
                 break

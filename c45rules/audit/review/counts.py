@@ -33,20 +33,15 @@ def recount(rules: RuleSet | StrPath, data: Any, columns: Any = None, **settings
     if chosen.positive is not None:
         positive = rules.target.classes[find_class(rules.target, chosen.positive, "positive")]
         rules = replace(rules, target=replace(rules.target, positive=positive))
-
-    def count(rules: RuleSet) -> RuleSet:
-        return counted(
-            rules, source, columns, check_ranges=chosen.check_ranges, frequency=chosen.frequency
-        )
-
-    fresh = count(rules)
+    options: Any = {"check_ranges": chosen.check_ranges, "frequency": chosen.frequency}
+    fresh = counted(rules, source, columns, **options)
     # A row counts for its first true rule, so each new order has new risks.
     tried = set()
     for _ in range(rules.n_rules if chosen.sort_by_risk else 0):
         tried.add(fresh.evidence.logic_sha256)
         if logic_sha256(moved := sorted_by_risk(fresh)) in tried:
             break
-        fresh = count(moved)
+        fresh = counted(moved, source, columns, **options)
     for _, words in out_of_band(fresh):
         warnings.warn(words, Notice, stacklevel=2)
     if "withheld" in rules.counts or rules.evidence.min_count:

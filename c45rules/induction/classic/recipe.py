@@ -32,7 +32,11 @@ def classic_rules(
     problem: Problem, trees: Sequence[Nodes], settings: RuleSettings, constraints: Constraints
 ) -> Draft:
     paths = paths_to_leaves(trees, problem.columns)
-    _refuse_if_too_large(len(paths.label), problem.n_rows)
+    if (n_leaves := len(paths.label)) * (n_rows := problem.n_rows) > MOST_LEAVES_BY_ROWS:
+        raise C45RulesError(
+            f"method='c45' would try {n_leaves:,} leaves on {n_rows:,} rows, and their product may "
+            f"be at most {MOST_LEAVES_BY_ROWS:,}. Use method='compact', or raise min_cases."
+        )
     progress.report("Generalising rules")
     bound = make_bound(settings.bound, settings.confidence)
     generalised = generalise(problem, paths, bound, constraints.max_length, settings.n_jobs)
@@ -59,14 +63,17 @@ def _select_for_each_class(
     problem: Problem, paths: Paths, generalised: Generalised, settings: RuleSettings
 ) -> tuple[tuple[np.ndarray, ...], tuple[np.ndarray, ...]]:
     """For each class, its chosen paths by rising pessimistic error, and the rows of each."""
-    bits_of_condition = r8_condition_bits(problem, paths.conditions, _has_subsets(paths))
+    sets = paths.conditions[paths.conditions[:, KIND] == AMONG, LEVELS:]
+    has_subsets = any(count_members(levels) > 1 for levels in sets)
+    bits_of_condition = r8_condition_bits(problem, paths.conditions, has_subsets)
     rate, theory_weight = generalised.rate, THEORY_WEIGHT * settings.brevity
     has_substance = (generalised.length > 0) & (generalised.right + generalised.wrong > 0)
 
     def select_for(label: int) -> tuple[np.ndarray, np.ndarray]:
         gains = problem.class_against_rest(label)
         useful = has_substance & (paths.label == label) & (rate < baseline_rate(gains) - TIE)
-        candidates = _without_duplicates(np.flatnonzero(useful), generalised)
+        distinct = np.unique(np.sort(generalised.kept[useful]), axis=0, return_index=True)[1]
+        candidates = np.flatnonzero(useful)[np.sort(distinct)]
         rules, usable = generalised.kept[candidates], rate[candidates] <= WORST_RATE
         covers = find_covers(paths.conditions, rules, problem.codes)
         covers[:, ~usable] = 0
@@ -79,21 +86,3 @@ def _select_for_each_class(
     selections = in_threads(select_for, range(problem.n_classes), settings.n_jobs)
     groups, covers = zip(*selections, strict=True)
     return groups, covers
-
-
-def _without_duplicates(candidates: np.ndarray, generalised: Generalised) -> np.ndarray:
-    first = np.unique(np.sort(generalised.kept[candidates]), axis=0, return_index=True)[1]
-    return candidates[np.sort(first)]
-
-
-def _has_subsets(paths: Paths) -> bool:
-    sets = paths.conditions[paths.conditions[:, KIND] == AMONG, LEVELS:]
-    return any(count_members(levels) > 1 for levels in sets)
-
-
-def _refuse_if_too_large(n_leaves: int, n_rows: int) -> None:
-    if n_leaves * n_rows > MOST_LEAVES_BY_ROWS:
-        raise C45RulesError(
-            f"method='c45' would try {n_leaves:,} leaves on {n_rows:,} rows, and their product may "
-            f"be at most {MOST_LEAVES_BY_ROWS:,}. Use method='compact', or raise min_cases."
-        )

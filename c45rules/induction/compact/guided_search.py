@@ -64,7 +64,10 @@ def guided_list(work: Groundwork) -> Draft:
     guide, share = _guide(work, problem, rows), problem.total / rule_list.problem.total
     trust = 1.0 if work.source.model else trust_in(problem, guide, share * rule_list.loss)
     known = np.inf if work.source.model else information(problem, guide)
-    if known < LEAST_INFORMATION and not _beats_chance(rule_list) and not constraints.start:
+    # A list beats chance if it pays for its bits in full. One rule with no error needs no proof.
+    is_perfect = rule_list.loss == 0 and len(rule_list.members) < problem.n_classes
+    beats_chance = is_perfect or rule_list.information > 0
+    if known < LEAST_INFORMATION and not beats_chance and not constraints.start:
         is_needed = constraints.default not in (None, problem.cheapest_class)
         return fallback if is_needed else constraints.bare_list(problem)
     is_weak = known < LEAST_INFORMATION + max(0, share * rule_list.information)
@@ -175,9 +178,3 @@ def _with_risk_rules(work: Groundwork, greedy: Draft) -> Draft:
     found = annealer.best_of([Start([], annealer.objective.positive, effort=0.3)])
     added = [rule._replace(label=greedy.default) for rule in (found.rules if found else ())]
     return greedy._replace(rules=[*greedy.rules, *added])
-
-
-def _beats_chance(rule_list: RuleList) -> bool:
-    """Whether a list pays for its bits in full. One rule that makes no error needs no proof."""
-    is_perfect = rule_list.loss == 0 and len(rule_list.members) < rule_list.problem.n_classes
-    return is_perfect or rule_list.information > 0
