@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 lazy from sklearn.linear_model import LogisticRegression
+lazy from threadpoolctl import threadpool_limits
 
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes
 from c45rules.batch.decisions import answer, probabilities
 from c45rules.data.cells.column_map import find_columns
+from c45rules.data.cells.decimal_marks import DECIMAL
 from c45rules.data.cells.reader import NO_CLASS, read_column
 from c45rules.data.resampling import each_fold
 from c45rules.data.table import Table
@@ -69,7 +71,10 @@ class Comparator:
             said[:, 0] = np.append(at, NO_CLASS)[answers.best_guess]
             said[:, 1 + at] = probabilities(self.source, answers)
             return said
-        table = pd.concat([_typed(frame, name) for name in self.wanted], axis=1)
+        # A model gets a frame's columns as they are. Only a text file's need reading.
+        types = ["number"] * (DECIMAL in frame.attrs)
+        types = ["number", "boolean"] if isinstance(self.source, str) else types
+        table = pd.concat([_typed(frame, name, types) for name in self.wanted], axis=1)
         if not isinstance(self.source, str):
             table.columns = self.source.feature_names_in_
             said[:, 1 + self._at(self.source.classes_)] = self.source.predict_proba(table)
@@ -77,8 +82,8 @@ class Comparator:
             said[:, 1:] = table
         else:
             raise C45RulesError(
-                f"The comparator {self.name!r} must hold numbers that rise with the risk, or 1 and "
-                "0. Leave a missing score blank."
+                f"The comparator {self.name!r} must hold numbers that rise with the risk, or yes "
+                "and no. Leave a missing score blank."
             )
         return said
 
@@ -98,12 +103,14 @@ class Comparator:
         return np.array([find_class(self.target, each, "comparator") for each in classes])
 
 
-def _typed(frame: pd.DataFrame, name: str) -> pd.Series:
-    """A column as floats if its text is all numbers: a file's cells may come as text."""
+def _typed(frame: pd.DataFrame, name: str, types: list[str]) -> pd.Series:
+    """A column as floats, if all of it reads as one of these types."""
     label = find_columns(frame, [name])[name]
-    cells = read_column(frame, label, Reader(name, {"type": "number"}))
-    is_numbers = (np.isnan(cells.values) == cells.missing).all()
-    return pd.Series(cells.values, frame.index) if is_numbers else frame[label]
+    for kind in types:
+        cells = read_column(frame, label, Reader(name, {"type": kind}))
+        if (np.isnan(cells.values) == cells.missing).all():
+            return pd.Series(cells.values, frame.index)
+    return frame[label]
 
 
 def held_out(table: Table, settings: MeasureSettings, folds: np.ndarray) -> tuple[str, np.ndarray]:
@@ -115,13 +122,15 @@ def held_out(table: Table, settings: MeasureSettings, folds: np.ndarray) -> tupl
     features = [features_by_code(column, codes).T[codes] for column, codes in coded]
     # The column of zeros lets a table with no usable input be fitted too.
     inputs = np.hstack([*features, np.zeros((table.n_rows, 1), np.float32)])
-    model = LogisticRegression(alpha=inputs.shape[1] / 4)
+    model = LogisticRegression(alpha=inputs.shape[1] / 4, solver="newton-cg")
     said = np.tile([np.nan] + [0.0] * table.n_classes, (*folds.shape, 1))
-    for in_repeat, fold_of in zip(said, folds, strict=True):
-        for held in each_fold(fold_of):
-            classes, risks = np.unique(table.y[~held]), 1
-            if len(classes) > 1:
-                model.fit(inputs[~held], table.y[~held], table.weights[~held])
-                risks = model.predict_proba(inputs[held])
-            in_repeat[np.ix_(held, 1 + classes)] = risks
+    # On matrices this small, the threads of BLAS cost many times what they save.
+    with threadpool_limits(1):
+        for in_repeat, fold_of in zip(said, folds, strict=True):
+            for held in each_fold(fold_of):
+                classes, risks = np.unique(table.y[~held]), 1
+                if len(classes) > 1:
+                    model.fit(inputs[~held], table.y[~held], table.weights[~held])
+                    risks = model.predict_proba(inputs[held])
+                in_repeat[np.ix_(held, 1 + classes)] = risks
     return "logistic regression", np.concatenate(said)

@@ -86,8 +86,11 @@ def test_a_score_is_cut_at_the_rules_sensitivity_in_any_source(tmp_path):
 
 
 def test_a_column_of_two_values_is_a_flag_already():
-    rows = patients(missing=0).eval("old = 1 * (temp > 39)")
-    assert evaluate(typed_rules(), rows, comparator="old").comparison.flagged[1] == rows.old.sum()
+    rows = patients(missing=0)
+    for no, yes in ((0, 1), ("no", "yes")):
+        old = np.where(rows.temp > 39, yes, no)
+        found = evaluate(typed_rules(), rows.assign(old=old), comparator="old").comparison
+        assert found.flagged[1] == (rows.temp > 39).sum()
 
 
 def test_a_model_is_compared_as_its_scores_are(tmp_path):
