@@ -110,7 +110,7 @@ class Tree(Model):
         """The node's class and training weight: "sick (150 cases, 9 wrong)"."""
         weights, label = self.nodes.class_weights[node], self.nodes.label[node]
         cases, wrong = _weight_words(weights.sum()), _weight_words(weights.sum() - weights[label])
-        counts = f"{cases} case{'' if cases == '1' else 's'}"
+        counts = f"{cases} row{'' if cases == '1' else 's'}"
         counts += "" if wrong == "0" else f", {wrong} wrong"
         return f"{value_words(self.target.classes[label])} ({counts})"
 

@@ -68,7 +68,7 @@ def test_text_shrinks_to_fit_given_axes():
     model = DecisionTreeClassifier(max_depth=2, random_state=0).fit(iris.data, iris.target)
     figure = Figure((5, 3))
     assert plot_tree(model, ax=figure.add_subplot()) is figure
-    assert {"petal width (cm)", "at most 0.8", "0 (50 cases)"} <= set(texts(figure))
+    assert {"petal width (cm)", "at most 0.8", "0 (50 rows)"} <= set(texts(figure))
     assert_legible(figure, 4)
 
 
@@ -78,13 +78,13 @@ def test_users_text_stays_text_and_the_bytes_repeat(tmp_path):
     for file in ("a.svg", "b.svg"):
         plot_tree(model, tmp_path / file)
     written = set(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
-    assert {name, level, r"</svg>\x1b (9 cases)"} <= written
+    assert {name, level, r"</svg>\x1b (9 rows)"} <= written
     assert (tmp_path / "a.svg").read_bytes() == (tmp_path / "b.svg").read_bytes()
 
 
 def test_a_bare_leaf_is_drawn(tmp_path):
     model = TreeClassifier().fit([[1], [2]], ["well", "well"])
-    assert texts(plot_tree(model, tmp_path / "tree.pdf")) == ["well (2 cases)"]
+    assert texts(plot_tree(model, tmp_path / "tree.pdf")) == ["well (2 rows)"]
 
 
 def test_mistakes_are_named(heart, tmp_path):

@@ -17,8 +17,8 @@ def stump():
 
 def test_printing(stump):
     assert str(stump).splitlines() == [
-        "dose is at most 2: well (30 cases, 1 wrong)",
-        "dose is above 2: sick (10 cases)",
+        "dose is at most 2: well (30 rows, 1 wrong)",
+        "dose is above 2: sick (10 rows)",
     ]
     assert (stump.n_nodes, stump.n_leaves, stump.depth) == (3, 2, 1)
     assert stump.importances.tolist() == [1, 0]

@@ -15,7 +15,7 @@ from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import read_site
-from c45rules.rules.text.phrases import counted_noun, value_words
+from c45rules.rules.text.phrases import row_count, value_words
 from c45rules.rules.text.summary import percent
 from c45rules.settings.audit import DiffSettings
 lazy from c45rules.audit.metrics.figures import positive_class
@@ -84,9 +84,10 @@ class ChangedAnswers:
     cases: int
     missed: tuple[int, ...]
     flagged: tuple[int, ...]
+    rows_in_words: str
 
     def blocks(self) -> Iterator[Paragraph | Grid]:
-        total = counted_noun(self.n_rows, "row")
+        total = self.rows_in_words
         if self.missed:
             was, now = (percent(1 - each / self.cases) for each in self.missed)
             missed = f"{_change(*self.missed)} of {self.cases:,}"
@@ -169,6 +170,7 @@ def changed_answers(
         cases,
         tuple(missed) if cases else (),
         () if at is None else tuple(flagged),
+        row_count(cells.total(), after.target),
     )
 
 

@@ -11,7 +11,14 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
-from c45rules.rules.text.phrases import clauses, input_words, listed, percent, value_words
+from c45rules.rules.text.phrases import (
+    class_words,
+    clauses,
+    input_words,
+    listed,
+    percent,
+    value_words,
+)
 from c45rules.rules.text.summary import STALE
 lazy from c45rules.batch.single_row import read_row
 
@@ -112,10 +119,11 @@ def _answer(rules: RuleSet, decision: Decision) -> Iterator[str]:
         yield f"Band: {value_words(decision.band or 'undetermined')}"
     if decision.risk_range:
         ends = " to ".join(dict.fromkeys(map(percent, decision.risk_range)))
-        yield f"Risk of {value_words(rules.target.outcome_name)}: {ends}"
+        meaning = f"{value_words(rules.target.name)} is {value_words(rules.target.positive)}"
+        yield f"Risk of {value_words(rules.target.outcome_name)} ({meaning}): {ends}"
     if decision.probabilities and (len(decision.probabilities) > 2 or not decision.risk_range):
         likeliest = sorted(decision.probabilities.items(), key=lambda each: -each[1])[:10]
-        shares = (f"{value_words(label)} {percent(share)}" for label, share in likeliest)
+        shares = (f"{class_words(label)} {percent(share)}" for label, share in likeliest)
         yield f"Probabilities: {', '.join(shares)}"
     if rules.stale:
         yield STALE

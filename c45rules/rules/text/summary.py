@@ -93,15 +93,15 @@ def opening(rules: RuleSet) -> list[str]:
         guesses[step.then].update(cases)
         bands[step.band].update(cases)
     guesses[steps[-1].then].update(counts[-1])
-    lines = [lead(target, [[each[label] for each in guesses.values()] for label in target.classes])]
-    lines += [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
-    if len(lines) == 1 and target.positive is not None and not guesses[target.positive].total():
-        risks = sorted(
-            each[target.positive] / n for each in counts[:-1] if (n := sum(each.values()))
-        )
-        ends = " to ".join(dict.fromkeys(map(percent, risks[:1] + risks[-1:]))) or "unknown"
-        lines.append(f"They only give a risk: {ends}. To flag some, learn with --min-sensitivity.")
-    return lines
+    caught = lead(target, [[each[label] for each in guesses.values()] for label in target.classes])
+    by_band = [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
+    if target.positive is None or guesses[target.positive].total():
+        return [caught, *by_band]
+    if by_band:  # They are the point of a list that flags nobody.
+        return [*by_band, caught]
+    risks = sorted(each[target.positive] / n for each in counts[:-1] if (n := sum(each.values())))
+    ends = " to ".join(dict.fromkeys(map(percent, risks[:1] + risks[-1:]))) or "unknown"
+    return [caught, f"They only give a risk: {ends}. To flag some, learn with --min-sensitivity."]
 
 
 def _heading(rules: RuleSet) -> list[str]:

@@ -44,7 +44,11 @@ def test_the_answer_then_the_reason_then_what_to_collect(rules):
     # The risks are (3 + 2 * 0.12) / 12 and (8 + 2 * 0.12) / 12.
     row = {"T3": 99, "age": 61, "seen": "02/07/2020", "site": "south"}
     answer, reason, collect = str(c45rules.explain(rules, row)).split("\n\n")
-    assert answer == "Answer: sick\nBand: undetermined\nRisk of a relapse: 27.0% to 68.7%"
+    assert answer.splitlines() == [
+        "Answer: sick",
+        "Band: undetermined",
+        "Risk of a relapse (status is sick): 27.0% to 68.7%",
+    ]
     assert reason.startswith("Reason: rule R2 is true.")
     assert "  Serum T3 (T3): '99' is outside the valid range, 0 to 20" in collect
 

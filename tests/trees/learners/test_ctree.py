@@ -56,7 +56,7 @@ def test_gives_partykits_tree_and_p_values(data, expected):
 
 def test_the_printed_tree_shows_p_values():
     tree = fitted(*load_iris(return_X_y=True, as_frame=True), algorithm="ctree")
-    assert str(tree).startswith("petal length (cm) is at most 1.9 [p = 1.39e-30]: 0 (50 cases)")
+    assert str(tree).startswith("petal length (cm) is at most 1.9 [p = 1.39e-30]: 0 (50 rows)")
 
 
 @pytest.mark.parametrize("n_levels", [2, 5, 40])

@@ -110,11 +110,11 @@ def test_id3_gives_the_textbook_weather_tree():
     X = pd.DataFrame(map(str.split, days.split(",")), columns=names)
     y = X.pop("play")
     assert str(fitted(X, y, algorithm="id3")).splitlines() == [
-        "outlook is overcast: yes (4 cases)",
+        "outlook is overcast: yes (4 rows)",
         "outlook is rain:",
-        "|   wind is strong: no (2 cases)",
-        "|   wind is weak: yes (3 cases)",
+        "|   wind is strong: no (2 rows)",
+        "|   wind is weak: yes (3 rows)",
         "outlook is sunny:",
-        "|   humidity is high: no (3 cases)",
-        "|   humidity is normal: yes (2 cases)",
+        "|   humidity is high: no (3 rows)",
+        "|   humidity is normal: yes (2 rows)",
     ]
