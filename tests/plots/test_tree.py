@@ -38,7 +38,7 @@ def test_every_leaf_is_drawn_legibly(heart, algorithm, tmp_path):
     tree = TreeClassifier(algorithm=algorithm).fit(*heart).tree_
     figure = plot_tree(tree, tmp_path / "tree.png")
     leaves = [line.partition(": ")[2] for line in str(tree).splitlines() if ": " in line]
-    assert [text for text in texts(figure) if " case" in text] == leaves
+    assert [text for text in texts(figure) if " row" in text] == leaves
     assert any("p = " in text for text in texts(figure)) == (algorithm == "ctree")
     assert_legible(figure, 9.9)
 
@@ -48,7 +48,7 @@ def test_a_large_tree_is_folded_and_every_leaf_accounted_for(tmp_path):
     model = TreeClassifier(algorithm="cart", prune=False)
     model.fit(random.random((3000, 4)), random.integers(3, size=3000))
     figure = plot_tree(model, tmp_path / "tree.svg", max_leaves=30)
-    ends = [text for text in texts(figure) if " case" in text]
+    ends = [text for text in texts(figure) if " row" in text]
     assert len(ends) <= 30
     counts = [int(text.split()[0]) if "folded" in text else 1 for text in ends]
     assert sum(counts) == model.tree_.n_leaves > 300
