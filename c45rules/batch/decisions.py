@@ -19,7 +19,7 @@ from c45rules.data.io.frames import is_dask
 from c45rules.data.io.map_reduce import narrowed
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
-from c45rules.settings.data import FileSettings
+from c45rules.settings.audit import ApplySettings
 from c45rules.settings.fields import checked
 from c45rules.threads import in_threads
 
@@ -27,25 +27,19 @@ from c45rules.threads import in_threads
 _ROWS_FOR_THREADS = 200_000
 
 
-def decide_table(
-    rules: RuleSet,
-    data: Any,
-    columns: Any = None,
-    decimal: str | None = None,
-    check_ranges: bool = True,
-    **file_settings: Any,
-) -> Any:
+def decide_table(rules: RuleSet, data: Any, **settings: Any) -> Any:
     """A row of answers for each row, with the same index. A Dask frame gives a lazy Dask frame."""
     mention_if_stale(rules)
-    rules, settings = at_site(rules, columns), checked(FileSettings, file_settings)
+    chosen = checked(ApplySettings, settings)
+    rules = at_site(rules, chosen.columns)
 
     def decide(frames: Any) -> pd.DataFrame:
         """Of one frame, or of all the pieces of a file."""
         tables, seen = [], Histograms()
         for frame in [frames] if isinstance(frames, pd.DataFrame) else frames:
-            answers = answer(rules, with_decimal(frame, decimal))
+            answers = answer(rules, with_decimal(frame, chosen.decimal))
             tables.append(tabulate(rules, answers, frame.index))
-            if check_ranges:
+            if chosen.check_ranges:
                 seen += histograms(rules, answers.cells)
         seen.check(rules)
         return pd.concat(tables) if len(tables) > 1 else tables[0]
@@ -59,7 +53,7 @@ def decide_table(
         # Unless it is told that these objects are text, Dask cannot write them to Parquet.
         text = [name for name, dtype in empty.dtypes.items() if dtype == np.dtype(object)]
         return data.map_partitions(decide, meta=empty.astype(dict.fromkeys(text, "string")))
-    return decide(read_chunks(data, wanted, settings))
+    return decide(read_chunks(data, wanted, chosen))
 
 
 def needed_columns(rules: RuleSet) -> list[str]:

@@ -24,7 +24,7 @@ from c45rules.progress import reporting
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
 from c45rules.rules.text.phrases import counted_noun, value_words
-from c45rules.settings.data import FileSettings
+from c45rules.settings.audit import ApplySettings
 
 _MOST_LISTED = 5
 # While the rows so far seem to be in other units, up to this many wait for the rest to settle it.
@@ -80,30 +80,22 @@ class Outcome:
 
 
 def predictions(
-    rules: RuleSet,
-    data: Any,
-    outcome: Outcome,
-    *,
-    carry: Sequence[str] | None,
-    columns: Any,
-    check_ranges: bool = True,
-    **file_settings: Any,
+    rules: RuleSet, data: Any, outcome: Outcome, carry: Sequence[str] | None, chosen: ApplySettings
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
-    rules = at_site(rules, columns)
+    rules = at_site(rules, chosen.columns)
     wanted = None if carry is None else [*carry, *needed_columns(rules)]
     carried, seen, held = None, Histograms(), []
-    settings = FileSettings(**file_settings)
-    for chunk in reporting(read_chunks(data, wanted, settings), "Deciding rows"):
-        answers = answer(rules, with_decimal(chunk, settings.decimal))
+    for chunk in reporting(read_chunks(data, wanted, chosen), "Deciding rows"):
+        answers = answer(rules, with_decimal(chunk, chosen.decimal))
         outcome.add(rules, answers)
         table = tabulate(rules, answers, chunk.index)
         if carried is None:
             carried = _carried_names(list(chunk.columns), carry, list(table.columns))
         arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
         held.append(pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns}))
-        if check_ranges:
+        if chosen.check_ranges:
             seen += histograms(rules, answers.cells)
         if not seen.strays(rules) or outcome.n_rows > _MOST_HELD:
             seen.check(rules)

@@ -8,14 +8,17 @@ from typing import Annotated, Any
 import typer
 
 import c45rules
-from c45rules.cli.flags import Data, Force, Json, OptionalOutput, Output, RulesFile, with_settings
-from c45rules.cli.terminal import say, show, show_rules, working
+from c45rules.cli import flags
+from c45rules.cli.flags import Data, Force, OptionalOutput, Output, RulesFile, Settings
+from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.file.overwrite import check_output
 from c45rules.settings import audit
 lazy from c45rules.batch.predictions import Outcome, predictions
 lazy from c45rules.data.io.writers import format_of, output_file, write_tables
 
+Earlier = Annotated[Path, typer.Argument(metavar="A", help="The earlier rule file.")]
+Later = Annotated[Path, typer.Argument(metavar="B", help="The later rule file.")]
 ValidationFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="What validate saved, to include in the page.")
 ]
@@ -43,11 +46,11 @@ class _Screen:
             show(lines.decode().removesuffix("\n"))
 
 
-@with_settings(audit.ApplySettings)
+@flags.with_settings(audit.ApplySettings)
 def predict(
     rules: RulesFile,
     data: Data,
-    settings: dict[str, Any],
+    settings: Settings,
     sources: list[Any],
     output: OptionalOutput = None,
     carry: Carry = None,
@@ -61,7 +64,7 @@ def predict(
     """
     path = None if output == Path("-") else output
     if path:
-        check_output(path, "a table of answers", [rules, data, *sources], force)
+        check_output(path, "a table of answers", [rules, *sources], force)
     ruleset = c45rules.load(rules)
 
     format = format_of(path, format)
@@ -71,8 +74,7 @@ def predict(
     stdout: Any = _Screen() if on_screen else sys.stdout.buffer
     outcome = Outcome()
     carried = None if carry_all else carry or []
-    chosen = vars(audit.ApplySettings(**settings))
-    tables = predictions(ruleset, data, outcome, carry=carried, **chosen)
+    tables = predictions(ruleset, data, outcome, carried, audit.ApplySettings(**settings))
     # A progress bar would be drawn over rows on the screen.
     with (
         nullcontext() if on_screen else working(),
@@ -85,83 +87,63 @@ def predict(
         say(f"Saved {path}.")
 
 
-@with_settings(audit.EvaluateSettings)
-def evaluate(rules: RulesFile, data: Data, settings: dict[str, Any], as_json: Json = False) -> None:
+@flags.with_settings(audit.EvaluateSettings)
+def evaluate(rules: RulesFile, data: Data, settings: Settings) -> Any:
     """Measure rules on labelled data: overall, by rule and by subgroup."""
     with working():
-        evaluation = c45rules.evaluate(rules, data, **settings)
-    show(evaluation, as_json)
+        return c45rules.evaluate(rules, data, **settings)
 
 
-@with_settings(audit.EvaluateSettings)
+@flags.with_settings(audit.EvaluateSettings, output="a report")
 def report(
     rules: RulesFile,
     data: Data,
     output: Output,
-    settings: dict[str, Any],
-    sources: list[Any],
+    settings: Settings,
     validation: ValidationFile = None,
     force: Force = False,
-    as_json: Json = False,
-) -> None:
+) -> Any:
     """Write one self-contained HTML page for a committee."""
-    check_output(output, "a report", [data, *sources], force)
     with working():
-        page = c45rules.report(rules, data, output, validation=validation, force=force, **settings)
-    show(page, as_json)
-    say(f"\nSaved {output}.")
+        return c45rules.report(rules, data, output, validation=validation, force=force, **settings)
 
 
-@with_settings(audit.RecountSettings)
+@flags.with_settings(audit.RecountSettings)
 def recount(
     rules: RulesFile,
     data: Data,
     output: Output,
-    settings: dict[str, Any],
+    settings: Settings,
     sources: list[Any],
     force: Force = False,
-    as_json: Json = False,
-) -> None:
+) -> Any:
     """Refresh the counts after an edit. Ids, notes and comments are kept."""
     edited = c45rules.load(rules)
     # Recounting in place keeps all of the file but its counts, so --force allows it.
-    inputs = [data, None if force else rules, *sources]
-    check_output(output, "a rule file", inputs, force, keeping=edited.comments)
+    check_output(
+        output, "a rule file", [None if force else rules, *sources], force, edited.comments
+    )
     with working():
         fresh = c45rules.recount(edited, data, **settings)
     fresh.save(output, force)
-    show_rules(fresh, as_json)
-    say(f"\nSaved {output}.")
+    say(f"Saved {output}.\n")
+    return fresh
 
 
-@with_settings(audit.ReleaseSettings)
+@flags.with_settings(audit.ReleaseSettings, output="a rule file")
 def release(
-    rules: RulesFile,
-    data: Data,
-    output: Output,
-    settings: dict[str, Any],
-    sources: list[Any],
-    force: Force = False,
-    as_json: Json = False,
-) -> None:
+    rules: RulesFile, data: Data, output: Output, settings: Settings, force: Force = False
+) -> Any:
     """Write a copy to publish, without small counts and rare levels."""
-    check_output(output, "a rule file", [rules, data, *sources], force)
     with working():
         public = c45rules.release(rules, data, **settings)
     public.save(output, force)
-    show_rules(public, as_json)
-    say(f"\nSaved {output}. Read its notes before you publish: this does not make it anonymous.")
+    say("Read its notes before you publish: this does not make it anonymous.\n")
+    return public
 
 
-@with_settings(audit.DiffSettings)
-def diff(
-    rules: Annotated[Path, typer.Argument(metavar="A", help="The earlier rule file.")],
-    after: Annotated[Path, typer.Argument(metavar="B", help="The later rule file.")],
-    settings: dict[str, Any],
-    data: OptionalData = None,
-    as_json: Json = False,
-) -> None:
+@flags.with_settings(audit.DiffSettings)
+def diff(rules: Earlier, after: Later, settings: Settings, data: OptionalData = None) -> Any:
     """Compare two rule files and, given data, their answers."""
     with working() if data else nullcontext():
-        difference = c45rules.diff(rules, after, data, **settings)
-    show(difference, as_json)
+        return c45rules.diff(rules, after, data, **settings)

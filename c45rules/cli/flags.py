@@ -11,13 +11,16 @@ from typing import Annotated, Any
 
 import typer
 
+from c45rules.cli.terminal import say, show
 from c45rules.errors import C45RulesError
+from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import load
 from c45rules.rules.file.syntax import parse
 from c45rules.settings.config_file import read_config
 from c45rules.settings.fields import checked
 
-Command = Callable[..., None]
+Command = Callable[..., Any]
+Settings = dict[str, Any]
 
 RulesFile = Annotated[Path, typer.Argument(metavar="RULES", help="A rule file.")]
 Data = Annotated[
@@ -29,14 +32,14 @@ TargetColumn = Annotated[
         "--target", "-t", metavar="COLUMN", help="The column to predict, unless the file names it."
     ),
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
-OptionalOutput = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
-]
+_OUTPUT = typer.Option("--output", "-o", metavar="OUT", help="The file to write.")
+Output = Annotated[Path, _OUTPUT]
+OptionalOutput = Annotated[Path | None, _OUTPUT]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that this command did not write.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+_JSON = typer.Option("--json", help="Print JSON instead of text.")
+Json = Annotated[bool, _JSON]
 
 # How each form is typed: what Typer collects, its name in the help, and a hint.
 _FORMS: dict[str, tuple[Any, str | None, str]] = {
@@ -52,15 +55,17 @@ _FORMS: dict[str, tuple[Any, str | None, str]] = {
 _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
 
 
-def with_settings(settings_class: type) -> Callable[..., Command]:
+def with_settings(settings_class: type, **outputs: str) -> Callable[..., Command]:
     """Decorate a command whose parameter `settings` is to get the given settings, as keywords.
 
-    Its parameter `sources`, if it has one, gets the other files that those settings have it read.
+    `outputs` are its parameters that name a file to write, each with its kind. They are checked
+    before any work is done. A command that checks its own gets, as `sources`, the files to spare.
+    What a command returns is printed, as text or with --json.
     """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def with_flags(config: Path | None, **options: Any) -> None:
+        def with_flags(config: Path | None, as_json: bool = False, **options: Any) -> None:
             settings = read_config(config, settings_class) if config else {}
             for setting in fields(settings_class):
                 if (typed := options.pop(setting.name)) not in (None, [], ()):
@@ -69,15 +74,28 @@ def with_settings(settings_class: type) -> Callable[..., Command]:
                     is_addition = isinstance(earlier, Mapping) and isinstance(value, Mapping)
                     settings[setting.name] = earlier | value if is_addition else value
             checked(settings_class, settings)
-            if "sources" in own:
-                named = map(settings.get, ("start_from", "comparator", "columns"))
-                options["sources"] = [config, *named]
-            command(settings=settings, **options)
+            named = map(settings.get, ("start_from", "comparator", "columns"))
+            sources = [config, options.get("data"), *named]
+            paths = {name: options[name] for name in outputs if options[name]}
+            if len({path.resolve() for path in paths.values()}) < len(paths):
+                both = " and --".join(paths)
+                raise C45RulesError(f"--{both} name the same file. Give each its own.")
+            for name, path in paths.items():
+                check_output(
+                    path, outputs[name], [options.get("rules"), *sources], options["force"]
+                )
+            if "sources" in own.parameters:
+                options["sources"] = sources
+            if (result := command(settings=settings, **options)) is not None:
+                show(result, as_json)
+            for path in paths.values():
+                say(f"\nSaved {path}.")
 
-        own = inspect.signature(command, eval_str=True).parameters
-        flags = [each for name, each in own.items() if name not in ("settings", "sources")]
+        own = inspect.signature(command, eval_str=True)
+        flags = [at for name, at in own.parameters.items() if name not in ("settings", "sources")]
         parameters = [
             *(each.replace(kind=each.KEYWORD_ONLY) for each in flags),
+            *([_parameter("as_json", bool, _JSON)] if own.return_annotation else ()),
             _parameter("config", Path, _CONFIG),
             *map(_flag, fields(settings_class)),
         ]

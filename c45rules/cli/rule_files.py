@@ -9,7 +9,7 @@ import typer
 
 import c45rules
 from c45rules.cli import flags, terminal
-from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, pairs, with_settings
+from c45rules.cli.flags import Force, Json, OptionalOutput, RulesFile, Settings
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.rules.site import at_site
 from c45rules.settings.audit import ApplySettings
@@ -32,18 +32,17 @@ Prefix = Annotated[str | None, typer.Option(metavar="TEXT", help="For SQL: the a
 
 def show(path: RulesFile, as_json: Json = False) -> None:
     """Print rules in plain words."""
-    terminal.show_rules(c45rules.load(path), as_json)
+    terminal.show(c45rules.load(path), as_json)
 
 
-@with_settings(ApplySettings)
+@flags.with_settings(ApplySettings)
 def explain(
     rules: RulesFile,
-    settings: dict[str, Any],
+    settings: Settings,
     values: Values = None,
     data: RowData = None,
     row: RowNumber = None,
-    as_json: Json = False,
-) -> None:
+) -> Any:
     """Give one answer, the reason for it, and what to collect.
 
     Type the values, or take them from a table with --data and --row.
@@ -53,14 +52,13 @@ def explain(
     ruleset = at_site(c45rules.load(rules), settings.pop("columns", None), rename=data is None)
     if row is not None and values:
         raise C45RulesError("--row takes every value from the table. Type none with it.")
-    typed = pairs(values, "age=61", ruleset.inputs_by_name)
+    typed = flags.pairs(values, "age=61", ruleset.inputs_by_name)
     not_given = [name for name in ruleset.inputs_by_name if name not in typed]
     for name in typed:
         if name not in ruleset.inputs_by_name:
             hint = suggestion(name, not_given)
             warnings.warn(f"The rules do not use {name!r}.{hint}", Notice, stacklevel=1)
-    given = typed if row is None else row
-    terminal.show(c45rules.explain(ruleset, given, data, **settings), as_json)
+    return c45rules.explain(ruleset, typed if row is None else row, data, **settings)
 
 
 def check(path: RulesFile, as_json: Json = False) -> None:

@@ -24,23 +24,12 @@ _SECONDS_BETWEEN_LOG_LINES = 5
 
 
 def show(result: Any, as_json: bool = False) -> None:
-    """Print a result as text, or its `to_dict()` as JSON."""
+    """Print a result as text, or as JSON, in ASCII so that it is safe in any terminal or pipe."""
     if as_json:
-        show_json(result.to_dict())
+        plain = as_plain_data(result) if isinstance(result, RuleSet) else result.to_dict()
+        print(json.dumps(plain, indent=2, allow_nan=False))
     else:
         _write(str(result), sys.stdout)
-
-
-def show_rules(rules: RuleSet, as_json: bool) -> None:
-    if as_json:
-        show_json(as_plain_data(rules))
-    else:
-        show(rules)
-
-
-def show_json(result: Any) -> None:
-    """Print plain data as JSON, in ASCII so that it is safe on any terminal and in any pipe."""
-    print(json.dumps(result, indent=2, allow_nan=False))
 
 
 def say(message: object) -> None:

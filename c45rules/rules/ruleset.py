@@ -150,7 +150,8 @@ class RuleSet(model.Part):
         refuses a table in which an input lies far outside its usual range, as in other units.
         A file also takes `sheet`, `encoding`, `names` and `header_rows`.
         """
-        return decide_table(self, data, columns, decimal, check_ranges, **file_settings)
+        file_settings |= {"columns": columns, "decimal": decimal, "check_ranges": check_ranges}
+        return decide_table(self, data, **file_settings)
 
     def save(self, path: str | PathLike[str], force: bool = False) -> None:
         """Write the rule file, whole or not at all: JSON if the name ends in .json, else YAML.
