@@ -7,11 +7,11 @@ from operator import attrgetter
 from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import ClassFigures, Figures, Rates, Subgroup
+from c45rules.rules.positive import numbers_by_class
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import phrases
 from c45rules.rules.text.lead import lead
 from c45rules.rules.text.phrases import class_words, row_count
-from c45rules.settings.costs import sensitivity_goals
 
 UNDEFINED = "n/a"
 _SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
@@ -69,7 +69,8 @@ def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
             f"Rows for which the rules have no answer: {count(unanswered)}. They count as errors "
             "in accuracy, and as not flagged for every class."
         )
-    for at, goal in sensitivity_goals(rules.target, rules.evidence.learned_with).items():
+    goals = numbers_by_class(rules.target, rules.evidence.learned_with.get("min_sensitivity"))
+    for at, goal in goals.items():
         label = rules.target.classes[at]
         sensitivity = figures.of(label).sensitivity
         if sensitivity.low is not None and sensitivity.low < goal:

@@ -38,16 +38,12 @@ def read_row(rules: RuleSet, data: Any, number: Any, settings: Mapping[str, Any]
         if cells[name].missing[at]:
             return None
         if position != position:  # It is only a bound, or unusable.
-            return (
-                plain_numbers(frame, column) if reader.type == "number" else frame[column]
-            ).iloc[at]
+            typed = plain_numbers(frame, column) if reader.type == "number" else frame[column]
+            return typed.iloc[at]
         if reader.type == "date":
             return date.fromordinal(int(position) + EPOCH)
         return reader.levels[int(position)] if reader.levels else position
 
-    found = find_columns(frame, [at for at in rules.inputs if at.name in cells and not at.absent])
-    return {
-        name: value(name, column)
-        for name, column in found.items()
-        if name in rules.evaluator.readers
-    }
+    tested = [rules.inputs_by_name[name] for name in rules.evaluator.readers]
+    found = find_columns(frame, [each for each in tested if not each.absent])
+    return {name: value(name, column) for name, column in found.items()}

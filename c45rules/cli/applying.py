@@ -36,6 +36,7 @@ Format = Annotated[
         "--format", metavar="FORMAT", help="csv, tsv, jsonl or parquet, if OUT's name does not say."
     ),
 ]
+_NOT_ANONYMOUS = "Read its notes before you publish: this does not make it anonymous."
 
 
 class _Screen:
@@ -108,7 +109,7 @@ def report(
         return c45rules.report(rules, data, output, validation=validation, force=force, **settings)
 
 
-@flags.with_settings(audit.RecountSettings)
+@flags.with_settings(audit.RecountSettings, output="a rule file")
 def recount(
     rules: RulesFile,
     data: Data,
@@ -126,11 +127,10 @@ def recount(
     with working():
         fresh = c45rules.recount(edited, data, **settings)
     fresh.save(output, force)
-    say(f"Saved {output}.\n")
     return fresh
 
 
-@flags.with_settings(audit.ReleaseSettings, output="a rule file")
+@flags.with_settings(audit.ReleaseSettings, _NOT_ANONYMOUS, output="a rule file")
 def release(
     rules: RulesFile, data: Data, output: Output, settings: Settings, force: Force = False
 ) -> Any:
@@ -138,7 +138,6 @@ def release(
     with working():
         public = c45rules.release(rules, data, **settings)
     public.save(output, force)
-    say("Read its notes before you publish: this does not make it anonymous.\n")
     return public
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import Field, fields
@@ -52,15 +53,16 @@ _FORMS: dict[str, tuple[Any, str | None, str]] = {
     "site": (list[str], "FILE|NAME=COLUMN", ""),
     "numbers": (list[str], "NAME=NUMBER", " Repeatable."),
 }
+_is_list = re.compile(r"([^,=]+=[0-9.]+,)+[^,=]+=[0-9.]+").fullmatch
 _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
 
 
-def with_settings(settings_class: type, **outputs: str) -> Callable[..., Command]:
+def with_settings(settings_class: type, advice: str = "", **outputs: str) -> Callable[..., Command]:
     """Decorate a command whose parameter `settings` is to get the given settings, as keywords.
 
     `outputs` are its parameters that name a file to write, each with its kind. They are checked
     before any work is done. A command that checks its own gets, as `sources`, the files to spare.
-    What a command returns is printed, as text or with --json.
+    What a command returns is printed, as text or with --json. `advice` follows a file's saving.
     """
 
     def decorate(command: Command) -> Command:
@@ -77,19 +79,16 @@ def with_settings(settings_class: type, **outputs: str) -> Callable[..., Command
             named = map(settings.get, ("start_from", "comparator", "columns"))
             sources = [config, options.get("data"), *named]
             paths = {name: options[name] for name in outputs if options[name]}
-            if len({path.resolve() for path in paths.values()}) < len(paths):
-                both = " and --".join(paths)
-                raise C45RulesError(f"--{both} name the same file. Give each its own.")
-            for name, path in paths.items():
-                check_output(
-                    path, outputs[name], [options.get("rules"), *sources], options["force"]
-                )
             if "sources" in own.parameters:
                 options["sources"] = sources
+            elif paths:
+                _check_outputs(paths, outputs, [options.get("rules"), *sources], options["force"])
             if (result := command(settings=settings, **options)) is not None:
                 show(result, as_json)
+            if outputs.get("output") == "a rule file" and not options["output"]:
+                say("\nNot saved: add -o rules.yaml to keep these rules.")
             for path in paths.values():
-                say(f"\nSaved {path}.")
+                say(f"\nSaved {path}. {advice}".rstrip())
 
         own = inspect.signature(command, eval_str=True)
         flags = [at for name, at in own.parameters.items() if name not in ("settings", "sources")]
@@ -104,6 +103,13 @@ def with_settings(settings_class: type, **outputs: str) -> Callable[..., Command
         return with_flags
 
     return decorate
+
+
+def _check_outputs(paths: dict[str, Path], kinds: dict[str, str], spared: Any, force: Any) -> None:
+    if len({path.resolve() for path in paths.values()}) < len(paths):
+        raise C45RulesError(f"--{' and --'.join(paths)} name the same file. Give each its own.")
+    for name, path in paths.items():
+        check_output(path, kinds[name], spared, force)
 
 
 def pairs(items: Iterable[str] | None, example: str, names: Iterable[str]) -> dict[str, str]:
@@ -163,7 +169,7 @@ def _value(setting: Field[Any], typed: Any, rules: Path | None) -> Any:
             return site_mapping(typed, rules)
         if form == "mapping":
             return pairs(typed, "age=years", ())
-        return _numbers(typed) if form == "numbers" else typed
+        return _numbers(typed, setting.name) if form == "numbers" else typed
     except (C45RulesError, csv.Error) as error:
         raise C45RulesError(f"--{_dashed(setting)}: {error}") from None
 
@@ -175,10 +181,14 @@ def _number(text: str) -> Any:
     return text
 
 
-def _numbers(items: list[str]) -> dict[str, Any]:
+def _numbers(items: list[str], setting: str) -> dict[str, Any]:
     """sick=20, or sick={well: 20, unsure: 5}. A name may hold an =, as in <=50K=3."""
+    example = "low=0.1,middle=0.4,high=1" if setting == "risk_bands" else "sick=20"
+    items = [
+        part for item in items for part in (re.split(", *", item) if _is_list(item) else [item])
+    ]
     names = [item.partition("={")[0] if "={" in item else item.rpartition("=")[0] for item in items]
     return {
         name: parse(text).untyped() if text.startswith("{") else _number(text)
-        for name, text in pairs(items, "sick=20", names).items()
+        for name, text in pairs(items, example, names).items()
     }

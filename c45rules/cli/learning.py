@@ -71,8 +71,6 @@ def learn(
         rules = induce(table, chosen, trace=trace)
     if output:
         rules.save(output, force)
-    else:
-        say("Not saved: add -o rules.yaml to keep these rules.\n")
     return rules
 
 

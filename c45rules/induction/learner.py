@@ -24,9 +24,10 @@ from c45rules.rules.directions import breaches
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.positive import default_positive
 from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import default_positive, find_class
+from c45rules.settings.costs import find_class
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings, RuleSettings
 from c45rules.version import VERSION

@@ -1,7 +1,6 @@
 """Settings that name classes or inputs, matched to those that a table has."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -16,10 +15,8 @@ MOST_COST_RATIO = 1e6
 
 def find_class(target: Target, name: Any, setting: str) -> int:
     """The position of a class that a user named, perhaps as text where it is a number."""
-    for spell in (lambda label: label, str, lambda label: str(label).strip().casefold()):
-        found = [at for at, label in enumerate(target.classes) if spell(label) == spell(name)]
-        if len(found) == 1:
-            return found[0]
+    if (at := target.position(name)) is not None:
+        return at
     classes = ", ".join(map(repr, target.classes[:20]))
     raise C45RulesError(
         f"{setting} names {name!r}, which is not a class of {target.name!r} ({classes})."
@@ -56,30 +53,6 @@ def cost_by_input(names: Sequence[str], input_cost: Mapping[Any, Any] | None) ->
             raise C45RulesError(f"input_cost for {name!r} must be 0 or more, not {cost!r}.")
         costs[find_input(names, name, "input_cost")] = float(cost)
     return np.array([costs.get(name, 0.0) for name in names])
-
-
-def default_positive(
-    target: Target, settings: Mapping[str, Any], class_counts: np.ndarray
-) -> int | None:
-    """The class that the learner's settings favour, or else the rarer of two."""
-    if goals := sensitivity_goals(target, settings):
-        return max(goals, key=goals.__getitem__)
-    if isinstance(miss_cost := settings.get("miss_cost"), Mapping):
-        with suppress(C45RulesError):
-            costs = cost_matrix(target, miss_cost).max(axis=1)
-            if (costs == costs.max()).sum() == 1:
-                return int(costs.argmax())
-    return int(class_counts[1] <= class_counts[0]) if len(target.classes) == 2 else None
-
-
-def sensitivity_goals(target: Target, settings: Mapping[str, Any]) -> dict[int, float]:
-    """By class. Settings from a rule file may name a class that a person has since renamed."""
-    given, goals = settings.get("min_sensitivity"), {}
-    for name, goal in given.items() if isinstance(given, Mapping) else ():
-        with suppress(C45RulesError):
-            if isinstance(goal, int | float):
-                goals[find_class(target, name, "min_sensitivity")] = goal
-    return goals
 
 
 def _amount(name: Any, cost: Any) -> float:

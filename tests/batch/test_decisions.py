@@ -147,7 +147,7 @@ def test_a_map_names_another_sites_columns():
         (ROWS, {"T3": "t3_nmol"}, "no column 't3_nmol'"),
         (ROWS, {"refferal": "source"}, "Did you mean 'referral'"),
         (ROWS, {"t3_nmol": "T3"}, "Write T3=t3_nmol"),
-        (ROWS, ["T3"], "must map input names"),
+        (ROWS, ["T3"], "must be a mapping"),
         (pd.concat([ROWS, ROWS["age"]], axis=1), None, "several columns named 'age'"),
     ],
 )

@@ -5,7 +5,7 @@ import typer
 
 from c45rules import C45RulesError
 from c45rules.cli.app import run
-from c45rules.cli.flags import with_settings
+from c45rules.cli.flags import _numbers, with_settings
 from c45rules.settings.rules import LearnSettings
 
 
@@ -76,3 +76,12 @@ def test_a_fault_in_a_config_has_its_line(tmp_path, text, message):
     (tmp_path / "c.yaml").write_text(text)
     with pytest.raises(C45RulesError, match=f"c.yaml, {message}"):
         settings_of("--config", tmp_path / "c.yaml")
+
+
+def test_numbers_may_be_listed_with_commas():
+    assert _numbers(["low=0.1, middle=0.4", "high=1"], "risk_bands") == {
+        "low": 0.1,
+        "middle": 0.4,
+        "high": 1,
+    }
+    assert _numbers(["ill, badly=3"], "miss_cost") == {"ill, badly": 3}

@@ -1,6 +1,5 @@
 """The figures that `evaluate` and `validate` share, computed from the counts of outcomes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
@@ -11,9 +10,9 @@ from c45rules.audit.metrics import risks
 from c45rules.audit.metrics.estimates import Estimate, ratio
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.rules.model import Label, Target
+from c45rules.rules.positive import positive_position
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.lead import likely_positive
-from c45rules.settings.costs import default_positive, find_class
+from c45rules.settings.costs import find_class
 
 
 @dataclass(frozen=True)
@@ -150,14 +149,9 @@ def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:
 
 def positive_class(rules: RuleSet, named: Any, class_counts: np.ndarray) -> int | None:
     """The class to lead with: the one named, the file's, or the one that learning would choose."""
-    target, learned_with = rules.target, rules.evidence.learned_with
-    if (named := target.positive if named is None else named) is not None:
-        return find_class(target, named, "positive")
-    if isinstance(in_file := rules.evidence.class_counts, Mapping):
-        class_counts = np.array([in_file.get(label, 0) for label in target.classes])
-    if not learned_with:
-        return likely_positive(rules, class_counts.tolist())
-    return default_positive(target, learned_with, class_counts)
+    if named is None:
+        return positive_position(rules, class_counts.tolist())
+    return find_class(rules.target, named, "positive")
 
 
 def _class_figures(counts: OutcomeCounts, at: int, label: Label) -> ClassFigures:

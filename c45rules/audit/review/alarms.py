@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from c45rules.rules.model import Group
+from c45rules.rules.model import Group, Label
+from c45rules.rules.positive import leading_target
 from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
 
@@ -12,9 +13,14 @@ from c45rules.rules.ruleset import RuleSet
 NOTABLE_ODDS_RATIO = 0.8
 
 
+def _meant(rules: RuleSet, group: Group) -> Label:
+    """The class whose risk is meant: the positive one, or else the group's."""
+    return group.then if (positive := leading_target(rules).positive) is None else positive
+
+
 def _alarm_risks(rules: RuleSet, group: Group) -> dict[str, float]:
-    """By id, of the positive class or else the group's, if any is above that of `otherwise`."""
-    positive = group.then if rules.target.positive is None else rules.target.positive
+    """By id, if any is above that of `otherwise`."""
+    positive = _meant(rules, group)
     steps, ids = rules.evaluator.steps, {rule.id for rule in group.rules}
     known = {step.id: step.probabilities[positive] for step in steps if step.probabilities}
     risks = {name: risk for name, risk in known.items() if name in ids}
@@ -35,7 +41,7 @@ def lowered_risks(rules: RuleSet, boxes: RuleBoxes) -> Iterator[tuple[str, str]]
     """In each group, the alarm that most lowers a later one's risk, and words that say so."""
     places = {rule.id: at for at, rule in enumerate(rules.rules)}
     for group in rules.groups:
-        what = "risk" if rules.target.positive is not None else f"risk of {group.then!r}"
+        what = "risk" if rules.target.positive is not None else f"risk of {_meant(rules, group)!r}"
         pairs = combinations(_alarm_risks(rules, group).items(), 2)
         for (first, low), (later, high) in sorted(pairs, key=lambda two: two[0][1] - two[1][1]):
             is_notable = low * (1 - high) < NOTABLE_ODDS_RATIO * high * (1 - low)

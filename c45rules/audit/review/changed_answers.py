@@ -13,12 +13,12 @@ lazy import pandas as pd
 from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Label
+from c45rules.rules.positive import positive_position
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import read_site
 from c45rules.rules.text.phrases import row_count, value_words
 from c45rules.rules.text.summary import percent
 from c45rules.settings.audit import DiffSettings
-lazy from c45rules.audit.metrics.figures import positive_class
 lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
 lazy from c45rules.data.cells.column_map import columns_of, find_columns
@@ -145,7 +145,7 @@ def changed_answers(
         changes.histograms.check(after)
     classes, cells = [*before.target.classes, None], changes.cells
     sizes = np.bincount([at % len(classes) for *_, at in cells], list(cells.values()), len(classes))
-    at = positive_class(before, None, sizes[:-1])
+    at = positive_position(before, sizes[:-1].tolist())
     positive = None if at is None else classes[at]
     # An edited file has no risks until it is recounted, which is no change for each row.
     have_risks = all(any(at.probabilities for at in of.evaluator.steps) for of in (before, after))
@@ -176,8 +176,12 @@ def changed_answers(
 
 def _ranked(counts: Counter[Any]) -> tuple[Shift, ...]:
     """The commonest first, without those too slight to show."""
-    ranked = sorted(counts.items(), key=lambda each: (-each[1], repr(each[0])))
-    return tuple(Shift(was, now, of, n) for (was, now, of), n in ranked if str(was) != str(now))
+    alike: dict[Any, Shift] = {}  # Two rules may have risks that read the same.
+    for (was, now, actual), n_rows in sorted(counts.items(), key=repr):
+        if str(was) != str(now):
+            seen = alike.setdefault(key := (str(was), str(now), actual), Shift(was, now, actual, 0))
+            alike[key] = replace(seen, n_rows=seen.n_rows + n_rows)
+    return tuple(sorted(alike.values(), key=lambda each: -each.n_rows))
 
 
 def _count_changes(

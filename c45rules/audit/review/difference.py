@@ -1,9 +1,9 @@
 """Compare two rule sets: pair up their rules and, given data, find whose answer changes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
@@ -149,8 +149,12 @@ def _pairs(before: RuleSet, after: RuleSet) -> Iterator[RulePair]:
     olds, news = _entries(before), _entries(after)
     partners = _partners(olds, news)
     order = list(partners.values())
-    runs = SequenceMatcher(None, order, sorted(order), autojunk=False).get_matching_blocks()
-    unmoved = {at for start, _, length in runs for at in order[start : start + length]}
+    # The most rules that keep their order. `runs[n]` is the run of n that ends soonest.
+    runs: list[list[int]] = [[-1]]
+    for at in order:
+        length = bisect_left(runs, at, key=lambda run: run[-1])
+        runs[length : length + 1] = [[*runs[length - 1], at]]
+    unmoved = set(runs[-1])
     for at, new in enumerate(news):
         if at not in partners:
             yield RulePair("added", None, new.rule.id, (new.words(),))
@@ -171,14 +175,11 @@ def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
     yield from (f"now asks that {words}" for words in come.values())
     if old.then != new.then:
         yield f"then {value_words(old.then)} -> {value_words(new.then)}"
-    if old.rule.band != new.rule.band:
-        yield f"band {old.rule.band or 'none'} -> {new.rule.band or 'none'}"
     if old.rule.locked != new.rule.locked:
         yield "now locked" if new.rule.locked else "no longer locked"
-    if old.rule.band != new.rule.band:
-        yield f"band {old.rule.band or 'none'} -> {new.rule.band or 'none'}"
-    if old.rule.note != new.rule.note:
-        yield f"note {old.rule.note or 'none'} -> {new.rule.note or 'none'}"
+    for key in ("band", "note"):
+        if (was := getattr(old.rule, key)) != (now := getattr(new.rule, key)):
+            yield f"{key} {was or 'none'} -> {now or 'none'}"
 
 
 def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
@@ -204,7 +205,6 @@ def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
             "classes": list(target.classes),
             "positive": "none" if target.positive is None else target.positive,
         },
-        "otherwise": {"band": rules.otherwise.band or "none"},
         **{f"input {value_words(each.name)}": input_entry(each) for each in rules.inputs},
         "about": dict(rules.about),
     }

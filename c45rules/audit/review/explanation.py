@@ -1,7 +1,7 @@
 """One row's answer, the reason for it, and what to collect."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from c45rules.errors import C45RulesError
@@ -9,16 +9,11 @@ from c45rules.outputs import StrPath
 from c45rules.rules.evaluator import Censored, Decision, Reading, Unusable
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Label
+from c45rules.rules.positive import leading_target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
-from c45rules.rules.text.phrases import (
-    class_words,
-    clauses,
-    input_words,
-    listed,
-    percent,
-    value_words,
-)
+from c45rules.rules.text import phrases
+from c45rules.rules.text.phrases import class_words, listed, percent, value_words
 from c45rules.rules.text.summary import STALE
 lazy from c45rules.batch.single_row import read_row
 
@@ -77,12 +72,15 @@ def explain(
         raise C45RulesError(f"{what} needs a table. Give one with --data (data= in Python).")
     decision, given = rules.decide(given), dict(given)
     readings = rules.evaluator.read(given)
+    # The words give the risk that `show` gives, also for a file that names no positive class.
+    if (target := leading_target(rules)) is not rules.target:
+        rules = replace(rules, target=target)
     tried = []
     for rule, step in zip(rules.rules, rules.evaluator.steps, strict=False):
         tests = [
             TestOutcome(
                 check.input,
-                clauses([condition], rules.inputs_by_name)[0],
+                phrases.clauses([condition], rules.inputs_by_name)[0],
                 _given(given, check.input, readings[check.input]),
                 check.truth(readings[check.input]),
             )
@@ -93,7 +91,7 @@ def explain(
         tried.append(RuleOutcome(rule.id, step.then, truth, tests, step.risk))
         if truth:
             break
-    parts = _answer(rules, decision), _reason(decision, tried)
+    parts = _answer(rules, rules.decide(given)), _reason(decision, tried)
     paragraphs = map("\n".join, (*parts, _to_collect(rules, decision, readings)))
     return Explanation(decision, tried, rules.stale, "\n\n".join(filter(None, paragraphs)))
 
@@ -166,4 +164,4 @@ def _to_collect(
         why = "missing" if reading is None else "not exact enough"
         if isinstance(reading, Unusable):
             why = value_words(reading.problem.removeprefix(f"{name}: "))
-        yield f"  {input_words(rules.inputs_by_name[name])}: {why}"
+        yield f"  {phrases.input_words(rules.inputs_by_name[name])}: {why}"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from c45rules.rules.model import Target
 from c45rules.rules.text.phrases import counted_noun, percent, row_count, value_words
-lazy from c45rules.rules.ruleset import RuleSet
 
 
 def lead(target: Target, confusion: Sequence[Sequence[float]]) -> str:
@@ -35,16 +34,3 @@ def lead(target: Target, confusion: Sequence[Sequence[float]]) -> str:
 
 def _part(part: int, whole: int, counted_whole: str) -> str:
     return f"{part:,} of {counted_whole}" + (f" ({percent(part / whole)})" if whole else "")
-
-
-def likely_positive(rules: RuleSet, class_counts: Sequence[float]) -> int | None:
-    """The position of the rarer of two classes, for a file that names no positive class.
-
-    Where neither is rare, a list typed in with rules for one class alone is taken for its alarms.
-    """
-    if len(class_counts) != 2:
-        return None
-    is_alarms = not rules.evidence.learned_with and len({each.then for each in rules.groups}) == 1
-    if is_alarms and not 0 < 3 * min(class_counts) < sum(class_counts):
-        return rules.target.classes.index(rules.groups[0].then)
-    return int(class_counts[1] <= class_counts[0])

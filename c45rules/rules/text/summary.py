@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.model import Cases, Label, Target
+from c45rules.rules.model import Cases, Label
+from c45rules.rules.positive import leading_target
 from c45rules.rules.text import phrases
-from c45rules.rules.text.lead import lead, likely_positive
+from c45rules.rules.text.lead import lead
 from c45rules.rules.text.phrases import class_words, counted_noun, percent, printable, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
@@ -52,18 +52,11 @@ def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
     yield None, [last]
 
 
-def _target(rules: RuleSet) -> Target:
-    """With a positive class, since "5.9% right" makes a rule that finds a raised risk look poor."""
-    target, shares = rules.target, list((rules.evaluator.shares or {}).values())
-    at = likely_positive(rules, shares) if target.positive is None else None
-    return target if at is None else replace(target, positive=target.classes[at])
-
-
 def _evidence(rules: RuleSet, cases: Cases, then: Label | None = None) -> str:
     """Such as "1,864 patients, 110 (5.9%) had the outcome (95% CI 4.9% to 7.1%)"."""
     if rules.stale or not isinstance(cases, Mapping):
         return "counts withheld" if cases == "withheld" else ""
-    target, total = _target(rules), sum(cases.values())
+    target, total = leading_target(rules), sum(cases.values())
     verbs = {}
     if then is not None and (target.positive is None or len(target.classes) > 2):
         verbs[then] = f"{'was' if cases[then] == 1 else 'were'} {class_words(then)}"
@@ -85,7 +78,7 @@ def opening(rules: RuleSet) -> list[str]:
         return ["Some counts are withheld, so the totals caught and flagged are not given."]
     if None in rules.counts[:-1]:
         return ["The rules have not all been counted. Run recount to see how they do."]
-    target, steps = _target(rules), rules.evaluator.steps
+    target, steps = leading_target(rules), rules.evaluator.steps
     guesses = {then: Counter[Label]() for then in (*target.classes, None)}
     bands = {step.band: Counter[Label]() for step in sorted(steps, key=lambda at: -(at.risk or 0))}
     counts: Any = rules.counts
@@ -142,7 +135,7 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> dict[str, Any]
         right, share = cases[then], (rules.evaluator.shares or {}).get(then)
         found.update(correct=right, accuracy=right / total, interval=exact_interval(right, total))
         found["lift"] = right / total / share if share else None
-    if total and (at := _target(rules).positive) is not None:
+    if total and (at := leading_target(rules).positive) is not None:
         found.update(risk=cases[at] / total, risk_interval=exact_interval(cases[at], total))
     return found
 
@@ -159,7 +152,7 @@ def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     )
     return {
         "target": rules.target.name,
-        "positive": _target(rules).positive,
+        "positive": leading_target(rules).positive,
         "n_rules": rules.n_rules,
         "n_conditions": rules.n_conditions,
         "stale": rules.stale,
