@@ -14,9 +14,18 @@ from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparator import Comparator
 from c45rules.audit.comparison import Comparison
 from c45rules.audit.metrics import by_rule
+from c45rules.audit.metrics.derivation import (
+    AtPrevalence,
+    Cohort,
+    at_prevalence,
+    derivation,
+    side_by_side,
+)
+from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
-from c45rules.audit.metrics.subgroups import check_levels, column_names, levels_of, read_levels
+from c45rules.audit.metrics.risks import calibration_fit
+from c45rules.audit.metrics.subgroups import By, check_levels, column_names, levels_of, read_levels
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
@@ -60,20 +69,30 @@ class Evaluation(Presented, Figures):
     logic_sha256: str
     data_sha256: str
     comparison: Comparison | None
+    calibration: dict[str, Estimate]
+    derivation: Cohort
+    cohort: Cohort
+    at_prevalence: AtPrevalence | None
 
     def sections(self) -> dict[str, Section]:
         notes = [Paragraph(note, caution=True) for note in self.notes]
         shared = figure_text.describe(self, self.subgroups)
         each_rule = list(by_rule.describe_rules(self.rules, self))
-        calibration = list(by_rule.describe_calibration(self.rules))
+        calibration = list(by_rule.describe_calibration(self.rules, self.calibration))
+        both = (
+            () if self.training_table == "yes" else side_by_side(self, self.derivation, self.cohort)
+        )
+        restated = self.at_prevalence.blocks() if self.at_prevalence else []
         return {
             "lead": shared.pop("lead"),
             "notes": Section("Before you read the figures", notes),
             **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
+            "prevalence": Section("At the stated prevalence", restated),
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
             "rules": Section("Each rule", each_rule),
-            "calibration": Section("Calibration by rule", calibration),
+            "derivation": Section("Derivation beside this table", list(both)),
+            "calibration": Section("Calibration", calibration),
             "missing": Section("Inputs without a usable value", list(self._missing_grid())),
             **shared,
         }
@@ -95,7 +114,7 @@ class _Counts:
     """
 
     cells: Counter[tuple[int, int]]
-    subgroups: Counter[tuple[str, str, int, int]]
+    subgroups: Counter[tuple[By, str, int, int]]
     alone: np.ndarray
     missing: Counter[str]
     unusable: Counter[str]
@@ -124,7 +143,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     other = None if chosen.comparator is None else Comparator(chosen, rules.target, rules)
     site = other.site if other else read_site(chosen.columns, rules)
     by, local = (
-        {name: site[name].column or name for name in column_names(chosen.by)},
+        {at: site[at.name].column or at.name for at in column_names(chosen.by)},
         site.restate(rules),
     )
     wanted = [*columns_of(local), *by.values()]
@@ -141,24 +160,34 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     leading = positive_class(rules, chosen.positive, class_counts)
     found = figures(cells, rules.target, leading)
     training = _recognise(rules, counts.fingerprint, class_counts, chosen.new_patients)
+    each_rule = list(by_rule.rule_figures(rules, cells, counts.alone, leading))
+    quantiles = counts.histograms.in_rule_units(site).quantiles()
     return Evaluation(
         **vars(found),
         training_table=training,
-        notes=[*_notes(rules, found, training, counts), *figure_text.cautions(found, rules)],
+        notes=[*_notes(local, found, training, counts), *figure_text.cautions(found, rules)],
         rows_without_target=counts.without_target,
         missing=dict(counts.missing.most_common()),
         unusable=dict(counts.unusable.most_common()),
-        rules=list(by_rule.rule_figures(rules, cells, counts.alone, leading)),
+        rules=each_rule,
         subgroups=list(_subgroups(possible, by, counts.subgroups)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,
         comparison=other.compare(possible, counts.paired, leading) if other else None,
+        calibration={} if leading is None else calibration_fit(cells, leading),
+        derivation=derivation(rules),
+        cohort=Cohort(
+            class_counts.astype(int).tolist(), {at.id: at.cases for at in each_rule}, quantiles
+        ),
+        at_prevalence=at_prevalence(chosen.prevalence, found, each_rule)
+        if chosen.prevalence
+        else None,
     )
 
 
 def _count(
     rules: RuleSet,
-    by: Mapping[str, str],
+    by: Mapping[By, str],
     other: Comparator | None,
     frame: pd.DataFrame,
 ) -> _Counts:
@@ -166,9 +195,9 @@ def _count(
     frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
     answers = answer(rules, frame)
     outcome = outcome_of(answers)
-    subgroups: Counter[tuple[str, str, int, int]] = Counter()
+    subgroups: Counter[tuple[By, str, int, int]] = Counter()
     for column in by:
-        codes, levels = read_levels(frame, by[column])
+        codes, levels = read_levels(frame, column._replace(name=by[column]))
         for (code, *cell), n_rows in _counter(codes, outcome, y).items():
             subgroups[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)
@@ -182,7 +211,7 @@ def _count(
         +Counter({name: int(cells.unusable.sum()) for name, cells in answers.cells.items()}),
         without_target,
         fingerprint(rules, answers.cells, y),
-        histograms(rules, answers.cells),
+        histograms(rules, answers.cells, slice(None)),
         [other.cells(frame, outcome, y)] if other else [],
     )
 
@@ -200,7 +229,7 @@ def _outcome_counts(possible: Outcomes, cells: Mapping[tuple[int, int], int]) ->
 
 
 def _subgroups(
-    possible: Outcomes, by: Iterable[str], counts: Mapping[tuple[str, str, int, int], int]
+    possible: Outcomes, by: Iterable[By], counts: Mapping[tuple[By, str, int, int], int]
 ) -> Iterable[Subgroup]:
     for column in by:
         by_spelling: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
@@ -208,9 +237,9 @@ def _subgroups(
             if name == column:
                 by_spelling[spelling][outcome, actual] = n_rows
         sizes = {spelling: cells.total() for spelling, cells in by_spelling.items()}
-        for level, spellings in levels_of(sizes).items():
+        for level, spellings in levels_of(sizes, column).items():
             cells = sum((by_spelling[each] for each in spellings), Counter())
-            yield subgroup(column, level, _outcome_counts(possible, cells))
+            yield subgroup(column.name, level, _outcome_counts(possible, cells))
 
 
 def _recognise(
@@ -238,8 +267,10 @@ def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) 
         )
     if counts.without_target:
         yield f"Rows left out because {found.target} is missing: {counts.without_target:,}."
-    if counts.unusable:
-        listed = ", ".join(f"{name} ({n_rows:,})" for name, n_rows in counts.unusable.most_common())
+    if absent := rules.evaluator.absent:
+        yield f"This site does not record {', '.join(absent)}, so every test on it is unknown."
+    if faults := [each for each in counts.unusable.most_common() if each[0] not in absent]:
+        listed = ", ".join(f"{name} ({n_rows:,})" for name, n_rows in faults)
         yield (
             f"Some values are unreadable, out of range or unlisted, and count as unknown: "
             f"{listed}. The problems column of predict shows them."

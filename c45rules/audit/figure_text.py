@@ -192,15 +192,13 @@ def _net_benefit(figures: Figures) -> Iterable[Paragraph | Grid]:
 
 
 def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid]:
-    names = ("Sensitivity", "Specificity")
-
     def measures(each: Subgroup) -> tuple[str, ...]:
         if figures.positive is None:
             return count(each.rows), share_text(each.accuracy)
         rates = each.by_class[figures.classes.index(figures.positive)]
-        return (count(each.rows), count(rates.cases), *_shares(rates, names))
+        return (count(each.rows), count(rates.cases), *_shares(rates))
 
-    header = ("Accuracy",) if figures.positive is None else ("Cases", *names)
+    header = ("Accuracy",) if figures.positive is None else ("Cases", *_SHARES)
     for column in dict.fromkeys(each.column for each in subgroups):
         rows = [
             (each.level or "(missing)", *measures(each), percent(each.undetermined.value))

@@ -16,7 +16,7 @@ from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, outcome_of, outcomes
-from c45rules.audit.metrics.subgroups import column_names, levels_of, read_levels
+from c45rules.audit.metrics.subgroups import By, column_names, levels_of, read_levels
 from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
 from c45rules.audit.stability import Stability, describe_stability, stability
 from c45rules.batch.decisions import answer
@@ -200,15 +200,15 @@ def _refit(
 
 
 def _subgroups(
-    counts: OutcomeCounts, table: Table, levels: Mapping[str, tuple[np.ndarray, Sequence[str]]]
+    counts: OutcomeCounts, table: Table, levels: Mapping[By, tuple[np.ndarray, Sequence[str]]]
 ) -> Iterator[Subgroup]:
     for column, (codes, spellings) in levels.items():
         # One site's figures are about that site, and its own rows are all that vary.
-        own = replace(counts, cluster=None) if column == table.summary.group_by else counts
+        own = replace(counts, cluster=None) if column.name == table.summary.group_by else counts
         sizes = {spellings[code]: n for code, n in enumerate(np.bincount(codes).tolist()) if n}
-        for level, alike in levels_of(sizes).items():
+        for level, alike in levels_of(sizes, column).items():
             rows = np.isin(codes, [spellings.index(each) for each in alike])
-            yield subgroup(column, level, own.where(np.tile(rows, counts.repeats)))
+            yield subgroup(column.name, level, own.where(np.tile(rows, counts.repeats)))
 
 
 def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterable[str]:

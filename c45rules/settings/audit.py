@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from c45rules.settings.data import CountSettings, FileSettings
-from c45rules.settings.fields import FLAG, NAME, NAMES, SITE, Kind, setting, whole
+from c45rules.settings.fields import FLAG, NAME, NAMES, SITE, Kind, number, setting, whole
 from c45rules.settings.rules import RULES, LearnSettings, RiskSettings
 
 COMPARATOR = Kind(
@@ -14,6 +14,7 @@ COMPARATOR = Kind(
     "a rule file, a column's name or a model with predict_proba",
     lambda value: RULES.accepts(value) or hasattr(value, "predict_proba"),
 )
+_SHARE = number("a share between 0 and 1, such as 0.02", lambda value: 0 < value < 1)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,7 +43,9 @@ class ReleaseSettings(ApplySettings, CountSettings):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MeasureSettings(RiskSettings, CountSettings):
-    by: Sequence[str] | None = setting(None, NAMES, "Columns to give figures by, such as the site.")
+    by: Sequence[str] | None = setting(
+        None, NAMES, "Columns to give figures by, as in sex,age:50:65."
+    )
     comparator: Any = setting(
         None, COMPARATOR, "Another rule file, or a column of scores, to compare the rules with."
     )
@@ -58,6 +61,9 @@ class MeasureSettings(RiskSettings, CountSettings):
 @dataclass(kw_only=True, eq=False, repr=False)
 class EvaluateSettings(MeasureSettings, ApplySettings):
     new_patients: bool = setting(False, FLAG, "None of these patients helped to shape the rules.")
+    prevalence: float | None = setting(
+        None, _SHARE, "The true share of cases, as in 0.02, to restate risks for."
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

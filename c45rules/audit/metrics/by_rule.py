@@ -6,13 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from c45rules.audit.blocks import Grid, Paragraph
-from c45rules.audit.figure_text import percent, share_text
+from c45rules.audit.figure_text import number_text, percent, share_text
 from c45rules.audit.metrics.estimates import Estimate, Share
 from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
+
+_FITS = {
+    "observed_over_expected": ("Observed / expected", "cases: above 1, the risks are too low"),
+    "intercept": ("Intercept", "above 0, the risks are too low"),
+    "slope": ("Slope", "below 1, the risks are too extreme"),
+}
 
 
 @dataclass(frozen=True)
@@ -91,7 +97,9 @@ def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Par
     yield Grid(("Rule", "Answer", "Decides", share, "True for", share), rows, n_words=2)
 
 
-def describe_calibration(rules: Sequence[RuleFigures]) -> Iterable[Grid]:
+def describe_calibration(rules: Sequence[RuleFigures], fit: dict[str, Estimate]) -> Iterable[Grid]:
+    if fit:
+        yield Grid(("",) * 3, [(*_FITS[name], number_text(each)) for name, each in fit.items()], 2)
     rows = [
         (rule.id, str(rule.risk_of), percent(rule.stated), share_text(rule.observed))
         for rule in rules

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit, ndtri
 
-from c45rules.audit.metrics.estimates import Estimate, on_logit_scale
+from c45rules.audit.metrics.estimates import TAIL, Estimate, on_logit_scale
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 
 THRESHOLDS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
@@ -111,6 +112,32 @@ def calibration(counts: OutcomeCounts, at: int) -> list[RiskBand]:
         )
         for part in parts
     ]
+
+
+def calibration_fit(counts: OutcomeCounts, at: int) -> dict[str, Estimate]:
+    """Observed over expected cases, and the logistic intercept (at a slope of 1) and slope."""
+    is_case, risks = counts.actual == at, _risks(counts, at)
+    observed, x = vars(counts.share(is_case).estimate).values(), logit(risks)
+    if not np.isfinite(x).all() or is_case.all() or not is_case.any():
+        return {}
+
+    def last_coefficient(design: np.ndarray, offset: np.ndarray | int) -> Estimate:
+        beta = np.zeros(len(design))
+        for _ in range(200):  # Newton's method, with steps short enough not to overshoot
+            fitted = expit(beta @ design + offset)
+            covariance = np.linalg.inv(design * counts.count * fitted * (1 - fitted) @ design.T)
+            step = covariance @ design @ (counts.count * (is_case - fitted))
+            beta += step / max(1, np.abs(step @ design).max())
+        reach = ndtri(TAIL) * np.sqrt(covariance[-1, -1])
+        return Estimate(*(beta[-1] + reach * np.array([0, 1, -1])).tolist())
+
+    # Unless the risks of cases and of other rows overlap, no finite slope fits best.
+    has_slope = x[is_case].min() < x[~is_case].max() and x[~is_case].min() < x[is_case].max()
+    return {
+        "observed_over_expected": Estimate(*(each / counts.mean(risks) for each in observed)),
+        "intercept": last_coefficient(x[None] ** 0, x),
+        "slope": last_coefficient(np.array([x**0, x]), 0) if has_slope else Estimate(),
+    }
 
 
 def net_benefit(counts: OutcomeCounts, at: int) -> NetBenefit:

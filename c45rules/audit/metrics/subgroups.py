@@ -1,35 +1,62 @@
 """Reading the columns that figures are broken down by."""
 
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from c45rules.data.cells.decimal_marks import plain_numbers
 from c45rules.data.schema.categories import are_one_word
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules.evaluator import MISSING_MARKERS, as_number, as_text, folded
+from c45rules.rules.evaluator import MISSING_MARKERS, NUMBER, as_number, as_text, folded
 
-MOST_LEVELS = 500
+MOST_LEVELS, _MOST_NUMBERS, _MOST_UNBANDED = 500, 100_000, 12
+_names_a_code = re.compile(
+    r"(?i)site|hosp|cent(er|re)|clinic|ward|zip|code|patient|(\b|_)id\b"
+).search
 
 
-def column_names(by: str | Sequence[str] | None) -> list[str]:
-    return [by] if isinstance(by, str) else list(dict.fromkeys(map(str, by or ())))
+class By(NamedTuple):
+    """A column, and the numbers at which each of its bands after the first begins."""
+
+    name: str
+    cuts: tuple[float, ...]
 
 
-def read_levels(frame: pd.DataFrame, column: str) -> tuple[np.ndarray, list[str]]:
+def column_names(by: str | Sequence[str] | None) -> list[By]:
+    """From names such as `sex`, or `age:50:65` with cuts."""
+    found = []
+    for typed in [by] if isinstance(by, str) else dict.fromkeys(map(str, by or ())):
+        cuts = re.search(rf"(:{NUMBER})*\Z", typed)[0]  # type: ignore[index]
+        found.append(
+            By(typed.removesuffix(cuts), tuple(sorted({*map(float, cuts.split(":")[1:])})))
+        )
+    return found
+
+
+def read_levels(frame: pd.DataFrame, by: By) -> tuple[np.ndarray, list[str]]:
     """A code for each row, and the text of each code. A missing value is the empty text."""
     labels = {str(label): label for label in frame.columns}
-    if column not in labels:
+    if by.name not in labels:
         raise C45RulesError(
-            f"by names {column!r}, which is not a column of the data." + suggestion(column, labels)
+            f"by names {by.name!r}, which is not a column of the data."
+            + suggestion(by.name, labels)
         )
-    codes, values = pd.factorize(frame[labels[column]])
-    check_levels([(column, value) for value in values[: MOST_LEVELS + 1]])
+    codes, values = pd.factorize(
+        plain_numbers(frame, labels[by.name]) if by.cuts else frame[labels[by.name]]
+    )
+    texts = list(map(_spelling, values))
+    if by.cuts:  # One number stands for its whole band, which keeps the counts few.
+        starts = ["-inf", *map(str, by.cuts)]
+        texts = [at if (x := as_number(at)) is None else starts[bisect(by.cuts, x)] for at in texts]
+    check_levels({(by, text) for text in texts})
     # The code of a missing value is -1, which picks the empty text at the end.
-    merged, spellings = pd.factorize(np.array([*map(_spelling, values), ""], object))
+    merged, spellings = pd.factorize(np.array([*texts, ""], object))
     return merged[codes], spellings.tolist()
 
 
@@ -39,17 +66,49 @@ def _spelling(value: Any) -> str:
     return "" if folded(text) in MISSING_MARKERS else text
 
 
-def check_levels(columns_and_levels: Collection[tuple[str, Any]]) -> None:
-    for column, n_levels in Counter(column for column, _ in columns_and_levels).items():
-        if n_levels > MOST_LEVELS:
+def check_levels(levels: Collection[tuple[By, str]]) -> None:
+    kinds = Counter((by.name, _is_measured(by, level)) for by, level in levels)
+    for (name, is_number), n_levels in kinds.items():
+        if n_levels > (most := _MOST_NUMBERS if is_number else MOST_LEVELS):
             raise C45RulesError(
-                f"{column!r} has over {MOST_LEVELS} values, which is too many to give figures by. "
-                "Add a column that puts them in bands, and name that."
+                f"{name!r} has over {most:,} values, which is too many to give figures by. "
+                f"If they are numbers, say where to cut them, as in --by {name}:50:65."
             )
 
 
-def levels_of(sizes: Mapping[str, int]) -> dict[str | None, list[str]]:
+def _is_measured(by: By, level: str) -> bool:
+    return as_number(level) is not None and bool(by.cuts or not _names_a_code(by.name))
+
+
+def _bands(sizes: Mapping[str, int], by: By) -> dict[str, list[str]]:
+    """The spellings in each band, if cuts are stated or the numbers are many."""
+    numbers = {at: float(at) for at in sorted(sizes, key=_order) if _is_measured(by, at)}
+    if not (cuts := list(by.cuts)):
+        if len(numbers) <= _MOST_UNBANDED:
+            return {}
+        # Round numbers near the quartiles. The least value is left out, as it is often most rows'.
+        rest = [at for at in numbers if np.isfinite(numbers[at])][1:]
+        values, rows = [numbers[at] for at in rest], [sizes[at] for at in rest]
+        found = np.quantile(values, (0.25, 0.5, 0.75), weights=rows, method="inverted_cdf")
+        cuts = sorted(
+            {*found.round(-int(np.floor(np.log10(np.ptp(found) or np.ptp(values) or 1)))).tolist()}
+        )
+    ends = list(map(as_text, cuts))
+    names = [
+        f"under {ends[0]}",
+        *(f"{a} to under {b}" for a, b in pairwise(ends)),
+        f"{ends[-1]} or more",
+    ]
+    return {
+        name: list(each)
+        for name, each in groupby(numbers, lambda at: names[bisect(cuts, numbers[at])])
+    }
+
+
+def levels_of(sizes: Mapping[str, int], by: By) -> dict[str | None, list[str]]:
     """The spellings of each level, from the rows with each. None, for no value, comes last."""
+    if bands := _bands(sizes, by):
+        sizes = {at: n_rows for at, n_rows in sizes.items() if not _is_measured(by, at)}
     alike: dict[str, list[str]] = defaultdict(list)
     for spelling in sorted(sizes, key=lambda each: (-sizes[each], each)):
         alike[folded(spelling)].append(spelling)
@@ -57,7 +116,7 @@ def levels_of(sizes: Mapping[str, int]) -> dict[str | None, list[str]]:
     for spellings in alike.values():
         is_one = are_one_word(spellings, alike)
         levels |= {spellings[0]: spellings} if is_one else {each: [each] for each in spellings}
-    return {level or None: levels[level] for level in sorted(levels, key=_order)}
+    return {at or None: (bands | levels)[at] for at in (*bands, *sorted(levels, key=_order))}
 
 
 def _order(level: str) -> tuple[bool, bool, float, str]:

@@ -1,0 +1,115 @@
+"""How the rules carry over to a table from the rows that they were counted on."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from c45rules.audit.blocks import Grid, Paragraph
+from c45rules.audit.figure_text import UNDEFINED, percent, rows_heading, share_text
+from c45rules.audit.metrics.by_rule import RuleFigures
+from c45rules.audit.metrics.estimates import Estimate, Share, ratio
+from c45rules.audit.metrics.figures import Figures
+from c45rules.errors import C45RulesError
+from c45rules.rules.model import PERCENTILES
+from c45rules.rules.ruleset import RuleSet
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Counts by class, in all and for each rule, and each number's values at `PERCENTILES`."""
+
+    class_counts: list[int] | None
+    rules: dict[str, list[int] | None]
+    quantiles: Mapping[str, Sequence[float]]
+
+    def cells(self, at: int | None, inputs: list[str]) -> Iterator[str]:
+        """What `side_by_side` shows, for the class at this position."""
+
+        def risk(cases: list[int] | None) -> str:
+            return (
+                UNDEFINED
+                if at is None or not cases
+                else share_text(Share(cases[at], sum(cases)).estimate)
+            )
+
+        n_rows = sum(self.class_counts or ())
+        yield from (f"{n_rows:,}" if n_rows else UNDEFINED, risk(self.class_counts))
+        for name in inputs:
+            value = dict(zip(PERCENTILES, self.quantiles[name], strict=True))
+            yield f"{value[50]:g} ({value[25]:g} to {value[75]:g})"
+        for cases in self.rules.values():
+            yield from (percent(sum(cases) / n_rows if cases and n_rows else None), risk(cases))
+
+
+def derivation(rules: RuleSet) -> Cohort:
+    """As the rule file records it. Counts that are absent, withheld or stale are None."""
+
+    def added(*places: Any) -> list[int] | None:
+        if places[0] is None or "withheld" in places:
+            return None
+        return [sum(each[label] for each in places if each) for label in rules.target.classes]
+
+    places = [*([rule.cases] for rule in rules.rules), rules.counts[-2:]]
+    each = zip(rules.evaluator.steps, places, strict=True)
+    by_rule = {step.id: None if rules.stale else added(*cases) for step, cases in each}
+    return Cohort(added(rules.evidence.class_counts), by_rule, rules.evidence.quantiles)
+
+
+def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> Iterator[Grid]:
+    at = None if found.positive is None else found.classes.index(found.positive)
+    inputs, had = (
+        [name for name in earlier.quantiles if name in here.quantiles],
+        f"had {found.outcome_name}",
+    )
+    names = [
+        rows_heading(found),
+        f"  who {had}",
+        *(f"{name}: median (middle half)" for name in inputs),
+    ]
+    names += [words for rule in here.rules for words in (f"{rule} decides", f"  of whom {had}")]
+    rows = zip(names, earlier.cells(at, inputs), here.cells(at, inputs), strict=True)
+    if known := [row for row in rows if row[1] != UNDEFINED]:
+        yield Grid(("", "Derivation", "This table"), known)
+
+
+@dataclass(frozen=True)
+class AtPrevalence:
+    """Predictive values and each rule's risk, if this share of all rows were cases."""
+
+    prevalence: float
+    ppv: Estimate
+    npv: Estimate
+    risks: dict[str, Estimate]
+
+    def blocks(self) -> list[Paragraph | Grid]:
+        shares = {"PPV": self.ppv, "NPV": self.npv} | {
+            f"Risk by {k}": v for k, v in self.risks.items()
+        }
+        words = f"If {percent(self.prevalence)} were cases. Other figures are not restated."
+        return [Paragraph(words), Grid(("", ""), [(k, share_text(v)) for k, v in shares.items()])]
+
+
+def at_prevalence(prevalence: float, found: Figures, rules: Sequence[RuleFigures]) -> AtPrevalence:
+    """By Bayes' theorem from likelihood ratios, which the way of sampling cases does not alter."""
+    if found.positive is None or not 0 < (rates := found.of(found.positive)).cases < found.rows:
+        raise C45RulesError(
+            "prevalence needs a positive class (--positive), and rows with and without it."
+        )
+
+    def risk(likelihood: Estimate) -> Estimate:
+        # Where a ratio has a lower limit, None stands for infinity.
+        odds = [each and each * prevalence / (1 - prevalence) for each in vars(likelihood).values()]
+        return (
+            likelihood
+            if odds[1] is None
+            else Estimate(*(1.0 if x is None else x / (1 + x) for x in odds))
+        )
+
+    at, risks = found.classes.index(found.positive), {}
+    for rule in rules:
+        others = Share(sum(rule.cases) - rule.cases[at], found.rows - rates.cases)
+        risks[rule.id] = risk(ratio(Share(rule.cases[at], rates.cases), others))
+    value, low, high = (
+        None if x is None else 1 - x for x in vars(risk(rates.lr_negative)).values()
+    )
+    return AtPrevalence(prevalence, risk(rates.lr_positive), Estimate(value, high, low), risks)
