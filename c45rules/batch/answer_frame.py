@@ -41,9 +41,7 @@ def tabulate(rules: RuleSet, answers: Answers, index: pd.Index) -> pd.DataFrame:
         arrays["band"] = np.array([*bands, None], object)[np.where(low == high, low, -1)]
     # With the dtype stated, pandas does not look through the text to infer one.
     series = {name: pd.Series(each, dtype=each.dtype, copy=False) for name, each in arrays.items()}
-    table = pd.DataFrame(series, copy=False)
-    table.index = index
-    return table
+    return pd.DataFrame(series, copy=False).set_axis(index)
 
 
 def mention_if_stale(rules: RuleSet) -> None:

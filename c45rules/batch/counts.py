@@ -1,8 +1,8 @@
 """Counting the rows that each rule decides."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from operator import add
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,25 +16,19 @@ from c45rules.data.cells.reader import read_classes
 from c45rules.data.io.map_reduce import map_and_merge
 from c45rules.errors import C45RulesError
 from c45rules.rules.document import logic_sha256
-from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import read_site
 
 
-@dataclass(frozen=True, eq=False)
-class RuleCounts:
+class RuleCounts(NamedTuple):
     """`counts[place, class]`. The places are the rules, `otherwise`, and its undetermined rows."""
 
     counts: np.ndarray
     fingerprint: Fingerprint
     histograms: Histograms
 
-    def __add__(self, other: RuleCounts) -> RuleCounts:
-        return RuleCounts(
-            self.counts + other.counts,
-            self.fingerprint + other.fingerprint,
-            self.histograms + other.histograms,
-        )
+    def merged(self, other: RuleCounts) -> RuleCounts:
+        return RuleCounts(*map(add, self, other, strict=True))
 
 
 def counted(
@@ -53,19 +47,18 @@ def counted(
     """
     site = read_site(columns, rules)
     local = site.restate(rules)
-    wanted = columns_of(local)
-    total = map_and_merge(data, partial(_count, local, decimal), wanted=wanted, frequency=frequency)
+    work, wanted = partial(_count, local, decimal), columns_of(local)
+    total = map_and_merge(data, work, RuleCounts.merged, wanted=wanted, frequency=frequency)
     if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
     if check_ranges:
         total.histograms.check(local)
 
-    def by_class(counts: list[int]) -> dict[Label, int]:
-        return dict(zip(rules.target.classes, counts, strict=True))
-
+    places = [*total.counts.tolist(), total.counts.sum(axis=0).tolist()]
+    *counts, overall = (dict(zip(rules.target.classes, each, strict=True)) for each in places)
     return rules.with_counts(
-        map(by_class, total.counts.tolist()),
-        class_counts=by_class(total.counts.sum(axis=0).tolist()),
+        counts,
+        class_counts=overall,
         logic_sha256=logic_sha256(rules),
         data_sha256=total.fingerprint.sha256,
         quantiles=total.histograms.in_rule_units(site).quantiles(min_count),

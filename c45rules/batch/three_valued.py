@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.data.cells.reader import Cells
-from c45rules.rules.evaluator import Among, Check, IsMissing, Within
+from c45rules.rules.evaluator import Among, Check, IsMissing
 
 # Up to this many levels, comparing with each is quicker than looking every row up.
 _FEW_LEVELS = 4
@@ -66,25 +66,22 @@ class Truths:
 
     def _evaluate(self, check: Check) -> Truth:
         cells = self.cells[check.input]
+        values = cells.values
         if isinstance(check, IsMissing):
             holds = cells.missing == check.wanted
             return Truth(np.packbits(holds & ~cells.unusable), np.packbits(holds | cells.unusable))
-        holds = _within(check, cells) if isinstance(check, Within) else _among(check, cells)
+        if isinstance(check, Among):
+            holds = _among(check, cells)
+        else:  # NaN fails every comparison, so a row with no value never passes.
+            holds = values <= check.high if check.low == -np.inf else values >= check.low
         rows, codes, readings = cells.censored
         if readings:
             settled = np.array([check.truth(reading) for reading in readings], float)[codes]
-            possible = holds | np.isnan(cells.values)
+            possible = holds | np.isnan(values)
             holds[rows], possible[rows] = settled == 1, settled != 0
             return Truth(np.packbits(holds), np.packbits(possible))
         true, gaps = np.packbits(holds), self.gaps.get(check.input)
         return Truth(true, true if gaps is None else true | gaps)
-
-
-def _within(check: Within, cells: Cells) -> np.ndarray:
-    """NaN fails every comparison, so a row with no value never passes."""
-    if check.low == -np.inf:
-        return cells.values <= check.high
-    return cells.values >= check.low
 
 
 def _among(check: Among, cells: Cells) -> np.ndarray:

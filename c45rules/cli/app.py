@@ -33,12 +33,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # An exception, unlike sudden death, clears away a half-written output.
-    for each in signal.Signals:
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
         # Under nohup, SIGHUP is to stay ignored.
-        if (
-            each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")
-            and signal.getsignal(each) != signal.SIG_IGN
-        ):
+        if (each := getattr(signal, name, None)) and signal.getsignal(each) != signal.SIG_IGN:
             signal.signal(each, lambda number, _: sys.exit(128 + number))
     status = run(sys.argv[1:])
     if status in (INTERRUPTED, PIPE_CLOSED):
@@ -55,20 +52,19 @@ def run(arguments: Sequence[str]) -> int:
             warnings.showwarning = _show_warning
             status = _dispatch(list(arguments))
         sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
     except typer.TyperException as error:
-        say(f"Error: {error.format_message()}\nSee c45rules {arguments[0]} --help.")
-        return MISTAKE
+        problem = f"{error.format_message()}\nSee c45rules {arguments[0]} --help."
     except (C45RulesError, OSError) as error:
-        say(f"Error: {error}")
-        return MISTAKE
+        problem = str(error)
     except MemoryError:
-        say("Error: There is not enough memory. Try fewer rows or columns.")
-        return MISTAKE
-    return status
+        problem = "There is not enough memory. Try fewer rows or columns."
+    say(f"Error: {problem}")
+    return MISTAKE
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -3,6 +3,7 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 import typer
@@ -39,12 +40,10 @@ Format = Annotated[
 _NOT_ANONYMOUS = "Read its notes before you publish: this does not make it anonymous."
 
 
-class _Screen:
-    """Standard output when it is a terminal, which must not obey what a table holds."""
-
-    def write(self, lines: bytes) -> None:
-        if lines:
-            show(lines.decode().removesuffix("\n"))
+def _to_screen(lines: bytes) -> None:
+    """Write to a terminal, which must not obey what a table holds."""
+    if lines:
+        show(lines.decode().removesuffix("\n"))
 
 
 @flags.with_settings(audit.ApplySettings)
@@ -72,7 +71,7 @@ def predict(
     on_screen = path is None and sys.stdout.isatty()
     if on_screen and format == "parquet":
         raise C45RulesError("Parquet cannot be shown in a terminal. Add -o answers.parquet.")
-    stdout: Any = _Screen() if on_screen else sys.stdout.buffer
+    stdout: Any = SimpleNamespace(write=_to_screen) if on_screen else sys.stdout.buffer
     outcome = Outcome()
     carried = None if carry_all else carry or []
     tables = predictions(ruleset, data, outcome, carried, audit.ApplySettings(**settings))

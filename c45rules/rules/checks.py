@@ -26,19 +26,14 @@ def fitted_condition(condition: Condition, declared: Input) -> Condition:
         return condition
     what = f"{test} on {shown(name)}"
     is_numeric = declared.type in ("number", "date")
+    cannot = f"{shown(name)} is a {declared.type}, which {test} cannot test."
     if test in BOUNDS:
         if not (is_numeric or declared.ordered):
             hint = ", or declare it with ordered: true" if declared.type == "category" else ""
-            raise C45RulesError(
-                f"{shown(name)} is a {declared.type}, which {test} cannot test. "
-                f"Use in or not_in{hint}."
-            )
+            raise C45RulesError(f"{cannot} Use in or not_in{hint}.")
         return Condition(name, test, declared.point(condition.value, what))
     if is_numeric:
-        raise C45RulesError(
-            f"{shown(name)} is a {declared.type}, which {test} cannot test. "
-            f"Use {', '.join(BOUNDS)}, or declare it as a category."
-        )
+        raise C45RulesError(f"{cannot} Use {', '.join(BOUNDS)}, or declare it as a category.")
     levels = (declared.point(level, what) for level in condition.value)
     return Condition(name, test, tuple(dict.fromkeys(levels)))
 

@@ -207,7 +207,9 @@ class Reader:
         if word in MISSING_MARKERS:
             return None
         if self.type == "number":
-            return self._read_censored(text) if number is None else self._if_valid(number, number)
+            if number is None:
+                return self._read_censored(text)
+            return number if self.low <= number <= self.high else self._outside(as_text(number))
         if self.type == "date":
             return self._read_date(value)
         if self.type == "boolean":
@@ -262,9 +264,6 @@ class Reader:
             with suppress(ValueError):
                 days.append(datetime.fromisoformat(text))
         return days
-
-    def _if_valid(self, position: float, shown: Any) -> Reading:
-        return position if self.low <= position <= self.high else self._outside(as_text(shown))
 
     def _outside(self, text: str) -> Unusable:
         low, high = ("any" if end is None else end for end in self.valid)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 from c45rules.rules.model import Target
@@ -11,9 +12,9 @@ lazy from c45rules.rules.ruleset import RuleSet
 def numbers_by_class(target: Target, given: Any) -> dict[int, float]:
     """By position. Settings in a rule file may name a class that a person has since renamed."""
     return {
-        at: number
+        at: float(number)
         for name, number in (given.items() if isinstance(given, Mapping) else ())
-        if (at := target.position(name)) is not None and isinstance(number, int | float)
+        if (at := target.position(name)) is not None and isinstance(number, Real)
     }
 
 
@@ -31,8 +32,8 @@ def default_positive(target: Target, settings: Mapping[str, Any], counts: Any) -
 
 def _highest_cost(target: Target, actual: int, cost: Any) -> float:
     """Of missing a class. `cost` is one number, or has one for some of the wrong answers."""
-    if isinstance(cost, int | float):
-        return cost
+    if isinstance(cost, Real):
+        return float(cost)
     costs = numbers_by_class(target, cost)
     return max((costs.get(at, 1) for at in range(len(target.classes)) if at != actual), default=1)
 

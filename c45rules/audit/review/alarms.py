@@ -41,6 +41,8 @@ def lowered_risks(rules: RuleSet, boxes: RuleBoxes) -> Iterator[tuple[str, str]]
     """In each group, the alarm that most lowers a later one's risk, and words that say so."""
     places = {rule.id: at for at, rule in enumerate(rules.rules)}
     for group in rules.groups:
+        if rules.evidence.learned_with and group.then != _meant(rules, group):
+            continue  # Learning puts a rule of low risk first on purpose, and these flag nobody.
         what = "risk" if rules.target.positive is not None else f"risk of {_meant(rules, group)!r}"
         pairs = combinations(_alarm_risks(rules, group).items(), 2)
         for (first, low), (later, high) in sorted(pairs, key=lambda two: two[0][1] - two[1][1]):

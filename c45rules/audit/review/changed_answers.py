@@ -59,6 +59,10 @@ class Shift:
     actual: Label | None
     n_rows: int
 
+    def cells(self) -> list[str]:
+        actual = "not known" if self.actual is None else value_words(self.actual)
+        return [str(self.before), str(self.after), actual, f"{self.n_rows:,}"]
+
 
 @dataclass(frozen=True)
 class ChangedRow:
@@ -99,7 +103,8 @@ class ChangedAnswers:
                 share = percent(n_rows / self.n_rows)
                 more = " These are the commonest changes." * (len(shifts) > _MOST_SHIFTS)
                 yield Paragraph(f"The {what} changes for {n_rows:,} of {total} ({share}).{more}")
-                yield Grid(["Before", "After", "Actual class", "Rows"], _shifts(shifts), n_words=3)
+                cells = [each.cells() for each in shifts[:_MOST_SHIFTS]]
+                yield Grid(["Before", "After", "Actual class", "Rows"], cells, n_words=3)
             elif what == "answer":
                 yield Paragraph(f"The answer changes for 0 of {total}.")
         if self.rows:
@@ -110,13 +115,6 @@ class ChangedAnswers:
 
 def _change(before: int, after: int) -> str:
     return f"{after - before:+,}, from {before:,} to {after:,}"
-
-
-def _shifts(shifts: tuple[Shift, ...]) -> list[list[str]]:
-    return [
-        [str(was), str(now), "not known" if actual is None else value_words(actual), f"{n_rows:,}"]
-        for was, now, actual, n_rows in (vars(each).values() for each in shifts[:_MOST_SHIFTS])
-    ]
 
 
 def _cells(row: ChangedRow) -> list[str]:

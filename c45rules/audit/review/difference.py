@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.review.changed_answers import ChangedAnswers, changed_answers
 from c45rules.outputs import StrPath
-from c45rules.rules.document import input_entry
+from c45rules.rules.document import to_document
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
@@ -31,6 +31,10 @@ class RulePair:
     after: str | None
     changes: tuple[str, ...]
 
+    def __str__(self) -> str:
+        ids = " -> ".join(dict.fromkeys(filter(None, (self.before, self.after))))
+        return f"{ids} {self.status}: {'; '.join(self.changes)}".removesuffix(".") + "."
+
 
 @dataclass(frozen=True, repr=False)
 class Difference(Presented):
@@ -41,7 +45,7 @@ class Difference(Presented):
     answers: ChangedAnswers | None
 
     def sections(self) -> dict[str, Section]:
-        blocks = [Paragraph(_pair_words(pair)) for pair in self.rules if pair.status != "same"]
+        blocks = [Paragraph(str(pair)) for pair in self.rules if pair.status != "same"]
         blocks += map(Paragraph, self.other_changes)
         same = [pair for pair in self.rules if pair.status == "same"]
         if not blocks:
@@ -50,11 +54,6 @@ class Difference(Presented):
             blocks.append(Paragraph(f"{counted_noun(len(same), 'rule')} unchanged."))
         answers = list(self.answers.blocks()) if self.answers else []
         return {"answers": Section("Answers", answers), "rules": Section("Rules", blocks)}
-
-
-def _pair_words(pair: RulePair) -> str:
-    ids = " -> ".join(dict.fromkeys(filter(None, (pair.before, pair.after))))
-    return f"{ids} {pair.status}: {'; '.join(pair.changes)}".removesuffix(".") + "."
 
 
 def diff(
@@ -197,14 +196,6 @@ def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
 
 def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
     """An input that only one set declares shows in the rules that test it."""
-    target = rules.target
-    return {
-        "target": {
-            "name": target.name,
-            "type": target.type,
-            "classes": list(target.classes),
-            "positive": "none" if target.positive is None else target.positive,
-        },
-        **{f"input {value_words(each.name)}": input_entry(each) for each in rules.inputs},
-        "about": dict(rules.about),
-    }
+    document = to_document(rules)
+    inputs = {f"input {value_words(name)}": entry for name, entry in document["inputs"].items()}
+    return {"target": document["target"], **inputs, "about": dict(rules.about)}

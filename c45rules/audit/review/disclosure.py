@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -56,9 +57,7 @@ def _without_rare_levels(
     if categories := [declared for declared in used.values() if declared.levels]:
         work = partial(_level_counts, categories, site)
         wanted = [site[name].column or name for name in (rules.target.name, *used)]
-        total = map_and_merge(
-            data, work, stage="Counting levels", wanted=wanted, frequency=chosen.frequency
-        )
+        total = map_and_merge(data, work, add, "Counting levels", wanted, chosen.frequency)
         for declared in categories:
             rare = {at for at in declared.levels if total[declared.name, at] < chosen.min_count}
             used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))

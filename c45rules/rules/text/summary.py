@@ -29,13 +29,11 @@ class Item(NamedTuple):
 
 def items(rules: RuleSet) -> Iterator[Item]:
     """Each rule in order, then `otherwise`, in words."""
-    notes = [*(rule.note for rule in rules.rules), rules.otherwise.note]
-    whens = [*(phrases.clauses(rule.when, rules.inputs_by_name) for rule in rules.rules), []]
-    for step, when, cases, note in zip(
-        rules.evaluator.steps, whens, rules.counts, notes, strict=False
-    ):
+    parts: list[Any] = [*rules.rules, rules.otherwise]
+    for step, part in zip(rules.evaluator.steps, parts, strict=True):
+        when = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
         answer = value_words(step.then) + (f", band {value_words(step.band)}" if step.band else "")
-        yield Item(step.id, when, answer, _evidence(rules, cases, step.then), note)
+        yield Item(step.id, when, answer, _evidence(rules, part.cases, step.then), part.note)
 
 
 def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
@@ -142,13 +140,12 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> dict[str, Any]
 
 def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     """What `show --json` prints. Figures that cannot be given are None."""
+    steps = zip(items(rules), rules.evaluator.steps, rules.counts, strict=False)
     *listed, otherwise = (
         {"id": step.id, "when": item.clauses, "then": step.then, "band": step.band}
         | _figures(rules, cases, step.then)
         | {"note": item.note}
-        for item, step, cases in zip(
-            items(rules), rules.evaluator.steps, rules.counts, strict=False
-        )
+        for item, step, cases in steps
     )
     return {
         "target": rules.target.name,

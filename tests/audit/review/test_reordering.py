@@ -1,9 +1,12 @@
 """What `diff` says of a list of alarms that has been sorted or given bands."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 import c45rules
 from c45rules.rules.file.reader import from_text
+from c45rules.rules.model import Evidence
 
 
 def alarms(order, band=None):
@@ -37,3 +40,15 @@ def test_risks_that_read_the_same_share_a_line():
     after = c45rules.recount(before, rows.assign(y="a"))
     shifts = c45rules.diff(before, after, rows).answers.risk_shifts
     assert [(str(at.before), str(at.after), at.n_rows) for at in shifts] == [("10.0%", "0%", 2001)]
+
+
+def test_a_learned_rule_of_low_risk_is_no_misplaced_alarm():
+    rows = pd.DataFrame({"x1": [1] * 200 + [0] * 400, "x2": [0] * 400 + [1] * 200})
+    typed = c45rules.recount(alarms([1, 2]), rows.assign(y=["a"] * 550 + ["b"] * 50))
+    assert "order" in [each.kind for each in c45rules.check(typed).remarks]
+    learned = replace(
+        typed,
+        groups=(replace(typed.groups[0], then="a"),),
+        evidence=Evidence(learned_with={"method": "compact"}),
+    )
+    assert "order" not in [each.kind for each in c45rules.check(learned).remarks]
