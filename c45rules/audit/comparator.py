@@ -5,6 +5,7 @@ and then its score for each class.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,15 @@ lazy from threadpoolctl import threadpool_limits
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes
 from c45rules.batch.decisions import answer, probabilities
-from c45rules.data.cells.column_map import find_columns
+from c45rules.data.cells.column_map import column_of, find_columns
 from c45rules.data.cells.decimal_marks import DECIMAL
-from c45rules.data.cells.reader import NO_CLASS, read_column
+from c45rules.data.cells.reader import NO_CLASS, read_inputs
 from c45rules.data.resampling import each_fold
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.compact.guide.linear import features_by_code
-from c45rules.rules.evaluator import Reader
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Target
+from c45rules.rules.model import Input, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import Entry, read_site
 from c45rules.settings.audit import MeasureSettings
@@ -43,23 +43,30 @@ class Comparator:
         if settings.score_column is not None:
             self.name, names = self.source, [self.source]
         elif isinstance(self.source, str | PathLike | RuleSet):
-            given = self.source
+            given, self.source = self.source, as_ruleset(self.source)
             self.name = "the other rules" if isinstance(given, RuleSet) else Path(given).name
-            self.source = as_ruleset(self.source)
-            names, rule_sets = self.source.evaluator.readers, (*rule_sets, self.source)
+            self.site = read_site(columns, *rule_sets, self.source)
+            self.source = self.site.restate(self.source)
+            self.wanted = list(map(column_of, self.source.inputs))
+            return
         elif names is None:
             raise C45RulesError(
                 "The comparator does not name its columns (feature_names_in_). First fit it to a "
                 "DataFrame, or add its scores to the table and name that column."
             )
-        self.site = site = read_site(columns, *rule_sets)
+        known = {name: Input(name, "number") for name in names}
+        self.site = site = read_site(columns, *rule_sets, more=known.values())
         self.wanted = [site[name].column or name for name in names]
-        if isinstance(self.source, RuleSet):
-            self.source = site.restate(self.source)
+        if settings.score_column is not None:
+            # A score that is also an input has that input's missing codes and valid range.
+            known |= {
+                at.name: at for each in rule_sets for at in each.inputs if at.type == "number"
+            }
+            self.score = site[self.name].input(known[self.name])
         elif changed := [at for at in names if site[at] != Entry(site[at].column)]:
             raise C45RulesError(
-                f"{changed[0]!r} is converted, recoded or absent at this site, which only a rule "
-                "file can allow for. Add the model's scores to the table, and name that column."
+                f"{changed[0]!r} is converted, recoded or absent at this site, which a model "
+                "cannot allow for. Add its scores to the table, and name that column."
             )
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
@@ -70,22 +77,27 @@ class Comparator:
             answers, at = answer(self.source, frame), self._at(self.source.target.classes)
             said[:, 0] = np.append(at, NO_CLASS)[answers.best_guess]
             said[:, 1 + at] = probabilities(self.source, answers)
-            return said
-        # A model gets a frame's columns as they are. Only a text file's need reading.
-        types = ["number"] * (DECIMAL in frame.attrs)
-        types = ["number", "boolean"] if isinstance(self.source, str) else types
-        table = pd.concat([_typed(frame, name, types) for name in self.wanted], axis=1)
-        if not isinstance(self.source, str):
-            table.columns = self.source.feature_names_in_
-            said[:, 1 + self._at(self.source.classes_)] = self.source.predict_proba(table)
-        elif table.iloc[:, 0].dtype == float:
-            said[:, 1:] = table
+        elif isinstance(self.source, str):
+            said[:, 1:] = self._scores(frame)[:, None]
         else:
-            raise C45RulesError(
-                f"The comparator {self.name!r} must hold numbers that rise with the risk, or yes "
-                "and no. Leave a missing score blank."
-            )
+            # A model gets a frame's columns as they are, and a text file's as pandas reads them.
+            table = frame[list(find_columns(frame, self.wanted).values())]
+            for name in self.wanted if DECIMAL in frame.attrs else ():
+                numbers = _numbers(frame, Input(name, "number"))
+                table[name] = table[name].astype("str") if numbers is None else numbers
+            table.columns = self.source.feature_names_in_
+            said[:, 1 + self._at(self.source.classes_.tolist())] = self.source.predict_proba(table)
         return said
+
+    def _scores(self, frame: pd.DataFrame) -> np.ndarray:
+        flag = Input(self.name, "boolean", missing_codes=self.score.missing_codes)
+        for declared in (self.score, replace(flag, column=self.score.column)):
+            if declared.type != "category" and (scores := _numbers(frame, declared)) is not None:
+                return np.nan_to_num(scores, nan=np.nan)  # JSON has no infinite cut-off.
+        raise C45RulesError(
+            f"The comparator {self.name!r} must hold numbers that rise with the risk, or yes and "
+            "no. Leave a missing or impossible score blank, or declare it in missing_codes."
+        )
 
     def cells(self, frame: pd.DataFrame, outcome: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Each distinct outcome, class and array of the comparator's, and last its rows."""
@@ -100,24 +112,21 @@ class Comparator:
         return compare(self.name, counts, cells[:, 2:-1], at)
 
     def _at(self, classes: Iterable[Any]) -> np.ndarray:
-        return np.array([find_class(self.target, each, "comparator") for each in classes])
+        return np.array([find_class(self.target, each, "The comparator") for each in classes])
 
 
-def _typed(frame: pd.DataFrame, name: str, types: list[str]) -> pd.Series:
-    """A column as floats, if all of it reads as one of these types."""
-    label = find_columns(frame, [name])[name]
-    for kind in types:
-        cells = read_column(frame, label, Reader(name, {"type": kind}))
-        if (np.isnan(cells.values) == cells.missing).all():
-            return pd.Series(cells.values, frame.index)
-    return frame[label]
+def _numbers(frame: pd.DataFrame, declared: Input) -> np.ndarray | None:
+    """A column as floats, if all of it reads as declared."""
+    cells = read_inputs(frame, [declared])[declared.name]
+    return cells.values if (np.isnan(cells.values) == cells.missing).all() else None
 
 
 def held_out(table: Table, settings: MeasureSettings, folds: np.ndarray) -> tuple[str, np.ndarray]:
     """A name, and the array for each repeat in turn: by default, of a regression on other folds."""
     if settings.comparator is not None:
         given = Comparator(settings, table.target)
-        return given.name, np.tile(given(table.frame), (len(folds), 1))
+        frame = table.frame if table.as_given is None else table.as_given
+        return given.name, np.tile(given(frame), (len(folds), 1))
     coded = zip(table.columns, table.codes, strict=True)
     features = [features_by_code(column, codes).T[codes] for column, codes in coded]
     # The column of zeros lets a table with no usable input be fitted too.

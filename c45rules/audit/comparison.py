@@ -1,6 +1,6 @@
 """The rules beside a comparator, on the same rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -31,43 +31,48 @@ class Comparison:
     sensitivity: Paired | None = None
     specificity: Paired | None = None
     auroc: Paired | None = None
+    is_matched: bool = False
 
     def section(self, target: Target) -> Section:
         name, words = self.comparator, []
         if self.missed and self.flagged:
+            cut = "" if self.cut_off is None else f", cut at {self.cut_off:.6g} or more,"
             words.append(
                 f"The rules miss {self.missed[0]:,} of {counted_noun(self.cases, 'case')} and flag "
-                f"{self.flagged[0]:,} of {row_count(self.rows, target)}. The comparator misses "
-                f"{self.missed[1]:,} and flags {self.flagged[1]:,}."
+                f"{self.flagged[0]:,} of {row_count(self.rows, target)}. The comparator{cut} "
+                f"misses {self.missed[1]:,} and flags {self.flagged[1]:,}."
             )
         elif self.cases:
             words.append("The rules catch no case, so there is no sensitivity to match.")
-        if self.cut_off is not None:
-            words.append(f"That is with its cut-off at {self.cut_off:.4g} or more.")
+        if self.is_matched and self.sensitivity:
+            words.append("That is the highest cut-off that catches as many cases as the rules.")
+            if _is_clear(self.sensitivity):
+                words.append("Tied scores make it catch clearly more, so go by the AUROC.")
         if self.rows_without_score:
             words.append(f"Left out, with no score: {row_count(self.rows_without_score, target)}.")
         if self.auroc and self.auroc.comparator < 0.5:
             words.append(f"A higher score is taken for a higher risk. Check that for {name}.")
         names = ("Sensitivity", "Specificity", "Accuracy", "AUROC")
-        rows = [_cells(each, pair) for each in names if (pair := getattr(self, each.lower()))]
+        rows = [self._row(each, pair) for each in names if (pair := getattr(self, each.lower()))]
         header = ("", "Rules", "Comparator", "Difference (95% interval)", "p", "Better")
         blocks = [Paragraph(" ".join(words))] * bool(words) + [Grid(header, rows)] * bool(rows)
         return Section(f"Compared with {name}", blocks)
 
+    def _row(self, name: str, pair: Paired) -> tuple[str, ...]:
+        words, scale, form = (decimal, 1, "+z.3f") if name == "AUROC" else (percent, 100, "+z.1f")
+        gap, *limits = (f"{scale * at:{form}}" for at in astuple(pair.difference) if at is not None)
+        gap += " points" * (scale > 1) + f" ({' to '.join(limits)})" * bool(limits)
+        p_value = "<0.001" if _is_clear(pair, 0.001) else decimal(pair.p_value)
+        better = "rules" if pair.rules > pair.comparator else "comparator"
+        if self.is_matched and name == "Sensitivity":
+            better = "matched"
+        elif not _is_clear(pair):
+            better = "not clear"
+        return name, words(pair.rules), words(pair.comparator), gap, p_value, better
 
-def _cells(name: str, pair: Paired) -> tuple[str, ...]:
-    gap, p_value = pair.difference, pair.p_value
-    words, scale, form = (decimal, 1, "+z.3f") if name == "AUROC" else (percent, 100, "+z.1f")
-    value, *limits = (f"{scale * each:{form}}" for each in vars(gap).values() if each is not None)
-    better = "rules" if pair.rules > pair.comparator else "comparator"
-    return (
-        name,
-        words(pair.rules),
-        words(pair.comparator),
-        value + " points" * (scale > 1) + f" ({' to '.join(limits)})" * bool(limits),
-        "<0.001" if p_value is not None and p_value < 0.001 else decimal(p_value),
-        better if p_value is not None and p_value < 0.05 else "not clear",
-    )
+
+def _is_clear(pair: Paired, level: float = 0.05) -> bool:
+    return pair.p_value is not None and pair.p_value < level
 
 
 def compare(name: str, counts: OutcomeCounts, said: np.ndarray, at: int | None) -> Comparison:
@@ -91,26 +96,20 @@ def compare(name: str, counts: OutcomeCounts, said: np.ndarray, at: int | None) 
         own = ours.outcomes._replace(risks=scores, fold=ours.outcomes.fold[ours.outcome])
         theirs = replace(ours, outcomes=own, outcome=np.arange(len(scores)))
         found = replace(found, auroc=delong(ours, theirs, at))
-    cut_off = _cut_off(scores[:, at], ours.count * is_case, flags) if is_score else None
-    if is_score and cut_off is None:
+    values, step = np.unique(-scores[:, at], return_inverse=True)
+    # A score with two values is a flag already.
+    is_matched, cases = bool(is_score) and len(values) != 2, ours.count * is_case
+    if is_matched and not cases @ flags:
         return found
+    lowest = np.bincount(step, cases).cumsum().searchsorted(cases @ flags) if is_matched else 0
+    cut_off = float(-values[lowest]) if is_score else None
     other = guess == at if cut_off is None else scores[:, at] >= cut_off
     return replace(
         found,
         missed=(round(ours.rows(is_case & ~flags)), round(ours.rows(is_case & ~other))),
         flagged=(round(ours.rows(flags)), round(ours.rows(other))),
         cut_off=cut_off,
+        is_matched=is_matched,
         sensitivity=mcnemar(ours.where(is_case), flags[is_case], other[is_case]),
         specificity=mcnemar(ours.where(~is_case), ~flags[~is_case], ~other[~is_case]),
-    )
-
-
-def _cut_off(scores: np.ndarray, cases: np.ndarray, flags: np.ndarray) -> float | None:
-    """The highest score that catches as many cases as `flags`. Two values are a flag already."""
-    values, step = np.unique(-scores, return_inverse=True)
-    if len(values) == 2:
-        return float(-values[0])
-    caught = cases @ flags
-    return (
-        float(-values[np.bincount(step, cases).cumsum().searchsorted(caught)]) if caught else None
     )

@@ -65,8 +65,9 @@ def describe_sizes(curve: Sequence[SizePoint]) -> Iterable[Paragraph | Grid]:
         "Held-out error of shorter and longer lists, in the first repeat. To pick one, add its "
         "setting to learn. The best of several tries looks a little better than it is."
     )
+    settings = (" ".join(f"{key}={to}" for key, to in at.settings.items()) for at in curve)
     columns = {
-        "Setting": [_setting(point) for point in curve],
+        "Setting": [each or "as validated" for each in settings],
         "Rules": [f"{point.n_rules:.1f}" for point in curve],
         "Conditions": [f"{point.n_conditions:.1f}" for point in curve],
         "Error": [share_text(point.error) for point in curve],
@@ -77,7 +78,3 @@ def describe_sizes(curve: Sequence[SizePoint]) -> Iterable[Paragraph | Grid]:
         columns["Sensitivity"] = [percent(point.sensitivity.value) for point in curve]
         columns["Specificity"] = [percent(point.specificity.value) for point in curve]
     yield Grid(list(columns), list(zip(*columns.values(), strict=True)))
-
-
-def _setting(point: SizePoint) -> str:
-    return " ".join(f"{name}={value}" for name, value in point.settings.items()) or "as validated"

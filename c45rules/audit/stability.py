@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import percent
 from c45rules.batch.decisions import answer, rule_truths
-from c45rules.rules.model import SIDES, Condition, Input, Label, Rule
+from c45rules.rules.model import SIDES, Input, Label, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import clauses
 
@@ -65,7 +64,8 @@ def stability(
     """Compare `rules`, learned from the whole frame, with refits. Guesses are by [repeat, row]."""
     guesses = answer(rules, frame).best_guess
     sample = frame.sample(min(len(frame), _MOST_ROWS), random_state=0)
-    covered = _coverage(rules, sample)
+    # As floats, so that overlaps are one matrix product.
+    covered = rule_truths(rules, sample)[0].astype(np.float32)
     nearest = [_nearest_rules(rules, covered, refit, sample) for refit in refits]
     inputs = rules.inputs_by_name
     by_rule = [
@@ -88,18 +88,13 @@ def stability(
     )
 
 
-def _coverage(rules: RuleSet, frame: pd.DataFrame) -> np.ndarray:
-    """The rows for which each rule is true, as floats so that overlaps are one matrix product."""
-    return rule_truths(rules, frame)[0].astype(np.float32)
-
-
 def _nearest_rules(
     rules: RuleSet, covered: np.ndarray, refit: RuleSet, frame: pd.DataFrame
 ) -> list[tuple[Rule | None, float]]:
     """For each rule, the refit's rule of the same class that overlaps it most, and by how much."""
     if not (rules.n_rules and refit.n_rules):
         return [(None, 0.0)] * rules.n_rules
-    refit_covered = _coverage(refit, frame)
+    refit_covered = rule_truths(refit, frame)[0].astype(np.float32)
     both = covered @ refit_covered.T
     either = covered.sum(axis=1)[:, None] + refit_covered.sum(axis=1) - both
     thens = [[step.then for step in each.evaluator.steps[:-1]] for each in (rules, refit)]
@@ -110,23 +105,16 @@ def _nearest_rules(
 def _threshold_ranges(
     rule: Rule, matches: Sequence[Rule], inputs: Mapping[str, Input]
 ) -> Iterable[ThresholdRange]:
-    def bounds(condition: Condition) -> tuple[str, str | None]:
-        return condition.input, SIDES.get(condition.test)
-
-    def plain(value: Any) -> float | str:
-        return value if isinstance(value, int | float) else str(value)
-
-    conditions = [each for match in matches for each in match.when]
-    for condition in rule.when:
-        if condition.test not in SIDES:
-            continue
-        levels = inputs[condition.input].levels
-        alike = [each for each in conditions if bounds(each) == bounds(condition)]
-        values = sorted((each.value for each in alike), key=levels.index if levels else None)
-        ends = (plain(values[0]), plain(values[-1])) if values else (None, None)
-        yield ThresholdRange(
-            condition.input, condition.test, plain(condition.value), len(values), *ends
+    conditions = [each for match in matches for each in match.when if each.test in SIDES]
+    for own in (each for each in rule.when if each.test in SIDES):
+        levels, side = inputs[own.input].levels, SIDES[own.test]
+        alike = [at.value for at in conditions if (at.input, SIDES[at.test]) == (own.input, side)]
+        alike.sort(key=levels.index if levels else None)
+        value, *found = (
+            at if isinstance(at, int | float) else str(at) for at in (own.value, *alike)
         )
+        ends = (found[0], found[-1]) if found else (None, None)
+        yield ThresholdRange(own.input, own.test, value, len(found), *ends)
 
 
 def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:

@@ -78,14 +78,13 @@ class Validation(Presented, Figures):
 
     def _optimism(self) -> Iterator[Paragraph | Grid]:
         if self.training:
-            yield Paragraph("Rules look better on the rows that shaped them. Quote the held-out.")
-            rows = [
-                (
-                    name,
-                    *map(decimal if name == "AUROC" else percent, (self.training.get(name), new)),
-                )
-                for name, new in _main_figures(self).items()
-            ]
+            yield Paragraph(
+                "Rules look better on the rows that shaped them. Quote held-out figures."
+            )
+            rows = []
+            for name, held_out in _main_figures(self).items():
+                words = decimal if name == "AUROC" else percent
+                rows.append((name, words(self.training.get(name)), words(held_out)))
             yield Grid(("", "Training", "Held out"), rows)
 
     def save(self, path: StrPath, force: bool = False) -> None:
@@ -167,8 +166,13 @@ def _cross_validate(
 ) -> tuple[list[RuleSet], OutcomeCounts]:
     """Each fold's rules, and a cell for each row in each repeat."""
     tests = [(repeat, held) for repeat, fold_of in enumerate(folds) for held in each_fold(fold_of)]
-    one_thread = replace(settings, n_jobs=1)
-    jobs = (delayed(_refit)(table, one_thread, held) for _, held in tests)
+
+    def refit(held: np.ndarray) -> tuple[RuleSet, np.ndarray]:
+        with progress.listening(None):
+            rules = induce(table.take(~held), replace(settings, n_jobs=1))
+        return rules, outcome_of(answer(rules, table.frame[held]))
+
+    jobs = (delayed(refit)(held) for _, held in tests)
     refits: list[RuleSet] = []
     by_fold: list[Outcomes] = []
     outcome, first_outcome = np.empty(folds.shape, np.intp), 0
@@ -189,14 +193,6 @@ def _cross_validate(
         names, group = np.unique(table.groups, return_inverse=True)
         cluster = (np.arange(len(folds))[:, None] * len(names) + group).ravel()
     return refits, OutcomeCounts(possible, outcome, y, np.ones_like(outcome), cluster, len(folds))
-
-
-def _refit(
-    table: Table, settings: ValidateSettings, held: np.ndarray
-) -> tuple[RuleSet, np.ndarray]:
-    with progress.listening(None):
-        rules = induce(table.take(~held), settings)
-    return rules, outcome_of(answer(rules, table.frame[held]))
 
 
 def _subgroups(

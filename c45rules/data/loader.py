@@ -176,6 +176,10 @@ def _table(rows: _Rows, target: str) -> Table:
     cells = {name: each.cells for name, each in inputs.items()}
     cells[target] = classes.as_pandas(classes.positions)
     cells |= {name: rows.frame[name].array for name in (*roles, *aside)}
+    if (score := getattr(rows.settings, "score_column", None)) is not None:
+        cells[score] = _for_user(rows, score, typed_or_set_aside(rows.column(score), keep=True))
+    has_model = hasattr(getattr(rows.settings, "comparator", None), "predict_proba")
+    rows.frame.attrs = rows.notation
     counts = np.bincount(classes.positions, minlength=len(classes.levels)).tolist()
     more = [pair for each in inputs.values() for pair in each.more]
     codes = codes[[name in inputs for name in names]] if aside else codes
@@ -195,6 +199,7 @@ def _table(rows: _Rows, target: str) -> Table:
             group_by,
             (*rows.notes, *(f"In the target, {remark}." for remark in classes.remarks)),
         ),
+        as_given=rows.frame if has_model else None,
     )
 
 

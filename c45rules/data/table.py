@@ -18,7 +18,8 @@ class Table:
     `codes[column, row]` indexes that column's `values`, or is MISSING. `y` indexes
     `target.classes`, and is of type CODE too. `weights` are float64 and positive. `groups`
     numbers the patient or site of each row. `frame` holds the same rows as typed values, inputs
-    and target, for the evaluator. `summary` says what was read.
+    and target, for the evaluator. `summary` says what was read. `as_given` is the whole table
+    before it was typed, and is kept only for a fitted model to read.
     """
 
     target: Target
@@ -29,6 +30,7 @@ class Table:
     groups: np.ndarray | None
     frame: pd.DataFrame
     summary: Summary = field(default_factory=Summary)
+    as_given: pd.DataFrame | None = None
 
     @property
     def n_rows(self) -> int:

@@ -4,7 +4,7 @@ The rules are restated in the site's terms and its table is read as it is. So on
 every command and every export.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 from os import PathLike
@@ -135,7 +135,7 @@ def at_site(rules: RuleSet, columns: Any, rename: bool = False) -> RuleSet:
     return read_site(columns, rules).restate(rules, rename)
 
 
-def read_site(columns: Any, *rule_sets: RuleSet) -> Site:
+def read_site(columns: Any, *rule_sets: RuleSet, more: Iterable[Input] = ()) -> Site:
     """A mapping from its file or dict, checked against the rules that it is to be used with."""
     if isinstance(columns, Site):
         return columns
@@ -146,7 +146,7 @@ def read_site(columns: Any, *rule_sets: RuleSet) -> Site:
             f"columns must map input names to columns, not be {values.shown(columns)}."
         )
     parts: list[Any] = [each for rules in rule_sets for each in (rules.target, *rules.inputs)]
-    known = {each.name: each for each in parts}
+    known = {each.name: each for each in (*more, *parts)}
     site = Site()
     for name, given in (columns or {}).items():
         try:

@@ -5,8 +5,11 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from statsmodels.stats.contingency_tables import mcnemar
 
 from c45rules import C45RulesError, evaluate, learn, recount, validate
@@ -83,6 +86,42 @@ def test_a_score_is_cut_at_the_rules_sensitivity_in_any_source(tmp_path):
         assert found.missed[0] == found.missed[1]
         assert found.flagged[1] == (known.score >= cut_off).sum()
         assert found.rows_without_score == len(rows) - len(known)
+
+
+def test_a_missing_code_is_no_score(tmp_path):
+    rows = patients(300, missing=0)
+    rows["score"] = (rows.temp + 0.5).mask(rows.index < 30, -999)
+    rows.to_csv(path := tmp_path / "rows.csv", index=False, sep=";", decimal=",")
+    mapping = {"score": {"missing_codes": [-999]}}
+    for found in (
+        evaluate(typed_rules(), path, comparator="score", columns=mapping),
+        validate(path, "status", comparator="score", missing_codes={"*": -999}, **QUICK),
+    ):
+        assert found.comparison.rows_without_score == 30
+        assert "catches as many cases" in " ".join(str(found).split())
+
+
+def test_a_pipeline_gets_the_columns_that_it_was_fitted_to():
+    rows = pd.read_csv(HEART)
+    inputs = make_column_transformer(
+        (OneHotEncoder(), ["thallium_scan", "sex"]), ("passthrough", ["st_depression"])
+    )
+    model = make_pipeline(inputs, LogisticRegression()).fit(rows.iloc[:, :-1], rows.disease)
+    scores = rows.assign(p=model.predict_proba(rows.iloc[:, :-1])[:, 1])
+    settings = QUICK | {"repeats": 1, "positive": "present", "ignore": ["st_depression"]}
+    expected = validate(scores, "disease", comparator="p", **settings).comparison.auroc
+    for source in (rows, HEART):
+        found = validate(source, "disease", comparator=model, **settings).comparison.auroc
+        assert found.comparator == pytest.approx(expected.comparator)
+    found = evaluate(recount(from_text(VESSELS), rows), HEART, comparator=model).comparison.auroc
+    assert found.comparator == pytest.approx(roc_auc_score(rows.disease, scores.p))
+
+
+def test_a_score_that_says_nothing_is_not_called_more_sensitive():
+    found = evaluate(typed_rules(), patients().assign(score=-np.inf), comparator="score")
+    assert found.to_dict()["comparison"]["missed"][1] == 0
+    words, grid = found.sections()["comparison"].blocks
+    assert ("Tied scores" in words.words, grid.rows[0][-1]) == (True, "matched")
 
 
 def test_a_column_of_two_values_is_a_flag_already():
