@@ -8,6 +8,7 @@ from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.audit.metrics.paired import Paired, delong, mcnemar
+from c45rules.audit.metrics.risks import auroc
 from c45rules.errors import C45RulesError
 from c45rules.rules.model import Target
 from c45rules.rules.text.phrases import counted_noun, row_count
@@ -32,9 +33,10 @@ class Comparison:
     specificity: Paired | None = None
     auroc: Paired | None = None
     is_matched: bool = False
+    is_reversed: bool = False
 
     def section(self, target: Target) -> Section:
-        name, words = self.comparator, []
+        words = []
         if self.missed and self.flagged:
             cut = "" if self.cut_off is None else f", cut at {self.cut_off:.6g} or more,"
             words.append(
@@ -47,16 +49,16 @@ class Comparison:
         if self.is_matched and self.sensitivity:
             words.append("That is the highest cut-off that catches as many cases as the rules.")
             if _is_clear(self.sensitivity):
-                words.append("Tied scores make it catch clearly more, so go by the AUROC.")
+                words.append("Tied scores make it catch clearly more, at a cost in specificity.")
         if self.rows_without_score:
             words.append(f"Left out, with no score: {row_count(self.rows_without_score, target)}.")
-        if self.auroc and self.auroc.comparator < 0.5:
-            words.append(f"A higher score is taken for a higher risk. Check that for {name}.")
+        if self.is_reversed:
+            words.append("Cases tend to score lower. If a low score means a high risk, negate it.")
         names = ("Sensitivity", "Specificity", "Accuracy", "AUROC")
         rows = [self._row(each, pair) for each in names if (pair := getattr(self, each.lower()))]
         header = ("", "Rules", "Comparator", "Difference (95% interval)", "p", "Better")
         blocks = [Paragraph(" ".join(words))] * bool(words) + [Grid(header, rows)] * bool(rows)
-        return Section(f"Compared with {name}", blocks)
+        return Section(f"Compared with {self.comparator}", blocks)
 
     def _row(self, name: str, pair: Paired) -> tuple[str, ...]:
         words, scale, form = (decimal, 1, "+z.3f") if name == "AUROC" else (percent, 100, "+z.1f")
@@ -91,11 +93,17 @@ def compare(name: str, counts: OutcomeCounts, said: np.ndarray, at: int | None) 
     is_case, flags = ours.actual == at, ours.best_guess == at
     if is_case.all() or not is_case.any():
         return found
-    found = replace(found, cases=round(ours.rows(is_case)))
-    if ours.has_risks and not np.isnan(scores[:, at]).any():
-        own = ours.outcomes._replace(risks=scores, fold=ours.outcomes.fold[ours.outcome])
-        theirs = replace(ours, outcomes=own, outcome=np.arange(len(scores)))
-        found = replace(found, auroc=delong(ours, theirs, at))
+    own = ours.outcomes._replace(risks=scores, fold=ours.outcomes.fold[ours.outcome])
+    theirs = replace(ours, outcomes=own, outcome=np.arange(len(scores)))
+    area = auroc(theirs, at).value if is_score else None
+    found = replace(
+        found,
+        cases=round(ours.rows(is_case)),
+        auroc=delong(ours, theirs, at)
+        if ours.has_risks and not np.isnan(scores[:, at]).any()
+        else None,
+        is_reversed=area is not None and area < 0.5,
+    )
     values, step = np.unique(-scores[:, at], return_inverse=True)
     # A score with two values is a flag already.
     is_matched, cases = bool(is_score) and len(values) != 2, ours.count * is_case

@@ -78,9 +78,7 @@ class Validation(Presented, Figures):
 
     def _optimism(self) -> Iterator[Paragraph | Grid]:
         if self.training:
-            yield Paragraph(
-                "Rules look better on the rows that shaped them. Quote held-out figures."
-            )
+            yield Paragraph("Rules tend to look better in training. Quote the held-out figures.")
             rows = []
             for name, held_out in _main_figures(self).items():
                 words = decimal if name == "AUROC" else percent

@@ -117,6 +117,13 @@ def test_a_pipeline_gets_the_columns_that_it_was_fitted_to():
     assert found.comparator == pytest.approx(roc_auc_score(rows.disease, scores.p))
 
 
+def test_a_score_that_falls_with_the_risk_is_noticed_without_counts():
+    rows = patients(missing=0)
+    for sign in (1, -1):
+        found = evaluate(typed_rules(), rows.assign(score=sign * rows.temp), comparator="score")
+        assert ("negate" in str(found)) == (sign < 0)
+
+
 def test_a_score_that_says_nothing_is_not_called_more_sensitive():
     found = evaluate(typed_rules(), patients().assign(score=-np.inf), comparator="score")
     assert found.to_dict()["comparison"]["missed"][1] == 0

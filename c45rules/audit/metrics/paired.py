@@ -39,10 +39,9 @@ def delong(ours: OutcomeCounts, theirs: OutcomeCounts, at: int) -> Paired | None
     if first is None or second is None:
         return None
     gap, variance = first[0] - second[0], delong_variance(ours, at, first[1] - second[1])
-    if not variance:
-        return Paired(first[0], second[0], Estimate(gap), None)
-    p_value = 2 * float(ndtr(-abs(gap) / np.sqrt(variance)))
-    return Paired(first[0], second[0], Estimate(gap, *_limits(gap, variance)), p_value)
+    p_value = 2 * float(ndtr(-abs(gap) / np.sqrt(variance))) if variance else None
+    limits = _limits(gap, variance) if variance else []
+    return Paired(first[0], second[0], Estimate(gap, *limits), p_value)
 
 
 def _limits(centre: float, variance: float) -> list[float]:
