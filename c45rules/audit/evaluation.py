@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -13,14 +13,7 @@ from c45rules.audit import figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparator import Comparator
 from c45rules.audit.comparison import Comparison
-from c45rules.audit.metrics import by_rule
-from c45rules.audit.metrics.derivation import (
-    AtPrevalence,
-    Cohort,
-    at_prevalence,
-    derivation,
-    side_by_side,
-)
+from c45rules.audit.metrics import by_rule, cohorts
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
@@ -37,7 +30,7 @@ from c45rules.outputs import StrPath
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import read_site
+from c45rules.rules.site import Site, read_site
 from c45rules.settings.audit import EvaluateSettings
 from c45rules.settings.fields import checked
 
@@ -70,19 +63,23 @@ class Evaluation(Presented, Figures):
     data_sha256: str
     comparison: Comparison | None
     calibration: dict[str, Estimate]
-    derivation: Cohort
-    cohort: Cohort
-    at_prevalence: AtPrevalence | None
+    derivation: cohorts.Cohort
+    cohort: cohorts.Cohort
+    at_prevalence: cohorts.AtPrevalence | None
 
     def sections(self) -> dict[str, Section]:
         notes = [Paragraph(note, caution=True) for note in self.notes]
         shared = figure_text.describe(self, self.subgroups)
         each_rule = list(by_rule.describe_rules(self.rules, self))
         calibration = list(by_rule.describe_calibration(self.rules, self.calibration))
-        both = (
-            () if self.training_table == "yes" else side_by_side(self, self.derivation, self.cohort)
-        )
+        is_new = self.training_table != "yes"
+        both = cohorts.side_by_side(self, self.derivation, self.cohort) if is_new else []
         restated = self.at_prevalence.blocks() if self.at_prevalence else []
+        gaps = [
+            (name, f"{self.missing.get(name, 0):,}", f"{self.unusable.get(name, 0):,}")
+            for name in self.missing | self.unusable
+        ]
+        missing = Grid(("Input", "Missing", "Unusable"), gaps)
         return {
             "lead": shared.pop("lead"),
             "notes": Section("Before you read the figures", notes),
@@ -91,19 +88,11 @@ class Evaluation(Presented, Figures):
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
             "rules": Section("Each rule", each_rule),
-            "derivation": Section("Derivation beside this table", list(both)),
+            "derivation": Section("Derivation beside this table", both),
             "calibration": Section("Calibration", calibration),
-            "missing": Section("Inputs without a usable value", list(self._missing_grid())),
+            "missing": Section("Inputs without a usable value", [missing] if gaps else []),
             **shared,
         }
-
-    def _missing_grid(self) -> Iterable[Grid]:
-        rows = [
-            (name, f"{self.missing.get(name, 0):,}", f"{self.unusable.get(name, 0):,}")
-            for name in self.missing | self.unusable
-        ]
-        if rows:
-            yield Grid(("Input", "Missing", "Unusable"), rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,13 +131,10 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     rules, data = as_ruleset(rules), Described(data, chosen)
     other = None if chosen.comparator is None else Comparator(chosen, rules.target, rules)
     site = other.site if other else read_site(chosen.columns, rules)
-    by, local = (
-        {at: site[at.name].column or at.name for at in column_names(chosen.by)},
-        site.restate(rules),
-    )
-    wanted = [*columns_of(local), *by.values()]
+    by, local = list(column_names(chosen.by)), site.restate(rules)
+    wanted = [*columns_of(local), *(site[each.name].column or each.name for each in by)]
     wanted += other.wanted if other else []
-    work = partial(_count, local, by, other)
+    work = partial(_count, local, by, site, other)
     counts = map_and_merge(data, work, wanted=wanted, frequency=chosen.frequency)
     if not counts.cells:
         raise C45RulesError(f"No row has a value of {rules.target.name!r} to measure against.")
@@ -161,6 +147,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     found = figures(cells, rules.target, leading)
     training = _recognise(rules, counts.fingerprint, class_counts, chosen.new_patients)
     each_rule = list(by_rule.rule_figures(rules, cells, counts.alone, leading))
+    decided = {rule.id: rule.cases for rule in each_rule}
     quantiles = counts.histograms.in_rule_units(site).quantiles()
     return Evaluation(
         **vars(found),
@@ -175,21 +162,14 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
         data_sha256=counts.fingerprint.sha256,
         comparison=other.compare(possible, counts.paired, leading) if other else None,
         calibration={} if leading is None else calibration_fit(cells, leading),
-        derivation=derivation(rules),
-        cohort=Cohort(
-            class_counts.astype(int).tolist(), {at.id: at.cases for at in each_rule}, quantiles
-        ),
-        at_prevalence=at_prevalence(chosen.prevalence, found, each_rule)
-        if chosen.prevalence
-        else None,
+        derivation=cohorts.derivation(rules),
+        cohort=cohorts.Cohort(class_counts.astype(int).tolist(), decided, quantiles),
+        at_prevalence=cohorts.at_prevalence(chosen.prevalence, found, each_rule),
     )
 
 
 def _count(
-    rules: RuleSet,
-    by: Mapping[By, str],
-    other: Comparator | None,
-    frame: pd.DataFrame,
+    rules: RuleSet, by: list[By], site: Site, other: Comparator | None, frame: pd.DataFrame
 ) -> _Counts:
     y = read_classes(frame, rules.target)
     frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
@@ -197,7 +177,10 @@ def _count(
     outcome = outcome_of(answers)
     subgroups: Counter[tuple[By, str, int, int]] = Counter()
     for column in by:
-        codes, levels = read_levels(frame, column._replace(name=by[column]))
+        entry = site[column.name]
+        if declared := rules.inputs_by_name.get(column.name):
+            entry = replace(entry, missing_codes=declared.missing_codes)
+        codes, levels = read_levels(frame, column, entry)
         for (code, *cell), n_rows in _counter(codes, outcome, y).items():
             subgroups[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)

@@ -16,7 +16,7 @@ from c45rules.rules.text.phrases import class_words, row_count
 UNDEFINED = "n/a"
 _SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
 _WHOM = ("those flagged", "those above that risk", "everyone")
-_SHARES = {"Sensitivity": "sensitivity", "Specificity": "specificity", "PPV": "ppv", "NPV": "npv"}
+_SHARES = ("Sensitivity", "Specificity", "PPV", "NPV")
 _RATIOS = attrgetter("lr_positive", "lr_negative", "auroc")
 # A wider confusion matrix than this is unreadable, so its largest errors are listed instead.
 _MOST_MATRIX_CLASSES = 10
@@ -57,7 +57,8 @@ def number_text(figure: Estimate, places: int = 2) -> str:
     value, low, high = (decimal(each, places) for each in (figure.value, figure.low, figure.high))
     if figure.low is None:
         return value
-    return f"infinite (at least {low})" if figure.high is None else f"{value} ({low}-{high})"
+    to = " to " if figure.low < 0 else "-"
+    return f"infinite (at least {low})" if figure.high is None else f"{value} ({low}{to}{high})"
 
 
 def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
@@ -122,8 +123,8 @@ def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
         yield Grid(("Class", "LR+", "LR-", "AUROC"), ratios)
 
 
-def _shares(rates: Rates, names: Iterable[str] = _SHARES) -> list[str]:
-    return [share_text(getattr(rates, _SHARES[name])) for name in names]
+def _shares(rates: Rates) -> list[str]:
+    return [share_text(getattr(rates, name.lower())) for name in _SHARES]
 
 
 def _confusion(figures: Figures) -> Grid:
@@ -193,9 +194,9 @@ def _net_benefit(figures: Figures) -> Iterable[Paragraph | Grid]:
 
 def _subgroups(figures: Figures, subgroups: Sequence[Subgroup]) -> Iterable[Grid]:
     def measures(each: Subgroup) -> tuple[str, ...]:
-        if figures.positive is None:
+        if figures.positive_at is None:
             return count(each.rows), share_text(each.accuracy)
-        rates = each.by_class[figures.classes.index(figures.positive)]
+        rates = each.by_class[figures.positive_at]
         return (count(each.rows), count(rates.cases), *_shares(rates))
 
     header = ("Accuracy",) if figures.positive is None else ("Cases", *_SHARES)

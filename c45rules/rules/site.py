@@ -47,6 +47,14 @@ class Entry(Part):
         value = value * self.divide_by / self.multiply_by + self.subtract
         return float(f"{value + side * _TOLERANCE * max(abs(value), abs(self.subtract)):.13g}")
 
+    def meaning(self, text: str) -> str:
+        """A value of the site in the rules' units and codes, or "" for none."""
+        if text in map(as_text, self.missing_codes or ()):
+            return ""
+        if (number := as_number(text)) is not None and self.in_site_units(1) != 1:
+            return f"{self.in_rule_units(number):.11g}"
+        return self.codes.get(text, text)
+
     def readings(self, declared: Input) -> dict[str, Any]:
         """How the rules read each of the site's codes. Levels that have none keep their name."""
         reader = Reader(declared.name, input_entry(declared))
@@ -167,7 +175,7 @@ def _entry(given: Any, declared: Input | Target) -> Entry:
         keys |= {"absent", "missing_codes", *_KEYS.get(declared.type, ())}
     for key, value in given.items():
         values.choice(key, tuple(sorted(keys)), "a key here")
-        if value is None:
+        if value is None or value == "":
             raise C45RulesError(f"its {key} is blank. If the site lacks it, write absent: true.")
     entry = Entry(**given)
     if (entry.absent and len(given) > 1) or (entry.codes and entry.in_site_units(1) != 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -58,30 +59,31 @@ def rule_figures(
             step.id,
             step.then,
             (determined + undetermined).tolist(),
-            _share(determined + undetermined, then),
+            share(determined + undetermined, then),
             alone[at].tolist() if is_rule else None,
-            _share(alone[at], then) if is_rule else Estimate(),
+            share(alone[at], then) if is_rule else Estimate(),
             None if risk_of == NO_CLASS else classes[risk_of],
             None if np.isnan(stated) else float(stated),
-            _share(determined, risk_of),
+            share(determined, risk_of),
         )
 
 
-def _share(cases: np.ndarray, at: int) -> Estimate:
-    return Estimate() if at == NO_CLASS else Share(int(cases[at]), int(cases.sum())).estimate
+def share(cases: Any, at: int | None) -> Estimate:
+    """Of one class among counts by class, if both are known."""
+    if cases is None or at is None or at == NO_CLASS:
+        return Estimate()
+    return Share(int(cases[at]), int(sum(cases))).estimate
 
 
 def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Paragraph | Grid]:
     """Between two classes a rule is judged by its risk, which it may raise and still say no."""
-    positive = found.positive if len(found.classes) == 2 else None
+    positive = found.positive_at if len(found.classes) == 2 else None
 
     def cells(cases: list[int] | None, accuracy: Estimate) -> tuple[str, str]:
         if cases is None:
             return "", ""
-        if positive is None:
-            return f"{sum(cases):,}", share_text(accuracy)
-        risk = _share(np.array(cases), found.classes.index(positive))
-        return f"{sum(cases):,}", share_text(risk)
+        figure = accuracy if positive is None else share(cases, positive)
+        return f"{sum(cases):,}", share_text(figure)
 
     rows = [
         (
@@ -92,9 +94,9 @@ def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Par
         )
         for rule in rules
     ]
-    share = "Right" if positive is None else f"Had {found.outcome_name}"
+    had = "Right" if positive is None else f"Had {found.outcome_name}"
     yield Paragraph("A rule decides only where it is true and no earlier rule is.")
-    yield Grid(("Rule", "Answer", "Decides", share, "True for", share), rows, n_words=2)
+    yield Grid(("Rule", "Answer", "Decides", had, "True for", had), rows, n_words=2)
 
 
 def describe_calibration(rules: Sequence[RuleFigures], fit: dict[str, Estimate]) -> Iterable[Grid]:

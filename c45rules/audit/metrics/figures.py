@@ -85,6 +85,10 @@ class Figures:
         names: Any = {"row_name": self.row_name, "outcome_name": self.outcome_name}
         return Target(self.target, "text", tuple(map(str, self.classes)), {}, positive, **names)
 
+    @property
+    def positive_at(self) -> int | None:
+        return None if self.positive is None else self.classes.index(self.positive)
+
     def of(self, label: Any) -> ClassFigures:
         """The figures of one class."""
         return self.by_class[find_class(self.spelt, label, "of")]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -14,11 +14,11 @@ from c45rules.data.cells.decimal_marks import plain_numbers
 from c45rules.data.schema.categories import are_one_word
 from c45rules.errors import C45RulesError, suggestion
 from c45rules.rules.evaluator import MISSING_MARKERS, NUMBER, as_number, as_text, folded
+from c45rules.rules.site import Entry
 
 MOST_LEVELS, _MOST_NUMBERS, _MOST_UNBANDED = 500, 100_000, 12
-_names_a_code = re.compile(
-    r"(?i)site|hosp|cent(er|re)|clinic|ward|zip|code|patient|(\b|_)id\b"
-).search
+# The numbers in such a column are names, which it makes no sense to band.
+_CODES = re.compile(r"(?i)(site|hosp(ital)?|cent(er|re)|clinic|ward|zip|code|patient|(\b|_)id)$")
 
 
 class By(NamedTuple):
@@ -28,29 +28,23 @@ class By(NamedTuple):
     cuts: tuple[float, ...]
 
 
-def column_names(by: str | Sequence[str] | None) -> list[By]:
+def column_names(by: str | Sequence[str] | None) -> Iterator[By]:
     """From names such as `sex`, or `age:50:65` with cuts."""
-    found = []
     for typed in [by] if isinstance(by, str) else dict.fromkeys(map(str, by or ())):
-        cuts = re.search(rf"(:{NUMBER})*\Z", typed)[0]  # type: ignore[index]
-        found.append(
-            By(typed.removesuffix(cuts), tuple(sorted({*map(float, cuts.split(":")[1:])})))
-        )
-    return found
+        name = re.sub(rf"(:{NUMBER})+\Z", "", typed)
+        yield By(name, tuple(sorted({*map(float, typed[len(name) :].split(":")[1:])})))
 
 
-def read_levels(frame: pd.DataFrame, by: By) -> tuple[np.ndarray, list[str]]:
+def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> tuple[np.ndarray, list[str]]:
     """A code for each row, and the text of each code. A missing value is the empty text."""
     labels = {str(label): label for label in frame.columns}
-    if by.name not in labels:
+    if (name := entry.column or by.name) not in labels:
         raise C45RulesError(
-            f"by names {by.name!r}, which is not a column of the data."
-            + suggestion(by.name, labels)
+            f"by names {name!r}, which is not a column of the data." + suggestion(name, labels)
         )
-    codes, values = pd.factorize(
-        plain_numbers(frame, labels[by.name]) if by.cuts else frame[labels[by.name]]
-    )
-    texts = list(map(_spelling, values))
+    label = labels[name]
+    codes, values = pd.factorize(plain_numbers(frame, label) if by.cuts else frame[label])
+    texts = [entry.meaning(_spelling(value)) for value in values]
     if by.cuts:  # One number stands for its whole band, which keeps the counts few.
         starts = ["-inf", *map(str, by.cuts)]
         texts = [at if (x := as_number(at)) is None else starts[bisect(by.cuts, x)] for at in texts]
@@ -77,7 +71,7 @@ def check_levels(levels: Collection[tuple[By, str]]) -> None:
 
 
 def _is_measured(by: By, level: str) -> bool:
-    return as_number(level) is not None and bool(by.cuts or not _names_a_code(by.name))
+    return as_number(level) is not None and bool(by.cuts or not _CODES.search(by.name))
 
 
 def _bands(sizes: Mapping[str, int], by: By) -> dict[str, list[str]]:
@@ -90,19 +84,13 @@ def _bands(sizes: Mapping[str, int], by: By) -> dict[str, list[str]]:
         rest = [at for at in numbers if np.isfinite(numbers[at])][1:]
         values, rows = [numbers[at] for at in rest], [sizes[at] for at in rest]
         found = np.quantile(values, (0.25, 0.5, 0.75), weights=rows, method="inverted_cdf")
-        cuts = sorted(
-            {*found.round(-int(np.floor(np.log10(np.ptp(found) or np.ptp(values) or 1)))).tolist()}
-        )
+        places = -int(np.floor(np.log10(np.ptp(found) or np.ptp(values) or 1)))
+        cuts = np.unique(found.round(places)).tolist()
     ends = list(map(as_text, cuts))
-    names = [
-        f"under {ends[0]}",
-        *(f"{a} to under {b}" for a, b in pairwise(ends)),
-        f"{ends[-1]} or more",
-    ]
-    return {
-        name: list(each)
-        for name, each in groupby(numbers, lambda at: names[bisect(cuts, numbers[at])])
-    }
+    inner = (f"{low} to under {high}" for low, high in pairwise(ends))
+    names = [f"under {ends[0]}", *inner, f"{ends[-1]} or more"]
+    bands = groupby(numbers, lambda at: names[bisect(cuts, numbers[at])])
+    return {name: list(spellings) for name, spellings in bands}
 
 
 def levels_of(sizes: Mapping[str, int], by: By) -> dict[str | None, list[str]]:

@@ -32,6 +32,10 @@ def value_words(value: Any) -> str:
     """A name, class, level, number or date. None is "no answer"."""
     if value is None or isinstance(value, bool):
         return {None: "no answer", True: "true", False: "false"}[value]
+    if isinstance(value, float) and value % 1 and value == float(f"{value:.13g}"):
+        # A threshold in a site's units is moved by a hair, to allow for rounding in its values.
+        plain = float(f"{value:.9g}")
+        value = plain if abs(plain / value - 1) < 2e-11 else value
     text = as_text(value)
     return printable(text if text and text == text.strip() else f'"{text}"')
 

@@ -1,12 +1,12 @@
-"""How the rules carry over to a table from the rows that they were counted on."""
+"""The rules in other cohorts: that of their derivation, and one of a stated prevalence."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import UNDEFINED, percent, rows_heading, share_text
-from c45rules.audit.metrics.by_rule import RuleFigures
+from c45rules.audit.metrics.by_rule import RuleFigures, share
 from c45rules.audit.metrics.estimates import Estimate, Share, ratio
 from c45rules.audit.metrics.figures import Figures
 from c45rules.errors import C45RulesError
@@ -19,26 +19,20 @@ class Cohort:
     """Counts by class, in all and for each rule, and each number's values at `PERCENTILES`."""
 
     class_counts: list[int] | None
-    rules: dict[str, list[int] | None]
+    rules: Mapping[str, list[int] | None]
     quantiles: Mapping[str, Sequence[float]]
 
     def cells(self, at: int | None, inputs: list[str]) -> Iterator[str]:
         """What `side_by_side` shows, for the class at this position."""
-
-        def risk(cases: list[int] | None) -> str:
-            return (
-                UNDEFINED
-                if at is None or not cases
-                else share_text(Share(cases[at], sum(cases)).estimate)
-            )
-
         n_rows = sum(self.class_counts or ())
-        yield from (f"{n_rows:,}" if n_rows else UNDEFINED, risk(self.class_counts))
+        yield f"{n_rows:,}" if n_rows else UNDEFINED
+        yield share_text(share(self.class_counts, at))
         for name in inputs:
             value = dict(zip(PERCENTILES, self.quantiles[name], strict=True))
             yield f"{value[50]:g} ({value[25]:g} to {value[75]:g})"
         for cases in self.rules.values():
-            yield from (percent(sum(cases) / n_rows if cases and n_rows else None), risk(cases))
+            yield percent(sum(cases) / n_rows if cases and n_rows else None)
+            yield share_text(share(cases, at))
 
 
 def derivation(rules: RuleSet) -> Cohort:
@@ -55,21 +49,15 @@ def derivation(rules: RuleSet) -> Cohort:
     return Cohort(added(rules.evidence.class_counts), by_rule, rules.evidence.quantiles)
 
 
-def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> Iterator[Grid]:
-    at = None if found.positive is None else found.classes.index(found.positive)
-    inputs, had = (
-        [name for name in earlier.quantiles if name in here.quantiles],
-        f"had {found.outcome_name}",
-    )
-    names = [
-        rows_heading(found),
-        f"  who {had}",
-        *(f"{name}: median (middle half)" for name in inputs),
-    ]
+def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> list[Grid]:
+    at, had = found.positive_at, f"had {found.outcome_name}"
+    inputs = [name for name in earlier.quantiles if name in here.quantiles]
+    names = [rows_heading(found), f"  who {had}"]
+    names += [f"{name}: median (middle half)" for name in inputs]
     names += [words for rule in here.rules for words in (f"{rule} decides", f"  of whom {had}")]
     rows = zip(names, earlier.cells(at, inputs), here.cells(at, inputs), strict=True)
-    if known := [row for row in rows if row[1] != UNDEFINED]:
-        yield Grid(("", "Derivation", "This table"), known)
+    known = [row for row in rows if row[1] != UNDEFINED]
+    return [Grid(("", "Derivation", "This table"), known)] if known else []
 
 
 @dataclass(frozen=True)
@@ -82,34 +70,34 @@ class AtPrevalence:
     risks: dict[str, Estimate]
 
     def blocks(self) -> list[Paragraph | Grid]:
-        shares = {"PPV": self.ppv, "NPV": self.npv} | {
-            f"Risk by {k}": v for k, v in self.risks.items()
-        }
+        rows = [("PPV", share_text(self.ppv)), ("NPV", share_text(self.npv))]
+        rows += [(f"Risk under {rule}", share_text(risk)) for rule, risk in self.risks.items()]
         words = f"If {percent(self.prevalence)} were cases. Other figures are not restated."
-        return [Paragraph(words), Grid(("", ""), [(k, share_text(v)) for k, v in shares.items()])]
+        return [Paragraph(words), Grid(("", ""), rows)]
 
 
-def at_prevalence(prevalence: float, found: Figures, rules: Sequence[RuleFigures]) -> AtPrevalence:
+def at_prevalence(
+    prevalence: float | None, found: Figures, rules: Sequence[RuleFigures]
+) -> AtPrevalence | None:
     """By Bayes' theorem from likelihood ratios, which the way of sampling cases does not alter."""
-    if found.positive is None or not 0 < (rates := found.of(found.positive)).cases < found.rows:
+    if prevalence is None:
+        return None
+    at = found.positive_at
+    if at is None or not 0 < (rates := found.by_class[at]).cases < found.rows:
         raise C45RulesError(
             "prevalence needs a positive class (--positive), and rows with and without it."
         )
 
     def risk(likelihood: Estimate) -> Estimate:
+        if likelihood.low is None:
+            return likelihood
         # Where a ratio has a lower limit, None stands for infinity.
-        odds = [each and each * prevalence / (1 - prevalence) for each in vars(likelihood).values()]
-        return (
-            likelihood
-            if odds[1] is None
-            else Estimate(*(1.0 if x is None else x / (1 + x) for x in odds))
-        )
+        odds, ratios = (1 - prevalence) / prevalence, astuple(likelihood)
+        return Estimate(*(1.0 if each is None else each / (each + odds) for each in ratios))
 
-    at, risks = found.classes.index(found.positive), {}
+    risks = {}
     for rule in rules:
         others = Share(sum(rule.cases) - rule.cases[at], found.rows - rates.cases)
         risks[rule.id] = risk(ratio(Share(rule.cases[at], rates.cases), others))
-    value, low, high = (
-        None if x is None else 1 - x for x in vars(risk(rates.lr_negative)).values()
-    )
-    return AtPrevalence(prevalence, risk(rates.lr_positive), Estimate(value, high, low), risks)
+    value, high, low = (None if x is None else 1 - x for x in astuple(risk(rates.lr_negative)))
+    return AtPrevalence(prevalence, risk(rates.lr_positive), Estimate(value, low, high), risks)
