@@ -55,6 +55,9 @@ MOST_TRUST = 0.9
 # What the targets are worth, in bits, whatever the size of the table: for erring on every row, and
 # for an e-fold gain in ranking. Together they set the length of the list.
 ERROR_BITS, RANKING_BITS = 10_000, 1050
+# With bands, ranking only keeps the rules in order, and the net benefit of acting at each band's
+# end is worth this share of as many errors. More lengthens the list, for little gain on new rows.
+BANDED_RANKING_BITS, BAND_SHARE = 50, 0.3
 # A rounder threshold is taken if it costs less than half a condition.
 ROUNDING_BITS = 4.0
 # Log loss's share of the gain in ranking. With less, risks are too extreme on new rows.

@@ -167,6 +167,8 @@ class Objective(NamedTuple):
     limits: Limits
     weighs_inputs: bool
     shortfall_bits: float  # for catching none of a class, at a pressure of 1
+    band_ends: np.ndarray  # [end]: the risks at which one band gives way to the next
+    band_bits: np.ndarray  # [end]: the worth of a net case among the rows above it
     follows_targets: bool = False  # classes are chosen by the targets, and not by the real labels
     # The rest differ from run to run.
     default: int = NONE  # the class of the default, or NONE for the cheapest
@@ -201,8 +203,10 @@ def make_objective(
     # With little trust, the targets are mostly labels, and a gain in ranking may be noise. Its
     # price then falls to about a bit for a nat.
     doubt = max(0.0, 1 - trust / constants.MOST_TRUST / 0.95)
+    ends = np.array(sorted((settings.risk_bands or {}).values())[:-1], float)
+    worth = constants.BANDED_RANKING_BITS if ends.size else constants.RANKING_BITS
     ranking = Ranking(
-        bits=float(constants.RANKING_BITS * evenness**2 * is_ranked),
+        bits=float(worth * evenness**2 * is_ranked),
         least_gain=constants.LEAST_INFORMATION + constants.RANKING_BITS * doubt**2,
         bare_loss=float(-targets.class_weights @ np.log(problem.shares)),
         negative=two[positive == two[0]],
@@ -217,6 +221,8 @@ def make_objective(
         make_limits(problem, constraints, input_costs * problem.cost_unit * per_error),
         weighs_inputs=constraints.has_input_costs or constraints.max_inputs != UNLIMITED,
         shortfall_bits=float(per_error * problem.class_weights @ costs.max(axis=1)),
+        band_ends=ends,
+        band_bits=constants.BAND_SHARE * per_error / np.sqrt(ends * (1 - ends)),
     )
 
 
@@ -240,6 +246,11 @@ def score_position(objective: Objective, order: Order, at: int, label: int) -> N
         if objective.ranking.bits > 0 and mixed[actual] > 0:
             loss -= mixed[actual] * math.log((real[actual] + prior[actual]) / total)
     order.risk[at] = (real[objective.positive] + prior[objective.positive]) / total
+    for band, end in enumerate(objective.band_ends):
+        if order.risk[at] > end:
+            for actual in range(n_classes):
+                gain = mixed[actual] * ((actual == objective.positive) - end)
+                cost -= objective.band_bits[band] * gain
     order.label[at], order.n_real[at], order.cost[at], order.loss[at] = label, n_real, cost, loss
 
 
