@@ -1,6 +1,6 @@
 """Measuring a rule set on labelled rows, in one pass and in bounded memory."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import partial
@@ -15,10 +15,10 @@ from c45rules.audit.comparator import Comparator
 from c45rules.audit.comparison import Comparison
 from c45rules.audit.metrics import by_rule, cohorts
 from c45rules.audit.metrics.estimates import Estimate
-from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
+from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroups
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, distinct, outcome_of, outcomes
 from c45rules.audit.metrics.risks import calibration_fit
-from c45rules.audit.metrics.subgroups import By, check_levels, column_names, levels_of, read_levels
+from c45rules.audit.metrics.subgroups import By, check_levels, column_names, read_levels
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
@@ -157,7 +157,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
         missing=dict(counts.missing.most_common()),
         unusable=dict(counts.unusable.most_common()),
         rules=each_rule,
-        subgroups=list(_subgroups(possible, by, counts.subgroups)),
+        subgroups=list(_subgroups(possible, by, counts)),
         logic_sha256=logic_sha256(rules),
         data_sha256=counts.fingerprint.sha256,
         comparison=other.compare(possible, counts.paired, leading) if other else None,
@@ -175,20 +175,20 @@ def _count(
     frame, y, without_target = frame[y >= 0], y[y >= 0], int((y < 0).sum())
     answers = answer(rules, frame)
     outcome = outcome_of(answers)
-    subgroups: Counter[tuple[By, str, int, int]] = Counter()
+    by_level: Counter[tuple[By, str, int, int]] = Counter()
     for column in by:
         entry = site[column.name]
         if declared := rules.inputs_by_name.get(column.name):
             entry = replace(entry, missing_codes=declared.missing_codes)
-        codes, levels = read_levels(frame, column, entry)
+        codes, levels = pd.factorize(read_levels(frame, column, entry))
         for (code, *cell), n_rows in _counter(codes, outcome, y).items():
-            subgroups[column, levels[code], cell[0], cell[1]] = n_rows
+            by_level[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)
     truths = (answers.truths.of_all(step.checks) for step in rules.evaluator.steps[:-1])
     alone = [np.bincount(y[answers.truths.unpack(each.true)], None, n_classes) for each in truths]
     return _Counts(
         _counter(outcome, y),
-        subgroups,
+        by_level,
         np.array(alone, np.int64),
         +Counter({name: int(cells.missing.sum()) for name, cells in answers.cells.items()}),
         +Counter({name: int(cells.unusable.sum()) for name, cells in answers.cells.items()}),
@@ -205,24 +205,17 @@ def _counter(*keys: np.ndarray) -> Counter[Any]:
     return Counter(dict(zip(cells, n_rows.tolist(), strict=True)))
 
 
-def _outcome_counts(possible: Outcomes, cells: Mapping[tuple[int, int], int]) -> OutcomeCounts:
+def _outcome_counts(possible: Outcomes, cells: Mapping[Any, int]) -> OutcomeCounts:
     # Sorted, so that sums of floats do not depend on how the table was cut into pieces.
-    outcome, actual, n_rows = np.array(sorted((*cell, n) for cell, n in cells.items())).T
+    outcome, actual, n_rows = np.array([(*cell[-2:], cells[cell]) for cell in sorted(cells)]).T
     return OutcomeCounts(possible, outcome, actual, n_rows)
 
 
-def _subgroups(
-    possible: Outcomes, by: Iterable[By], counts: Mapping[tuple[By, str, int, int], int]
-) -> Iterable[Subgroup]:
+def _subgroups(possible: Outcomes, by: list[By], counts: _Counts) -> Iterable[Subgroup]:
     for column in by:
-        by_spelling: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
-        for (name, spelling, outcome, actual), n_rows in counts.items():
-            if name == column:
-                by_spelling[spelling][outcome, actual] = n_rows
-        sizes = {spelling: cells.total() for spelling, cells in by_spelling.items()}
-        for level, spellings in levels_of(sizes, column).items():
-            cells = sum((by_spelling[each] for each in spellings), Counter())
-            yield subgroup(column.name, level, _outcome_counts(possible, cells))
+        cells = {cell: n_rows for cell, n_rows in counts.subgroups.items() if cell[0] == column}
+        spellings = np.array([cell[1] for cell in sorted(cells)], object)
+        yield from subgroups(column, _outcome_counts(possible, cells), spellings)
 
 
 def _recognise(

@@ -1,7 +1,7 @@
 """Repeated cross-validation of the whole learning procedure."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -14,9 +14,9 @@ from c45rules.audit import comparator, figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.figure_text import decimal, percent
-from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroup
+from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroups
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, outcome_of, outcomes
-from c45rules.audit.metrics.subgroups import By, column_names, levels_of, read_levels
+from c45rules.audit.metrics.subgroups import By, column_names, read_levels
 from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
 from c45rules.audit.stability import Stability, describe_stability, stability
 from c45rules.batch.decisions import answer
@@ -194,16 +194,11 @@ def _cross_validate(
     return refits, OutcomeCounts(possible, outcome, y, np.ones_like(outcome), cluster, len(folds))
 
 
-def _subgroups(
-    counts: OutcomeCounts, table: Table, levels: Mapping[By, tuple[np.ndarray, Sequence[str]]]
-) -> Iterator[Subgroup]:
-    for column, (codes, spellings) in levels.items():
+def _subgroups(counts: OutcomeCounts, table: Table, levels: dict[By, Any]) -> Iterator[Subgroup]:
+    for by, spellings in levels.items():
         # One site's figures are about that site, and its own rows are all that vary.
-        own = replace(counts, cluster=None) if column.name == table.summary.group_by else counts
-        sizes = {spellings[code]: n for code, n in enumerate(np.bincount(codes).tolist()) if n}
-        for level, alike in levels_of(sizes, column).items():
-            rows = np.isin(codes, [spellings.index(each) for each in alike])
-            yield subgroup(column.name, level, own.where(np.tile(rows, counts.repeats)))
+        own = replace(counts, cluster=None) if by.name == table.summary.group_by else counts
+        yield from subgroups(by, own, np.tile(spellings, counts.repeats))
 
 
 def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterable[str]:

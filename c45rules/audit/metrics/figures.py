@@ -1,14 +1,17 @@
 """The figures that `evaluate` and `validate` share, computed from the counts of outcomes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from c45rules.audit.metrics import risks
 from c45rules.audit.metrics.estimates import Estimate, ratio
 from c45rules.audit.metrics.outcomes import OutcomeCounts
+from c45rules.audit.metrics.subgroups import By, levels_of
 from c45rules.rules.model import Label, Target
 from c45rules.rules.positive import positive_position
 from c45rules.rules.ruleset import RuleSet
@@ -122,16 +125,16 @@ def figures(counts: OutcomeCounts, target: Target, positive: int | None) -> Figu
     )
 
 
-def subgroup(column: str, level: str | None, counts: OutcomeCounts) -> Subgroup:
-    n_classes = counts.outcomes.risks.shape[1]
-    return Subgroup(
-        column,
-        level,
-        counts.n_rows,
-        _accuracy(counts),
-        counts.share(counts.undetermined).estimate,
-        [rates(counts, at, counts.best_guess == at) for at in range(n_classes)],
-    )
+def subgroups(by: By, counts: OutcomeCounts, spellings: np.ndarray) -> Iterator[Subgroup]:
+    """The figures of each level or band, given the column's text in each cell."""
+    codes, texts = pd.factorize(spellings)
+    sizes = dict(zip(texts, np.bincount(codes, counts.count).tolist(), strict=True))
+    classes = range(counts.outcomes.risks.shape[1])
+    for level, alike in levels_of(sizes, by).items():
+        part = counts.where(pd.Index(texts).isin(alike)[codes])
+        by_class = [rates(part, at, part.best_guess == at) for at in classes]
+        undetermined = part.share(part.undetermined).estimate
+        yield Subgroup(by.name, level, part.n_rows, _accuracy(part), undetermined, by_class)
 
 
 def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:

@@ -35,8 +35,8 @@ def column_names(by: str | Sequence[str] | None) -> Iterator[By]:
         yield By(name, tuple(sorted({*map(float, typed[len(name) :].split(":")[1:])})))
 
 
-def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> tuple[np.ndarray, list[str]]:
-    """A code for each row, and the text of each code. A missing value is the empty text."""
+def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> np.ndarray:
+    """The text of each row. A missing value is the empty text."""
     labels = {str(label): label for label in frame.columns}
     if (name := entry.column or by.name) not in labels:
         raise C45RulesError(
@@ -50,8 +50,7 @@ def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> tuple[np.ndarray, 
         texts = [at if (x := as_number(at)) is None else starts[bisect(by.cuts, x)] for at in texts]
     check_levels({(by, text) for text in texts})
     # The code of a missing value is -1, which picks the empty text at the end.
-    merged, spellings = pd.factorize(np.array([*texts, ""], object))
-    return merged[codes], spellings.tolist()
+    return np.array([*texts, ""], object)[codes]
 
 
 def _spelling(value: Any) -> str:
