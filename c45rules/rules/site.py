@@ -68,7 +68,7 @@ class Entry(Part):
             low, high = old.valid or (None, None)
             return replace(
                 old,
-                unit=self.unit or (old.unit if self.in_site_units(1) == 1 else None),
+                unit=self.unit or (old.unit if self.in_site_units(1) == 1 else "site units"),
                 valid=old.valid and (self.in_site_units(low, -1), self.in_site_units(high, 1)),
                 missing_codes=missing,
                 date_format=self.date_format or old.date_format,

@@ -73,7 +73,7 @@ def _is_measured(by: By, level: str) -> bool:
     return as_number(level) is not None and bool(by.cuts or not _CODES.search(by.name))
 
 
-def _bands(sizes: Mapping[str, int], by: By) -> dict[str, list[str]]:
+def _bands(sizes: Mapping[str, float], by: By) -> dict[str, list[str]]:
     """The spellings in each band, if cuts are stated or the numbers are many."""
     numbers = {at: float(at) for at in sorted(sizes, key=_order) if _is_measured(by, at)}
     if not (cuts := list(by.cuts)):
@@ -92,7 +92,7 @@ def _bands(sizes: Mapping[str, int], by: By) -> dict[str, list[str]]:
     return {name: list(spellings) for name, spellings in bands}
 
 
-def levels_of(sizes: Mapping[str, int], by: By) -> dict[str | None, list[str]]:
+def levels_of(sizes: Mapping[str, float], by: By) -> dict[str | None, list[str]]:
     """The spellings of each level, from the rows with each. None, for no value, comes last."""
     if bands := _bands(sizes, by):
         sizes = {at: n_rows for at, n_rows in sizes.items() if not _is_measured(by, at)}
