@@ -10,6 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 lazy from matplotlib import pyplot
 
 from c45rules.errors import C45RulesError
@@ -46,6 +48,13 @@ def class_colour(position: int, strength: float = 1) -> tuple[float, float, floa
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def text_width(text: str, size: float, weight: str = "normal") -> float:
+    """Of the longest line, in points."""
+    font = FontProperties(size=size, weight=weight)
+    measure = text_to_path.get_text_width_height_descent
+    return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
 
 
 def check_format(path: StrPath) -> None:

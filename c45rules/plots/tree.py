@@ -10,12 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.plots.canvas import INK, canvas, class_colour, figure_of, shortened
+from c45rules.plots.canvas import INK, canvas, class_colour, figure_of, shortened, text_width
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.text.phrases import predicate_words, value_words
 from c45rules.settings.fields import checked
@@ -46,7 +44,7 @@ class _Box:
 
     @property
     def right(self) -> float:
-        return self.left + _width(self.text) + 2 * PADDING
+        return self.left + text_width(self.text, FONT_SIZE) + 2 * PADDING
 
     def all(self) -> Iterator[_Box]:
         yield self
@@ -138,7 +136,8 @@ def _place(box: _Box, left: float, top: float) -> float:
     if not box.children:
         box.middle = top + LINE_HEIGHT * 0.6
         return top + LINE_HEIGHT
-    next_left = box.right + max(_width(child.branch) for child in box.children) + 2.2 * GAP
+    widest = max(text_width(child.branch, FONT_SIZE) for child in box.children)
+    next_left = box.right + widest + 2.2 * GAP
     for child in box.children:
         top = _place(child, next_left, top + FONT_SIZE * child.branch.count("\n"))
     box.middle = (box.children[0].middle + box.children[-1].middle) / 2
@@ -162,9 +161,3 @@ def _draw(root: _Box, axes: Axes, scale: float) -> None:
             lines.append([ends[0], (bend, box.middle), (bend, child.middle), ends[1]])
             thicknesses.append((0.6 + 3.5 * child.weight / root.weight) * scale)
     axes.add_collection(LineCollection(lines, linewidths=thicknesses, colors="#9aa3ad"))
-
-
-def _width(text: str) -> float:
-    font = FontProperties(size=FONT_SIZE)
-    measure = text_to_path.get_text_width_height_descent
-    return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))

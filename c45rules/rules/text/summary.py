@@ -33,7 +33,7 @@ def items(rules: RuleSet) -> Iterator[Item]:
     for step, part in zip(rules.evaluator.steps, parts, strict=True):
         when = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
         answer = value_words(step.then) + (f", band {value_words(step.band)}" if step.band else "")
-        yield Item(step.id, when, answer, _evidence(rules, part.cases, step.then), part.note)
+        yield Item(step.id, when, answer, evidence_words(rules, part.cases, step.then), part.note)
 
 
 def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
@@ -50,7 +50,7 @@ def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
     yield None, [last]
 
 
-def _evidence(rules: RuleSet, cases: Cases, then: Label | None = None) -> str:
+def evidence_words(rules: RuleSet, cases: Cases, then: Label | None = None) -> str:
     """Such as "1,864 patients, 110 (5.9%) had the outcome (95% CI 4.9% to 7.1%)"."""
     if rules.stale or not isinstance(cases, Mapping):
         return "counts withheld" if cases == "withheld" else ""
@@ -85,7 +85,7 @@ def opening(rules: RuleSet) -> list[str]:
         bands[step.band].update(cases)
     guesses[steps[-1].then].update(counts[-1])
     caught = lead(target, [[each[label] for each in guesses.values()] for label in target.classes])
-    by_band = [f"Band {value_words(at)}: {_evidence(rules, bands[at])}" for at in bands if at]
+    by_band = [f"Band {value_words(at)}: {evidence_words(rules, bands[at])}" for at in bands if at]
     if target.positive is None or guesses[target.positive].total():
         return [caught, *by_band]
     if by_band:  # They are the point of a list that flags nobody.
@@ -113,7 +113,7 @@ def footnotes(rules: RuleSet) -> Iterator[str]:
     last, totals = rules.otherwise, rules.evidence.class_counts
     if isinstance(last.undetermined, Mapping) and any(last.undetermined.values()):
         counted = f"as a value is missing (best guess {class_words(last.then)})"
-        yield f"Undetermined {counted}: {_evidence(rules, last.undetermined)}."
+        yield f"Undetermined {counted}: {evidence_words(rules, last.undetermined)}."
     if isinstance(totals, Mapping):
         parts = [f"{count:,} {class_words(label)}" for label, count in totals.items() if count]
         detail = f" ({', '.join(parts)})" if 0 < len(parts) <= 10 else ""
