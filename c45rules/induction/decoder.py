@@ -23,8 +23,6 @@ class Decoder:
             each.name: each.input for each in columns if not isinstance(each, MissingIndicator)
         }
 
-        self._known: dict[bytes, Condition] = {}
-
     def rule(self, conditions: np.ndarray) -> tuple[Condition, ...]:
         """A rule's conditions, with only the tightest of each kind on each input."""
         # An input with censored cells has several columns, whose bounds `merged` leaves apart.
@@ -37,12 +35,6 @@ class Decoder:
         return tuple(tightest.values())
 
     def condition(self, condition: np.ndarray) -> Condition:
-        key = condition.tobytes()
-        if key not in self._known:
-            self._known[key] = self._decode(condition)
-        return self._known[key]
-
-    def _decode(self, condition: np.ndarray) -> Condition:
         column = self._columns[condition[COLUMN]]
         if condition[KIND] != AMONG:
             return column.conditions_at(int(condition[CUT]), self._observed)[condition[KIND]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.batch.decisions import answer
 from c45rules.data.column import MissingIndicator
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.table import Table
@@ -15,7 +16,7 @@ from c45rules.induction.compact.recipe import compact_rules
 from c45rules.induction.constraints.limits import Constraints, make_constraints
 from c45rules.induction.constraints.start_rules import with_start_rules
 from c45rules.induction.constraints.thresholds import binned, with_round_thresholds
-from c45rules.induction.decoder import Decoder
+from c45rules.induction.decoder import Decoder, assemble
 from c45rules.induction.draft import Draft, DraftRule, Source
 from c45rules.induction.kernels.conditions import merged
 from c45rules.induction.problem import Problem, as_evidence
@@ -26,6 +27,8 @@ from c45rules.trees.learners.dispatch import TAKEN_ONLY_BY, idle_settings, rule_
 
 # The lesser ratios of costs that are tried, where a list makes only cheaper errors than these.
 MILDER_RATIOS = (16, 4, 1)
+# A list that loses more than this share as a rule file is learned again, with the next seed.
+MOST_OVERRULED, MOST_ATTEMPTS = 0.005, 5
 
 
 class Fitted(NamedTuple):
@@ -48,15 +51,37 @@ def fit_rules(table: Table, settings: RuleSettings, source: Source) -> Fitted:
     if settings.start_from is not None:
         table, start = with_start_rules(table, settings.start_from, settings)
     constraints = make_constraints(table, settings, start)
-    draft, method = _cheapest_draft(table, settings, source._replace(trees=trees), constraints)
+    costs = cost_matrix(table.target, settings.miss_cost)
+    problem = Problem(table.columns, table.codes, table.y, table.weights, costs, table.groups)
+    source = source._replace(trees=trees)
+    decoder, attempts = Decoder(table.columns, observed=settings.bound == "r8"), []
+    for seed in range(settings.random_state, settings.random_state + MOST_ATTEMPTS):
+        seeded = replace(settings, random_state=seed)
+        draft, method = _cheapest_draft(table, problem, seeded, source, constraints)
+        lost = _overruled(draft, problem, table, decoder) if method == "compact" else 0.0
+        attempts.append((lost, draft, method))
+        if lost <= MOST_OVERRULED:
+            break
+    _, draft, method = min(attempts, key=lambda each: each[0])
     if method != settings.method:
         message = "method='c45' cannot keep these caps or constraints, so the compact search chose"
         warnings.warn(f"{message} the rules from its tree.", Notice, stacklevel=3)
     elif method == "c45":
         idle = ["effort"] + ["criterion", "min_cases", "max_depth"] * bool(source.trees)
         settings = without_idle(settings, dict.fromkeys(idle, "on method c45"))
-    decoder = Decoder(table.columns, observed=settings.bound == "r8")
     return Fitted(draft, decoder, constraints, replace(settings, method=method))
+
+
+def _overruled(draft: Draft, problem: Problem, table: Table, decoder: Decoder) -> float:
+    """The share of the costs at stake that a rule file loses by answering unlike the search.
+
+    To the search, a missing value fails both `x <= 5` and `x > 3`. To a rule file, one must hold.
+    """
+    if not draft.rules or table.codes.min() > MISSING:
+        return 0.0
+    guesses = answer(assemble(draft, table.target, decoder), table.frame).best_guess
+    added = problem.costs[problem.y, guesses] - draft.costs_by_row(problem)
+    return float(added @ problem.weights / problem.total)
 
 
 def _idle_settings(settings: RuleSettings, source: Source) -> dict[str, str]:
@@ -76,15 +101,13 @@ def _idle_settings(settings: RuleSettings, source: Source) -> dict[str, str]:
 
 
 def _cheapest_draft(
-    table: Table, settings: RuleSettings, source: Source, constraints: Constraints
+    table: Table, problem: Problem, settings: RuleSettings, source: Source, constraints: Constraints
 ) -> tuple[Draft, str]:
     """Very light rows are too little evidence for any rule, even one that makes no error.
 
     So where a list errs only on such rows, milder costs and then even weights are tried too.
     """
-    costs = cost_matrix(table.target, settings.miss_cost)
-    problem = Problem(table.columns, table.codes, table.y, table.weights, costs, table.groups)
-    best = _draft(table, problem, settings, source, constraints)
+    best, costs = _draft(table, problem, settings, source, constraints), problem.costs
     if not table.columns or (not settings.miss_cost and (table.weights == 1).all()):
         return best
     milder, errors = problem, best[0].costs_by_row(problem)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.induction.generalisation import Generalised
-from c45rules.induction.kernels.bitsets import unpack
-from c45rules.induction.kernels.conditions import rows_meeting_all
+from c45rules.induction.kernels.bitsets import WORD, first_matches, unpack
+from c45rules.induction.kernels.conditions import rows_meeting_all, rows_meeting_each
 from c45rules.induction.paths import Paths
 from c45rules.induction.problem import Problem
 from c45rules.rules.model import Rule
@@ -46,6 +46,31 @@ class Draft(NamedTuple):
 
     def costs_by_row(self, problem: Problem) -> np.ndarray:
         return problem.costs[problem.y, self.answers(problem)]
+
+    def simplified(self, problem: Problem) -> Draft:
+        """Without the conditions, and then the rules, whose loss changes the answer for no row."""
+        meeting = [rows_meeting_each(rule.conditions, problem.codes) for rule in self.rules]
+        covers = np.array([np.bitwise_and.reduce(each) for each in meeting], WORD)
+        covers, order = covers.reshape(-1, problem.n_words), np.arange(len(covers))
+        labels = np.array([*(rule.label for rule in self.rules), self.default])
+        answers, rules = self.answers(problem), list(self.rules)
+
+        def replaces(at: int, cover: np.ndarray) -> bool:
+            trial = np.vstack([covers[:at], cover, covers[at + 1 :]])
+            first = first_matches(trial, order, len(order), problem.n_rows)
+            if is_same := (labels[first] == answers).all():
+                covers[at] = cover
+            return bool(is_same)
+
+        for at, rule in enumerate(self.rules):
+            kept = list(range(len(rule.conditions)))
+            for each in kept[::-1]:
+                others = [other for other in kept if other != each]
+                if others and replaces(at, np.bitwise_and.reduce(meeting[at][others])):
+                    kept = others
+            rules[at] = rule._replace(conditions=rule.conditions[kept])
+        idle = [at for at in order[::-1] if replaces(at, 0 * covers[at])]
+        return self._replace(rules=[rule for at, rule in enumerate(rules) if at not in idle])
 
     def without(self, at: int) -> Draft:
         return self._replace(rules=[*self.rules[:at], *self.rules[at + 1 :]])

@@ -73,6 +73,22 @@ def test_uneven_weights_find_no_rules_in_noise(seed):
     assert c45rules.learn(frame, "y", weight="w").n_rules == 0
 
 
+def test_no_rule_takes_the_rows_that_the_search_left_for_later_rules(shared_data):
+    """Here most cells are missing, and two rules that split an input's levels leave no value."""
+    frame = pd.read_csv(shared_data / "uci/anneal.csv", keep_default_na=False, na_values=[""])
+    for fold in range(5):
+        rows = frame[np.random.default_rng(0).permutation(len(frame)) % 5 != fold]
+        rules = c45rules.learn(rows, "class")
+        assert (guesses(rules, rows) != rows["class"]).mean() < 0.05
+
+
+def test_iris_needs_only_a_few_conditions():
+    frame = load_iris(as_frame=True).frame
+    lists = [c45rules.learn(frame, "target", random_state=seed) for seed in range(5)]
+    assert np.mean([rules.n_conditions for rules in lists]) <= 6
+    assert all((guesses(rules, frame) == frame.target).mean() > 0.95 for rules in lists)
+
+
 def test_a_frequency_is_so_many_rows_wherever_they_are_counted(tmp_path):
     frame = noisy(2, 60).assign(n=np.arange(60) % 7)
     expanded = frame.loc[frame.index.repeat(frame.n)].drop(columns="n")

@@ -68,14 +68,7 @@ def select(
         subset = coverage.empty_subset(covers)
         for rule in np.flatnonzero(random.random(len(bits)) < share).tolist():
             coverage.toggle(subset, covers, gains, rule)
-        total = _descend(
-            subset,
-            coverage.empty_weights(covers),
-            coverage.empty_weights(covers),
-            covers,
-            gains,
-            coding,
-        )
+        total = _descend(subset, covers, gains, coding)
         if total < least - TIE:
             best, least = subset.chosen, total
     return best
@@ -95,15 +88,9 @@ def _best_of_all_subsets(
 
 
 @kernel
-def _descend(
-    subset: coverage.Subset,
-    fresh: coverage.CoverWeights,
-    sole: coverage.CoverWeights,
-    covers: np.ndarray,
-    gains: RowGains,
-    coding: Coding,
-) -> float:
+def _descend(subset: coverage.Subset, covers: np.ndarray, gains: RowGains, coding: Coding) -> float:
     """Add or remove the rule that saves most, until none saves anything. Gives the total bits."""
+    fresh, sole = coverage.empty_weights(covers), coverage.empty_weights(covers)
     while True:
         coverage.update_weights(fresh, covers, gains, subset.uncovered)
         coverage.update_weights(sole, covers, gains, subset.once)

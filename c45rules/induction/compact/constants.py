@@ -49,6 +49,9 @@ SMOOTHINGS = (2, 30)
 LEAST_INFORMATION = 4.0
 # The guide's greatest share of the targets. The real labels keep what it cannot see.
 MOST_TRUST = 0.9
+# With over two classes, trust falls where the greedy list lacks less than this share of what the
+# guide knows.
+FULL_LEAD = 1 / 3
 
 # ---- Annealing
 

@@ -10,7 +10,12 @@ from c45rules.induction.compact.annealing.chain import Annealer, Start
 from c45rules.induction.compact.annealing.moves import gather_candidates
 from c45rules.induction.compact.annealing.objective import make_objective
 from c45rules.induction.compact.annealing.targets import Targets, make_targets
-from c45rules.induction.compact.constants import GUIDED_ROWS, LEAST_INFORMATION, TREE_ROWS
+from c45rules.induction.compact.constants import (
+    FULL_LEAD,
+    GUIDED_ROWS,
+    LEAST_INFORMATION,
+    TREE_ROWS,
+)
 from c45rules.induction.compact.description_length import exchange_rate
 from c45rules.induction.compact.greedy.rule_list import RuleList
 from c45rules.induction.compact.greedy.search import Search
@@ -71,11 +76,13 @@ def guided_list(work: Groundwork) -> Draft:
         is_needed = constraints.default not in (None, problem.cheapest_class)
         return fallback if is_needed else constraints.bare_list(problem)
     is_weak = known < LEAST_INFORMATION + max(0, share * rule_list.information)
+    lead = 1 - share * rule_list.information / max(known, LEAST_INFORMATION)
     if constraints.min_sensitivity:
-        lead = 1 - share * rule_list.information / max(known, LEAST_INFORMATION)
         trust = trust_in_screening(problem, constraints.min_sensitivity, lead)
     elif is_weak:
         trust = 0.0
+    elif not is_binary:
+        trust = min(trust, lead / FULL_LEAD)
 
     annealer = _annealer(work, problem, make_targets(problem, guide, trust))
     if is_weak and is_free:
@@ -88,10 +95,13 @@ def guided_list(work: Groundwork) -> Draft:
         found = annealer.best_of(_starts(annealer, given))
         return found or annealer.best_of(_starts(annealer, constraints.locked)) or fallback
     found = annealer.best_of([*_starts(annealer, []), *_from_greedy(annealer, first)]) or fallback
+    if not is_free or work.source.model:
+        return found
     # Unequal costs magnify the guide's doubts, which must not cost a class its error-free rules.
-    if is_free and np.ptp(problem.miss_costs) > 0 and not work.source.model:
-        return greedy if _set_apart(greedy, problem) > _set_apart(found, problem) else found
-    return found
+    if np.ptp(problem.miss_costs) > 0 and _set_apart(greedy, problem) > _set_apart(found, problem):
+        return greedy
+    # Many synthetic rows are like no real one. Unless it ranks risks, what serves only them goes.
+    return found if is_binary else found.simplified(work.some.problem)
 
 
 def _set_apart(draft: Draft, problem: Problem) -> set[int]:

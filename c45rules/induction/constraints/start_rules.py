@@ -12,7 +12,7 @@ from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.constraints.thresholds import BinnedColumn, is_allowed
 from c45rules.induction.draft import DraftRule
-from c45rules.induction.kernels.bitsets import WORD
+from c45rules.induction.kernels.bitsets import WORD, pack
 from c45rules.induction.kernels.conditions import (
     ABOVE,
     AMONG,
@@ -113,8 +113,8 @@ def _state(table: Table, at: int, rows: np.ndarray, condition: np.ndarray) -> bo
         return False
     if not column.is_ordered:
         condition[KIND] = AMONG
-        packed = np.packbits(is_in, bitorder="little")
-        condition[LEVELS:].view(np.uint8)[: len(packed)] = packed
+        levels = pack(is_in)
+        condition[LEVELS:][: len(levels)] = levels
         return True
     is_low = is_in[n_all > 0][0]
     inside = np.flatnonzero(is_in)

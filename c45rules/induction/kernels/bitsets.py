@@ -38,6 +38,12 @@ def count_members(words: np.ndarray) -> int:
     return int(np.bitwise_count(words.view(np.uint64)).sum())
 
 
+def pack(flags: np.ndarray) -> np.ndarray:
+    """An array of booleans as a bitset."""
+    as_bytes = np.packbits(flags, bitorder="little")
+    return np.append(as_bytes, np.zeros(-len(as_bytes) % 8, np.uint8)).view("<i8").astype(WORD)
+
+
 def unpack(words: np.ndarray, n_bits: int) -> np.ndarray:
     """A bitset as an array of booleans."""
     as_bytes = words.astype("<i8").view(np.uint8)
@@ -83,28 +89,11 @@ class RowGains(NamedTuple):
     bad_value: float
 
 
-@kernel
 def make_gains(values: np.ndarray) -> RowGains:
     """The gains `values` [row], with their bitsets."""
-    n_words = (len(values) + 63) // 64
-    good, bad = np.empty(n_words, WORD), np.empty(n_words, WORD)
-    for word in range(n_words):
-        block = values[64 * word : 64 * word + 64]
-        good_bits = bad_bits = 0
-        for bit in range(len(block)):
-            good_bits |= WORD(block[bit] > 0) << bit
-            bad_bits |= WORD(block[bit] < 0) << bit
-        good[word], bad[word] = good_bits, bad_bits
-    a_good = a_bad = 0.0
-    for word in range(n_words):
-        if good[word]:
-            a_good = values[64 * word + lowest_bit(good[word])]
-        if bad[word]:
-            a_bad = values[64 * word + lowest_bit(bad[word])]
-    n_unlike = 0
-    for row in range(len(values)):
-        n_unlike += (values[row] != 0) & (values[row] != a_good) & (values[row] != a_bad)
-    return RowGains(values, good, bad, n_unlike == 0, a_good, -a_bad)
+    most, least = float(values.max(initial=0)), float(values.min(initial=0))
+    is_uniform = bool(((values == most) | (values == least) | (values == 0)).all())
+    return RowGains(values, pack(values > 0), pack(values < 0), is_uniform, most, -least)
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from c45rules.data.column import Column
 from c45rules.induction.kernels.bitsets import WORD, count_bits, count_words
-from c45rules.jit import kernel, lean_kernel, step
+from c45rules.jit import lean_kernel, step
 
 COLUMN, KIND, CUT, LEVELS = 0, 1, 2, 3
 AT_MOST, ABOVE, AMONG = 0, 1, 2
@@ -25,7 +25,9 @@ def condition_width(columns: Sequence[Column]) -> int:
 
 def distinct(conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different conditions, and the index among them of each one given."""
-    _, first, index = np.unique(fingerprints(conditions), return_index=True, return_inverse=True)
+    # As bytes, rows sort several times faster than with `axis=0`.
+    as_bytes = conditions.view(f"S{conditions.itemsize * conditions.shape[1]}").ravel()
+    _, first, index = np.unique(as_bytes, return_index=True, return_inverse=True)
     return conditions[first], index.astype(np.int32)
 
 
@@ -38,16 +40,7 @@ def narrow(conditions: np.ndarray, rules: np.ndarray) -> tuple[np.ndarray, np.nd
     return conditions[used[:-1]], renumbered[rules]
 
 
-@kernel
-def fingerprints(rows: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each of `rows` [row, word]."""
-    hashes = np.empty(len(rows), WORD)
-    for at in range(len(rows)):
-        hashes[at] = fingerprint(rows[at])
-    return hashes
-
-
-@kernel
+@step
 def fingerprint(words: np.ndarray) -> int:
     """A 64-bit hash of `words` [word]. Sums and products wrap around."""
     total = 0

@@ -6,12 +6,10 @@ import numpy as np
 
 from c45rules.induction.kernels.bitsets import WORD, RowGains, count_bits, count_words, lowest_bit
 from c45rules.induction.kernels.conditions import NONE, find_rows_of_each, narrow
-from c45rules.jit import lean_kernel
+from c45rules.jit import kernel, lean_kernel
 
 # Rows are taken a few thousand at a time, so that all their conditions' bitsets stay in the cache.
 BLOCK = 32
-# Rules are written a cache line at a time.
-TILE = 8
 
 
 def find_covers(conditions: np.ndarray, rules: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -19,36 +17,30 @@ def find_covers(conditions: np.ndarray, rules: np.ndarray, codes: np.ndarray) ->
     conditions, rules = narrow(conditions, rules)
     covers = np.empty((count_words(codes.shape[1]), len(rules)), WORD)
     size = min(len(covers), max(BLOCK, BLOCK * 1024 // max(len(conditions), 1)))
-    meeting, tile = np.empty((len(conditions), size), WORD), np.empty((TILE, size), WORD)
+    meeting, cover = np.empty((len(conditions), size), WORD), np.empty(size, WORD)
     for first in range(0, len(covers), size):
         find_rows_of_each(conditions, codes, first, meeting)
-        _intersect(meeting, rules, tile, covers[first : first + size])
+        _intersect(meeting, rules, cover, covers[first : first + size])
     return covers
 
 
 @lean_kernel
 def _intersect(
-    meeting: np.ndarray, rules: np.ndarray, tile: np.ndarray, covers: np.ndarray
+    meeting: np.ndarray, rules: np.ndarray, cover: np.ndarray, covers: np.ndarray
 ) -> None:
     """Overwrite `covers` [word, rule] with the rows that meet all of each rule's conditions.
 
-    `rules` [rule, position] index `meeting` [condition, word]. `tile` [TILE, word] is scratch.
+    `rules` [rule, position] index `meeting` [condition, word]. `cover` [word] is scratch.
     """
-    for first in range(0, len(rules), TILE):
-        size = min(TILE, len(rules) - first)
-        for at in range(size):
-            cover = tile[at]
+    for rule in range(len(rules)):
+        cover[:] = -1
+        for condition in rules[rule]:
+            if condition == NONE:
+                break
             for word in range(len(cover)):
-                cover[word] = -1
-            for condition in rules[first + at]:
-                if condition == NONE:
-                    break
-                for word in range(len(cover)):
-                    cover[word] &= meeting[condition, word]
+                cover[word] &= meeting[condition, word]
         for word in range(len(covers)):
-            written = covers[word][first : first + size]
-            for at in range(size):
-                written[at] = tile[at, word]
+            covers[word, rule] = cover[word]
 
 
 class Subset(NamedTuple):
@@ -98,6 +90,7 @@ class CoverWeights(NamedTuple):
     bad: np.ndarray  # [rule]
 
 
+@kernel
 def empty_weights(covers: np.ndarray) -> CoverWeights:
     n_words, n_rules = covers.shape
     return CoverWeights(np.zeros(n_words, WORD), np.zeros(n_rules), np.zeros(n_rules))

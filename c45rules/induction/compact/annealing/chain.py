@@ -35,7 +35,6 @@ SPARE_SLOTS = 32
 # Flagging everyone meets any target, and no single move improves on that. So a shortfall is cheap
 # at first, and dearer at each stage.
 PRESSURES = np.geomspace(1, 500, 16)
-_NO_MOVES, _NO_CUTS = np.empty(0), np.empty((0, 3), np.int64)
 FOR_MOVES = 3
 # In bits. At first a condition comes and goes freely, and at last only gains are kept.
 HOT, COLD = 8.0, 0.5
@@ -80,24 +79,25 @@ class Chain:
 
     def anneal(self, temperatures: np.ndarray) -> None:
         """Try a move at each temperature, in bits."""
-        stages = np.array_split(temperatures, len(PRESSURES))
+        stages, current = np.array_split(temperatures, len(PRESSURES)), self._work.current
         for pressure, some in zip(PRESSURES, stages, strict=True):
             objective = self._work.objective._replace(pressure=float(pressure))
             self._work = self._work._replace(objective=objective)
-            self.score = _run(self._work, self._mover, some, _NO_CUTS)
+            self.score = _run(self._work, self._mover, current.slot[: current.n_rules[0]], some)
 
     def round_thresholds(self, columns: Sequence[Column]) -> None:
         """Move each threshold to the roundest that costs next to nothing."""
-        cuts = [
-            (position, at, cut)
-            for position, rule in enumerate(self.rules)
-            for at, condition in enumerate(rule.conditions)
-            if isinstance(column := columns[condition[COLUMN]], RoundedColumn)
-            if condition[KIND] != AMONG and not rule.given
-            for cut in column.rounder_cuts(int(condition[CUT]))
-        ]
-        changes = np.array(cuts, np.int64).reshape(-1, 3)
-        self.score = _run(self._work, self._mover, _NO_MOVES, changes)
+        for slot, rule in zip(self._work.current.slot, self.rules, strict=False):
+            for condition in self._work.slots.conditions[slot, : len(rule.conditions)]:
+                column, cut = columns[condition[COLUMN]], int(condition[CUT])
+                if rule.given or condition[KIND] == AMONG or not isinstance(column, RoundedColumn):
+                    continue
+                most = self.score + ROUNDING_BITS
+                for trial in (*column.rounder_cuts(cut), cut):
+                    condition[CUT] = trial
+                    self.score = _run(self._work, self._mover, np.array([slot]), np.empty(0))
+                    if self.score < most:
+                        break
 
     @property
     def rules(self) -> list[DraftRule]:
@@ -114,14 +114,10 @@ class Chain:
 
 
 @lean_kernel
-def _run(work: _Work, mover: moves.Mover, temperatures: np.ndarray, cuts: np.ndarray) -> float:
-    """Change `work.current` by random moves, and then by `cuts`. Gives its score.
-
-    `cuts` are [position, condition, cut]. Of those for one condition, the first that is good enough
-    is taken.
-    """
+def _run(work: _Work, mover: moves.Mover, written: np.ndarray, temperatures: np.ndarray) -> float:
+    """Find the rows of the newly `written` slots, change `work.current` at random, and score it."""
     slots, current, trial = work.slots, work.current, work.trial
-    for slot in current.slot[: current.n_rules[0]]:
+    for slot in written:
         for at in range(slots.length[slot]):
             moves.add_condition(mover, slots.conditions[slot, at], slots, slot)
         moves.finish_rule(mover, slots, slot)
@@ -137,14 +133,6 @@ def _run(work: _Work, mover: moves.Mover, temperatures: np.ndarray, cuts: np.nda
             if found < score - temperature * math.log(chance):
                 score = found
                 _accept(work, first)
-    position, condition = NONE, NONE
-    for change in cuts:
-        if change[0] != position or change[1] != condition:
-            moves.propose_cut(mover, slots, current, trial, change)
-            found = _score_trial(work, change[0])
-            if found < score + ROUNDING_BITS:
-                score, position, condition = found, change[0], change[1]
-                _accept(work, position)
     return score
 
 

@@ -12,7 +12,7 @@ from c45rules.induction.draft import Origins
 from c45rules.induction.kernels import conditions as coded
 from c45rules.induction.kernels.bitsets import WORD, copy
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, LEVELS, NONE
-from c45rules.jit import ZERO, step
+from c45rules.jit import step
 
 MODULUS = 2**31 - 1
 # Four edits to a rule's conditions, three ways to a new rule, and two changes to the list alone.
@@ -110,33 +110,6 @@ def propose(mover: Mover, slots: Slots, current: Order, trial: Order) -> int:
 
 
 @step
-def propose_cut(
-    mover: Mover, slots: Slots, current: Order, trial: Order, change: np.ndarray
-) -> None:
-    """Like `propose`, for the `change` [position, condition, cut]."""
-    at, n_rules, order = change[0], current.n_rules[0], trial.slot
-    copy(current.slot, order)
-    slot, spare, trial.n_rules[0] = order[at], order[n_rules], n_rules
-    _copy_rule(slots, slot, spare, ZERO + NONE)
-    slots.label[spare] = slots.label[slot]
-    copy(slots.conditions[slot, change[1]], mover.condition)
-    mover.condition[CUT] = change[2]
-    add_condition(mover, mover.condition, slots, spare)
-    finish_rule(mover, slots, spare)
-    order[at], order[n_rules] = spare, slot
-
-
-@step
-def _copy_rule(slots: Slots, slot: int, spare: int, left_out: int) -> None:
-    slots.length[spare], slots.path[spare] = 0, slots.path[slot]
-    for at in range(slots.length[slot]):
-        if at != left_out:
-            copy(slots.conditions[slot, at], slots.conditions[spare, slots.length[spare]])
-            copy(slots.meeting[slot, at], slots.meeting[spare, slots.length[spare]])
-            slots.length[spare] += 1
-
-
-@step
 def _near(seed: np.ndarray, at: int, n: int) -> int:
     """A number below `n`, at a distance from `at` that is as often short as long."""
     n_scales = 1
@@ -190,7 +163,12 @@ def _edit(mover: Mover, move: int, label: int, slots: Slots, slot: int, spare: i
         copy(slots.conditions[slot, changed], condition)
         if not (mover.moves_cuts and _shift(mover, condition)):
             return False
-    _copy_rule(slots, slot, spare, changed)
+    slots.length[spare], slots.path[spare] = 0, slots.path[slot]
+    for at in range(length):
+        if at != changed:
+            copy(slots.conditions[slot, at], slots.conditions[spare, slots.length[spare]])
+            copy(slots.meeting[slot, at], slots.meeting[spare, slots.length[spare]])
+            slots.length[spare] += 1
     if move == SHIFT:
         add_condition(mover, condition, slots, spare)
     if move in (REPLACE, ADD) or (move == SHIFT and is_variant and draw(seed, 2)):

@@ -10,7 +10,7 @@ import numpy as np
 
 from c45rules.data.ranks import MISSING
 from c45rules.induction.compact.guide.blend import Guide
-from c45rules.induction.kernels.bitsets import WORD
+from c45rules.induction.kernels.bitsets import pack
 from c45rules.induction.problem import Problem
 
 # Weights are whole numbers that add up to this, so sums are exact and fit in 32 bits.
@@ -60,9 +60,8 @@ def make_targets(problem: Problem, guide: Guide, trust: float) -> Targets:
         sums = np.add.reduceat(values[order[: len(values)]], firsts[:n_words], dtype=float)
         return np.ascontiguousarray(np.ceil(sums.T / sizes[:n_words] / unit), np.int32)
 
-    rows = np.packbits(is_row, bitorder="little").view("<i8").astype(WORD)
     real = by_word(labels * problem.weights[:, None], n_real_words)
-    return Targets(codes, rows, real, by_word(mixed, len(sizes)), float(unit), float(trust))
+    return Targets(codes, pack(is_row), real, by_word(mixed, len(sizes)), float(unit), float(trust))
 
 
 def _words(kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,10 +16,10 @@ from c45rules.induction.kernels.bitsets import (
     count_members,
     first_matches,
     make_gains,
+    unpack,
 )
 from c45rules.induction.kernels.conditions import rows_meeting_all
 from c45rules.induction.problem import Problem
-from c45rules.jit import kernel
 
 
 class ClassOrder(NamedTuple):
@@ -101,7 +101,8 @@ class RuleList:
             costs[label] = problem.miss_costs[label]
         savings = costs - problem.costs[:, [label]]
         fallback = self._answers(self.labels[position + 1 :])
-        return make_gains(_values(problem.y, problem.weights, savings, fallback, earlier))
+        values = savings.take(problem.y * problem.n_classes + fallback) * problem.weights
+        return make_gains(values * unpack(~earlier, problem.n_rows))
 
     def with_group(self, label: int, members: Sequence[SearchRule]) -> RuleList:
         unions = self.unions.copy()
@@ -125,14 +126,3 @@ class RuleList:
     def _answers(self, labels: Iterable[int]) -> np.ndarray:
         order = np.array(labels, np.int64)
         return first_matches(self.unions, order, self.class_order.default, self.problem.n_rows)
-
-
-@kernel
-def _values(
-    y: np.ndarray, weights: np.ndarray, savings: np.ndarray, fallback: np.ndarray, taken: np.ndarray
-) -> np.ndarray:
-    values = np.empty(len(y))
-    for row in range(len(y)):
-        is_open = 1 - ((taken[row >> 6] >> (row & 63)) & 1)
-        values[row] = savings[y[row], fallback[row]] * weights[row] * is_open
-    return values

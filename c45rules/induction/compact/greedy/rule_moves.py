@@ -100,12 +100,7 @@ def loosen(
     copy(condition, loosened)
     cut = condition[CUT] + (distance if condition[KIND] == AT_MOST else -distance)
     loosened[CUT] = min(max(cut, 0), n_values - 2)
-    narrow_cover(workspace, loosened)
-
-
-@step
-def narrow_cover(workspace: RuleWorkspace, condition: np.ndarray) -> None:
-    mark_rows(workspace, condition, workspace.spare)
+    mark_rows(workspace, loosened, workspace.spare)
     for word in range(len(workspace.cover)):
         workspace.cover[word] &= workspace.spare[word]
 
@@ -226,7 +221,7 @@ def _best_move(workspace: RuleWorkspace, condition: np.ndarray, taken: np.ndarra
 def variants_of(
     workspace: RuleWorkspace, rule: np.ndarray, taken: np.ndarray, max_length: int
 ) -> list[np.ndarray]:
-    """For each condition, the best variant, if it pays on the rows that are not `taken`."""
+    """For each bound, the best variant, if it pays on the rows that are not `taken`."""
     workspace.rule[: len(rule)] = rule
     variants = np.empty((len(rule), len(rule) + 1, rule.shape[1]), WORD)
     lengths = np.zeros(len(rule), np.int64)
@@ -250,15 +245,12 @@ def _find_variants(
         price += price_of(workspace, rule[at])
     loosened = rule[length]
     for position in range(length):
+        if rule[position, KIND] == AMONG:
+            continue
         most = price
         for reach in REACHES:
             intersect(workspace, length, position)
-            if rule[position, KIND] != AMONG:
-                loosen(workspace, rule[position], reach, loosened)
-            elif reach != REACHES[0] or not _admit_level(
-                workspace, rule[position], taken, loosened
-            ):
-                break
+            loosen(workspace, rule[position], reach, loosened)
             if weigh(workspace.gains, workspace.cover, taken)[0] <= most:
                 continue
             worth = best_addition(workspace, length, taken, length < max_length)
@@ -267,27 +259,3 @@ def _find_variants(
                 for at in range(length):
                     copy(loosened if at == position else rule[at], variant[at])
                 lengths[position] = max(length, add_condition(variant, length, workspace.best) + 1)
-
-
-@step
-def _admit_level(
-    workspace: RuleWorkspace, condition: np.ndarray, taken: np.ndarray, loosened: np.ndarray
-) -> bool:
-    """Add to a set the level with most good rows, and narrow `cover` to the rows that meet it.
-
-    Says whether the set still leaves a level out.
-    """
-    codes, sums = workspace.codes[condition[COLUMN]], workspace.sums
-    rows, n_levels = open_rows(workspace, taken), workspace.prices.n_values[condition[COLUMN]]
-    for level in range(n_levels + 1):
-        sums[level] = 0
-    for at in range(len(rows.row)):
-        sums[codes[rows.row[at]] + 1] += max(rows.values[at], 0.0)
-    best = 0
-    for level in range(n_levels):
-        if sums[level + 1] > sums[best + 1]:
-            best = level
-    copy(condition, loosened)
-    loosened[LEVELS + (best >> 6)] |= WORD(1) << (best & 63)
-    narrow_cover(workspace, loosened)
-    return coded.count_levels(loosened) < n_levels

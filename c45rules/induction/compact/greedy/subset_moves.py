@@ -25,11 +25,8 @@ def choose(
     covers: np.ndarray, gains: RowGains, offered: CandidateCosts, start: list[int]
 ) -> np.ndarray:
     """Improve on the candidates `start`, and give the indices of those then chosen."""
-    subset, open_rows, spare = (
-        coverage.empty_subset(covers),
-        coverage.empty_weights(covers),
-        coverage.empty_weights(covers),
-    )
+    subset = coverage.empty_subset(covers)
+    open_rows, spare = coverage.empty_weights(covers), coverage.empty_weights(covers)
     for rule in start:
         coverage.toggle(subset, covers, gains, rule)
     coverage.update_weights(open_rows, covers, gains, subset.uncovered)

@@ -1,17 +1,12 @@
-"""A cross-fitted linear model of the log odds.
-
-With two classes it is a logistic regression. With more it is a linear discriminant, which needs no
-iteration.
-"""
+"""A cross-fitted linear discriminant, which gives log odds with no iteration."""
 
 import numpy as np
-from scipy.special import expit, logit
 
 from c45rules.data.column import Column
 from c45rules.data.resampling import assign_folds
 from c45rules.induction.problem import Problem
 
-N_FOLDS, NEWTON_STEPS = 5, 12
+N_FOLDS = 5
 # Time goes with the square of the features. A wider table is left to the forest.
 MOST_FEATURES = 400
 # A level gets a feature if it has this share of the rows.
@@ -38,52 +33,6 @@ def linear_scores(
         [lookup.take(column, axis=1) for lookup, column in zip(lookups, codes, strict=True)]
     )
     fold_of = assign_folds(problem.y, problem.units, N_FOLDS, random)
-    fit = _logistic_scores if problem.has_two_classes else _discriminant_scores
-    return fit(problem, features, fold_of, parent)
-
-
-def _logistic_scores(
-    problem: Problem, features: np.ndarray, fold_of: np.ndarray, parent: np.ndarray
-) -> np.ndarray:
-    """By Newton's method. Each fold's fit starts from that of all rows, and keeps its curvature."""
-    rarer, commoner = np.argsort(problem.shares, kind="stable")[-2:]
-    design = np.vstack([features, np.ones(len(parent), np.float32)])
-    real, is_case = np.ascontiguousarray(design[:, : problem.n_rows]), problem.y == rarer
-    # The prior on the slopes lets the score vary by a few units, however many there are.
-    ridge = np.diag(np.append(np.full(len(features), len(features) / 4), 1e-3))
-
-    def gradient(slopes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        risks = expit(slopes.astype(np.float32) @ real)
-        errors = (weights * (risks - is_case)).astype(np.float32)
-        return real @ errors + ridge @ slopes, weights * risks * (1 - risks)
-
-    def curvature(rows: np.ndarray, variances: np.ndarray) -> np.ndarray:
-        return (rows * variances.astype(np.float32)) @ rows.T
-
-    slopes = np.append(np.zeros(len(features)), logit(problem.shares[rarer]))
-    for _ in range(NEWTON_STEPS):
-        slope, variances = gradient(slopes, problem.weights)
-        hessian = curvature(real, variances) + ridge
-        step = np.linalg.solve(hessian, slope)
-        # A step that moves some score far could overshoot.
-        slopes -= step / max(1.0, np.abs(step.astype(np.float32) @ real).max() / FURTHEST)
-        if step @ slope < 0.5:
-            break
-    scores = np.full((len(parent), problem.n_classes), -10.0)
-    for fold in range(N_FOLDS):
-        is_out, own = fold_of == fold, slopes.copy()
-        inverse = np.linalg.inv(hessian - curvature(real[:, is_out], variances[is_out]))
-        for _ in range(3):
-            own -= inverse @ gradient(own, problem.weights * ~is_out)[0]
-        rows = np.flatnonzero(fold_of[parent] == fold)
-        scores[rows, rarer] = own.astype(np.float32) @ design.take(rows, axis=1)
-    scores[:, commoner] = 0
-    return scores
-
-
-def _discriminant_scores(
-    problem: Problem, features: np.ndarray, fold_of: np.ndarray, parent: np.ndarray
-) -> np.ndarray:
     moments = [_moments(problem, features, fold_of == fold) for fold in range(N_FOLDS)]
     totals = [sum(each) for each in zip(*moments, strict=True)]
     scores = np.empty((len(parent), problem.n_classes))
