@@ -23,12 +23,12 @@ inputs:
 groups:
   - then: present
     rules:
-      # R4 (resting_bp above 157) was struck: it rested on five patients.
+      # The rule on resting_bp was struck: it rested on 13 patients.
       - id: R1
         when:
           st_depression: {above: 3}
         cases: {absent: 3, present: 22}
-        note: Rounded from 2.9 mm.
+        note: Rounded from 2.8 mm.
       - id: R2
         when:
           vessels: {above: 0}

@@ -75,7 +75,9 @@ def guided_list(work: Groundwork) -> Draft:
     if known < LEAST_INFORMATION and not beats_chance and not constraints.start:
         is_needed = constraints.default not in (None, problem.cheapest_class)
         return fallback if is_needed else constraints.bare_list(problem)
-    is_weak = known < LEAST_INFORMATION + max(0, share * rule_list.information)
+    is_weak = (is_perfect and not work.source.model) or known < LEAST_INFORMATION + max(
+        0, share * rule_list.information
+    )
     lead = 1 - share * rule_list.information / max(known, LEAST_INFORMATION)
     if constraints.min_sensitivity:
         trust = trust_in_screening(problem, constraints.min_sensitivity, lead)
