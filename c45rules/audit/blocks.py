@@ -1,12 +1,14 @@
 """Results as paragraphs and grids, which a terminal, a notebook and the report all show."""
 
 import json
+import re
 import shutil
 import sys
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from html import escape
 from typing import Any
 
 from rich.cells import cell_len
@@ -14,6 +16,13 @@ from rich.cells import cell_len
 from c45rules.rules.text.phrases import html_text, printable
 
 _PROSE_WIDTH = 96
+# The characters of a table that fit across a sheet of paper, and across a phone.
+_PAPER_WIDTH, _PHONE_WIDTH = 92, 40
+
+
+def breakable(words: str) -> str:
+    """HTML in which a long name may wrap after an underscore, and so need not within a word."""
+    return html_text(words).replace("_", "_<wbr>")
 
 
 def _terminal_width(most: int = sys.maxsize) -> int:
@@ -34,7 +43,7 @@ class Paragraph:
 
     def html(self) -> str:
         opening = '<p class="caution">' if self.caution else "<p>"
-        return f"{opening}{html_text(self.words)}</p>"
+        return f"{opening}{breakable(self.words)}</p>"
 
 
 @dataclass(frozen=True)
@@ -56,11 +65,12 @@ class Grid:
         def lines(columns: list[int]) -> Iterator[str]:
             return ("".join(f"  {padded(at, row[at])}" for at in columns).rstrip() for row in rows)
 
-        return "\n\n".join("\n".join(lines(columns)) for columns in self._panels(widths))
+        panels = self._panels(widths, _terminal_width())
+        return "\n\n".join("\n".join(lines(columns)) for columns in panels)
 
-    def _panels(self, widths: list[int]) -> list[list[int]]:
-        """Figures that the terminal has no room for go below, beside the first column again."""
-        panels, available = [[0]], _terminal_width()
+    def _panels(self, widths: list[int], available: int) -> list[list[int]]:
+        """Figures that there is no room for go below, beside the first column again."""
+        panels = [[0]]
         has_figures = self.n_words < len(widths)
         for at in range(1, len(widths)):
             needed = sum(widths[each] + 2 for each in (*panels[-1], at))
@@ -70,17 +80,27 @@ class Grid:
         return panels
 
     def html(self) -> str:
-        head = f"<thead>{self._row('th', self.header)}</thead>" if any(self.header) else ""
-        body = "\n".join(self._row("td", row) for row in self.rows)
-        return f'<div class="grid"><table>{head}<tbody>\n{body}\n</tbody></table></div>'
+        def least_width(at: int) -> int:
+            """Words wrap, and figures do not."""
+            cells = [row[at] for row in self.rows]
+            words = re.split(r"[\s_]", " ".join([self.header[at], *cells]))
+            return max(map(cell_len, words + cells * (at >= self.n_words)))
 
-    def _row(self, tag: str, row: Sequence[str]) -> str:
-        sides = ["left"] * self.n_words + ["right"] * (len(row) - self.n_words)
-        cells = (
-            f'<{tag} class="{side}" style="text-align:{side}">{html_text(cell)}</{tag}>'
-            for side, cell in zip(sides, row, strict=True)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
+        widths, tables = list(map(least_width, range(len(self.header)))), []
+        for columns in self._panels(widths, _PAPER_WIDTH):
+            head = f"<thead>{self._row('th', self.header, columns)}</thead>" * any(self.header)
+            body = "\n".join(self._row("td", row, columns) for row in self.rows)
+            kind = "grid wide" if sum(widths[at] + 2 for at in columns) > _PHONE_WIDTH else "grid"
+            tables.append(f'<div class="{kind}"><table>{head}<tbody>{body}</tbody></table></div>')
+        return "\n".join(tables)
+
+    def _row(self, tag: str, row: Sequence[str], columns: list[int]) -> str:
+        def cell(at: int) -> str:
+            side, column = "left" if at < self.n_words else "right", printable(self.header[at])
+            attributes = f'class="{side}" style="text-align:{side}" data-column="{escape(column)}"'
+            return f"<{tag} {attributes}>{breakable(row[at])}</{tag}>"
+
+        return f"<tr>{''.join(map(cell, columns))}</tr>"
 
 
 @dataclass(frozen=True)
@@ -97,7 +117,7 @@ class Section:
 
     def html(self) -> str:
         body = "\n".join(block.html() for block in self.blocks)
-        return f"<h3>{html_text(self.title)}</h3>\n{body}"
+        return f"<h3>{breakable(self.title)}</h3>\n{body}"
 
 
 class Presented(ABC):

@@ -13,6 +13,7 @@ from c45rules.audit import figure_text
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.comparator import Comparator
 from c45rules.audit.comparison import Comparison
+from c45rules.audit.figure_text import ADVICE
 from c45rules.audit.metrics import by_rule, cohorts
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroups
@@ -43,8 +44,8 @@ _SEEN_BEFORE = (
 OPTIMISTIC = {
     "yes": f"The table holds {_SEEN_BEFORE}",
     "probably": f"Going by its class counts, the table holds {_SEEN_BEFORE}",
-    "unknown": "If any of these patients helped to shape the rules, the figures are optimistic. "
-    "If none did, say so with --new-patients (new_patients=True in Python).",
+    "unknown": "If any of these patients helped to shape the rules, the figures are optimistic."
+    + ADVICE["new"],
 }
 
 
@@ -80,8 +81,12 @@ class Evaluation(Presented, Figures):
             for name in self.missing | self.unusable
         ]
         missing = Grid(("Input", "Missing", "Unusable"), gaps)
+        lead, bands = shared.pop("lead"), by_rule.describe_bands(self.rules, self)
+        if bands and not any(rule.then == self.positive for rule in self.rules):
+            lead = replace(lead, blocks=[by_rule.bands_lead(self.rules, self)])
         return {
-            "lead": shared.pop("lead"),
+            "lead": lead,
+            "bands": Section("Bands of risk", bands),
             "notes": Section("Before you read the figures", notes),
             **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
             "prevalence": Section("At the stated prevalence", restated),
@@ -239,7 +244,7 @@ def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) 
         why = "The rules were edited after they were counted" if rules.stale else ""
         yield (
             f"{why or 'Some or all of the counts are not in the rule file'}, so there are no "
-            "probabilities, and no AUROC, Brier score or calibration. Use recount to get them."
+            "probabilities, and no AUROC, Brier score or calibration." + ADVICE["recount"]
         )
     if counts.without_target:
         yield f"Rows left out because {found.target} is missing: {counts.without_target:,}."
@@ -249,5 +254,5 @@ def _notes(rules: RuleSet, found: Figures, training: Training, counts: _Counts) 
         listed = ", ".join(f"{name} ({n_rows:,})" for name, n_rows in faults)
         yield (
             f"Some values are unreadable, out of range or unlisted, and count as unknown: "
-            f"{listed}. The problems column of predict shows them."
+            f"{listed}." + ADVICE["problems"]
         )

@@ -20,6 +20,17 @@ _SHARES = ("Sensitivity", "Specificity", "PPV", "NPV")
 _RATIOS = attrgetter("lr_positive", "lr_negative", "auroc")
 # A wider confusion matrix than this is unreadable, so its largest errors are listed instead.
 _MOST_MATRIX_CLASSES = 10
+# Endings of notes that are for whoever runs the program, and not for a report's readers.
+ADVICE = {
+    "new": " If none did, say so with --new-patients (new_patients=True in Python).",
+    "recount": " Use recount to get them.",
+    "problems": " The problems column of predict shows them.",
+    "split": " To split them, remove the column.",
+}
+
+
+def without_advice(note: str) -> str:
+    return min((note.removesuffix(each) for each in ADVICE.values()), key=len)
 
 
 def count(rows: float) -> str:

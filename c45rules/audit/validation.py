@@ -205,7 +205,7 @@ def _notes(table: Table, settings: ValidateSettings, found: Stability) -> Iterab
     if (column := table.summary.group_by) is not None and settings.group_by is None:
         yield (
             f"{column} looks like an identifier, and its values repeat, so rows that "
-            "share one were kept in one fold. To split them, remove the column."
+            "share one were kept in one fold." + figure_text.ADVICE["split"]
         )
     if (table.weights != 1).any():
         yield "The weights were used in learning. In the figures, each row counts once."

@@ -1,19 +1,20 @@
 """Figures for each rule: in its position, alone, and against the probability that it states."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from c45rules.audit.blocks import Grid, Paragraph
-from c45rules.audit.figure_text import number_text, percent, share_text
+from c45rules.audit.figure_text import number_text, percent, rows_heading, share_text
 from c45rules.audit.metrics.estimates import Estimate, Share
 from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.phrases import row_count
 
 _FITS = {
     "observed_over_expected": ("Observed / expected", "cases: above 1, the risks are too low"),
@@ -28,7 +29,8 @@ class RuleFigures:
 
     `cases` are the rows that it decides in its position, and `cases_alone` all those for which it
     is true. `stated` is the file's probability of the class `risk_of`, and `observed` that class's
-    share of the rows that the rule decides with nothing undetermined.
+    share of the rows that the rule decides with nothing undetermined. `undetermined` are those
+    of its `cases` for which it gives only the best guess.
     """
 
     id: str
@@ -40,6 +42,8 @@ class RuleFigures:
     risk_of: Label | None
     stated: float | None
     observed: Estimate
+    band: str | None
+    undetermined: list[int]
 
 
 def rule_figures(
@@ -65,6 +69,8 @@ def rule_figures(
             None if risk_of == NO_CLASS else classes[risk_of],
             None if np.isnan(stated) else float(stated),
             share(determined, risk_of),
+            step.band,
+            undetermined.tolist(),
         )
 
 
@@ -75,24 +81,62 @@ def share(cases: Any, at: int | None) -> Estimate:
     return Share(int(cases[at]), int(sum(cases))).estimate
 
 
+def _as_counted(rules: Sequence[RuleFigures]) -> list[RuleFigures]:
+    """With the undetermined rows of `otherwise` apart, as they are in a rule file."""
+    *listed, last = rules
+    if not any(last.undetermined):
+        return list(rules)
+    firm = replace(last, cases=np.subtract(last.cases, last.undetermined).tolist())
+    return [*listed, firm, replace(last, id="undetermined", band=None, cases=last.undetermined)]
+
+
+def _bands(rules: Sequence[RuleFigures], at: int | None) -> dict[str | None, np.ndarray]:
+    """Counts by class, from the highest risk down, and last those with no band."""
+    bands: dict[str | None, Any] = {}
+    for rule in _as_counted(rules):
+        bands[rule.band] = np.add(bands.get(rule.band, 0), rule.cases)
+    order = sorted(bands, key=lambda band: (band is None, -(share(bands[band], at).value or 0)))
+    return {band: bands[band] for band in order}
+
+
+def describe_bands(rules: Sequence[RuleFigures], found: Figures) -> list[Grid]:
+    if (at := found.positive_at) is None or not any(rule.band for rule in rules):
+        return []
+    rows = [
+        (band or "(not known)", f"{cases.sum():,}", f"{cases[at]:,}", share_text(share(cases, at)))
+        for band, cases in _bands(rules, at).items()
+    ]
+    return [Grid(("Band", rows_heading(found), "Cases", "Risk (95% interval)"), rows)]
+
+
+def bands_lead(rules: Sequence[RuleFigures], found: Figures) -> Paragraph:
+    """For a list that flags nobody, whose bands are its point."""
+    risks = ", ".join(
+        f"{percent(share(cases, found.positive_at).value)} of {cases.sum():,} in {band}"
+        for band, cases in _bands(rules, found.positive_at).items()
+        if band and cases.any()
+    )
+    sorts = f"The rules flag nobody, but sort {row_count(found.rows, found.spelt)} into bands."
+    return Paragraph(f"{sorts} The share who had {found.outcome_name}: {risks or 'unknown'}.")
+
+
 def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Paragraph | Grid]:
     """Between two classes a rule is judged by its risk, which it may raise and still say no."""
     positive = found.positive_at if len(found.classes) == 2 else None
 
-    def cells(cases: list[int] | None, accuracy: Estimate) -> tuple[str, str]:
-        if cases is None:
-            return "", ""
-        figure = accuracy if positive is None else share(cases, positive)
-        return f"{sum(cases):,}", share_text(figure)
+    def cells(cases: list[int] | None, then: Label | None) -> tuple[str, str]:
+        own = None if then is None else found.classes.index(then)
+        figure = share(cases, own if positive is None else positive)
+        return ("", "") if cases is None else (f"{sum(cases):,}", share_text(figure))
 
     rows = [
         (
             rule.id,
             "(no answer)" if rule.then is None else str(rule.then),
-            *cells(rule.cases, rule.accuracy),
-            *cells(rule.cases_alone, rule.accuracy_alone),
+            *cells(rule.cases, rule.then),
+            *cells(rule.cases_alone, rule.then),
         )
-        for rule in rules
+        for rule in _as_counted(rules)
     ]
     had = "Right" if positive is None else f"Had {found.outcome_name}"
     yield Paragraph("A rule decides only where it is true and no earlier rule is.")

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from c45rules.audit.figure_text import count, percent
+from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures
+from c45rules.audit.validation import Validation
 from c45rules.rules.model import Label
-from c45rules.rules.text.phrases import class_words
+from c45rules.rules.text.lead import lead
 
 # A band must be consistent with at least this many counts, so that it singles out no small one.
 _LEAST_COUNTS_IN_BAND = 11
@@ -28,23 +29,27 @@ class Headline:
 
 
 def headline(title: str, found: Figures, positive: Label | None) -> Headline:
-    basis = f"{found.rows:,} rows"
-    if positive is None:
-        cards = [
-            _card("Accuracy", found.accuracy),
-            Card("Balanced accuracy", percent(found.balanced_accuracy)),
-        ]
-    else:
+    basis = f"{lead(found.spelt, found.confusion)} Under each figure is its 95% interval."
+    cards = [_card("Right answers", found.accuracy)]
+    if positive is not None:
         leading = found.of(positive)
-        basis += f", {count(leading.cases)} of them {class_words(positive)}"
         cards = [
-            _card("Sensitivity", leading.sensitivity),
-            _card("Specificity", leading.specificity),
-            _card("PPV", leading.ppv),
-            _card("NPV", leading.npv),
+            _card("Cases caught (sensitivity)", leading.sensitivity),
+            _card("Others cleared (specificity)", leading.specificity),
+            _card("Flags that are right (PPV)", leading.ppv),
+            _card("All-clears that are right (NPV)", leading.npv),
         ]
-    cards.append(_card("Undetermined", found.undetermined))
-    return Headline(title, f"{basis}. With 95% intervals.", cards)
+        if leading.ppv.value is None:  # Nobody is flagged, so only the ranking can be judged.
+            area = leading.auroc
+            limits = "" if area.low is None else f"{decimal(area.low)} to {decimal(area.high)}"
+            cards = [Card("Ranking by risk (AUROC): 0.5 is chance", decimal(area.value), limits)]
+    if found.undetermined.value:
+        basis += (
+            f" A missing value left {percent(found.undetermined.value)} with only a best guess."
+        )
+    if isinstance(found, Validation):
+        basis = f"Each was judged by rules learned in the same way from the others. {basis}"
+    return Headline(title, basis, cards)
 
 
 def banded_headline(title: str, found: Figures, positive: Label | None, min_count: int) -> Headline:

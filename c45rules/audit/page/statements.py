@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-_USE = {
+_PROMPTS = {
     "intended_use": "The decision that the rules support, who would use them, and at what point.",
     "population": "Who the rules are for, in what setting, and who is excluded.",
-}
-_STUDY = {
     "data_source": "Where the rows came from, their dates, and how they were chosen and prepared.",
     "outcome": "How and when the outcome was determined, and whether blind to the inputs.",
     "predictors": "How and when each input is measured, and why these were considered.",
@@ -28,20 +26,12 @@ class Statement(NamedTuple):
     prompt: str
 
 
-def on_use(about: Mapping[str, Any]) -> list[Statement]:
-    """The intended use, and whatever else the authors wrote under keys of their own."""
-    own = [key for key in about if about[key] and key not in ("name", *_USE, *_STUDY)]
-    return _statements(about, _USE | dict.fromkeys(own, ""))
-
-
-def on_study(about: Mapping[str, Any]) -> list[Statement]:
-    return _statements(about, _STUDY)
-
-
-def _statements(about: Mapping[str, Any], prompts: Mapping[str, str]) -> list[Statement]:
+def statements(about: Mapping[str, Any]) -> list[Statement]:
+    """What the guideline asks for, then whatever the authors wrote under keys of their own."""
+    own = {key: "" for key in about if as_words(about[key]) and key not in ("name", *_PROMPTS)}
     return [
         Statement(key[:1].upper() + key[1:].replace("_", " "), as_words(about.get(key)), prompt)
-        for key, prompt in prompts.items()
+        for key, prompt in (_PROMPTS | own).items()
     ]
 
 

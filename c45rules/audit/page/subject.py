@@ -1,20 +1,24 @@
-"""What a report is about, and so what it may lead with and must warn of."""
+"""Every figure of a report that is not in the rule file: which to lead with, and which to show."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
+from c45rules.audit.blocks import Paragraph, Section
 from c45rules.audit.evaluation import OPTIMISTIC, Evaluation
-from c45rules.audit.figure_text import cautions
+from c45rules.audit.figure_text import cautions, without_advice
+from c45rules.audit.page.charts import Chart, charts
 from c45rules.audit.page.headlines import Headline, banded_headline, headline
+from c45rules.audit.page.icon_array import IconArray, icon_array
 from c45rules.audit.page.saved_validation import OTHER_RULES
 from c45rules.audit.validation import Validation
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.summary import STALE
 
+# The figures of a smaller subgroup would be little more than its patients' rows.
+_LEAST_SUBGROUP = 11
+_STALE = "The rules have changed since they were counted, so no counts are shown beside them."
 _RELEASED = (
-    "The rule file withholds small counts. So this page gives only bands, and leaves out the "
-    "tables and charts from which those counts could be worked out."
+    "Small counts are withheld. So this page gives only ranges, and leaves out the tables and "
+    "charts from which those counts could be worked out."
 )
 
 
@@ -37,41 +41,54 @@ class Subject:
         )
 
     @property
-    def is_external(self) -> bool:
-        return self.evaluation.training_table == "no"
+    def results(self) -> list[Evaluation | Validation]:
+        """Best first: these rules on new rows, then their cross-validation, then any other rows."""
+        found = [each for each in (self.evaluation, self.validation) if each]
+        return found[::-1] if self.same_rules and self.evaluation.training_table != "no" else found
 
-    @property
-    def leading(self) -> Evaluation | Validation:
-        """These rules on new rows are the best evidence, and their cross-validation the next."""
-        if self.validation and self.same_rules and not self.is_external:
-            return self.validation
-        return self.evaluation
-
-    @property
-    def evaluation_title(self) -> str:
+    def title(self, found: Evaluation | Validation) -> str:
+        if isinstance(found, Validation):
+            caveat = "" if self.same_rules else " of the learning procedure, not of these rules"
+            return f"Cross-validation{caveat}"
         known = {"no": "new patients", "unknown": "this table (may be optimistic)"}
-        rows = known.get(self.evaluation.training_table, "their training rows (optimistic)")
-        return f"These rules on {rows}"
+        return (
+            f"These rules on {known.get(found.training_table, 'their training data (optimistic)')}"
+        )
 
-    @property
-    def validation_title(self) -> str:
-        caveat = "" if self.same_rules else " of the learning procedure, not of these rules"
-        return f"Cross-validation{caveat}"
+    def headline(self) -> Headline:
+        found, positive = self.results[0], self.evaluation.positive
+        if self.withholds:
+            least = self.rules.evidence.min_count or 0
+            return banded_headline(self.title(found), found, positive, least)
+        return headline(self.title(found), found, positive)
 
-    def headlines(self) -> list[Headline]:
-        banded = partial(banded_headline, min_count=self.rules.evidence.min_count or 0)
-        summarise = banded if self.withholds else headline
-        positive = self.evaluation.positive
-        found = [summarise(self.evaluation_title, self.evaluation, positive)]
-        if self.validation:
-            found.append(summarise(self.validation_title, self.validation, positive))
-        return found[::-1] if self.leading is self.validation else found
+    def icons(self) -> IconArray | None:
+        return None if self.withholds else icon_array(self.results[0])
+
+    def fingerprint(self) -> str | None:
+        # With few inputs, withheld counts could be found from this hash by trial.
+        return None if self.withholds else self.evaluation.data_sha256
 
     def cautions(self) -> Iterator[str]:
-        if not self.is_external and self.leading is self.evaluation:
-            yield OPTIMISTIC[self.evaluation.training_table]
+        found = self.results[0]
+        if isinstance(found, Evaluation) and found.training_table != "no":
+            yield without_advice(OPTIMISTIC[found.training_table])
         if self.validation and not self.same_rules:
             yield OTHER_RULES
         if self.rules.stale:
-            yield STALE
-        yield from [_RELEASED] if self.withholds else cautions(self.leading, self.rules)
+            yield _STALE
+        yield from [_RELEASED] if self.withholds else cautions(found, self.rules)
+
+    def details(self) -> Iterator[tuple[str, dict[str, Section], list[Chart]]]:
+        """The title, sections and charts of each result, best first."""
+        for found in () if self.withholds else self.results:
+            large = [each for each in found.subgroups if each.rows >= _LEAST_SUBGROUP]
+            notes = list(map(without_advice, found.notes))
+            sections = replace(found, subgroups=large, notes=notes).sections()
+            if n_small := len(found.subgroups) - len(large):
+                words = f"Subgroups of under {_LEAST_SUBGROUP} rows, left out: {n_small}."
+                shown = sections["subgroups"]
+                sections["subgroups"] = replace(shown, blocks=[*shown.blocks, Paragraph(words)])
+            sections.pop("size_curve", None)  # It is for choosing settings, and names them.
+            shown_sections = {name: each for name, each in sections.items() if each.blocks}
+            yield self.title(found), shown_sections, list(charts(found))
