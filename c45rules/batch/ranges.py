@@ -45,12 +45,14 @@ class Histograms:
 
     def quantiles(self, min_count: int | None = None) -> dict[str, list[float]]:
         """Rounded values at `PERCENTILES`, each with at least `min_count` rows on either side."""
-        tail = max(min_count or 0, _LEAST_TAIL)
-        return {
-            name: _quantiles(bins, counts, tail)
-            for name, (bins, counts) in self.by_input.items()
-            if counts.sum() >= max(_LEAST_VALUES, 2 * tail + 1)
-        }
+        tail, found = max(min_count or 0, _LEAST_TAIL), {}
+        for name, (bins, all_rows) in self.by_input.items():
+            counts = all_rows.astype(int)
+            if (min_count or 1) > 1:  # A known rank beside a threshold would bound a rule's count.
+                counts = np.random.default_rng(counts).binomial(counts, 0.5)
+            if counts.sum() >= max(_LEAST_VALUES, 2 * tail + 1):
+                found[name] = _quantiles(bins, counts, tail)
+        return found
 
     def strays(self, rules: RuleSet) -> list[str]:
         """Words for each tested input whose values are nearly all far outside its usual range."""

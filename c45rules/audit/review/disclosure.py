@@ -103,8 +103,8 @@ def withheld(rules: RuleSet, min_count: int) -> RuleSet:
     """A fully counted rule set with its small counts withheld, and enough others to hide them."""
     places: Any = rules.counts
     counts = np.array([list(cases.values()) for cases in places])
-    hidden = _places_to_hide(counts, min_count)
-    totals_tell = _is_small(counts.sum(axis=0), min_count).any()
+    hidden = places_to_hide(counts, min_count)
+    totals_tell = sums_tell(counts[hidden], min_count).any()
     return rules.with_counts(
         ("withheld" if hide else cases for hide, cases in zip(hidden, places, strict=True)),
         class_counts="withheld" if totals_tell else rules.evidence.class_counts,
@@ -113,23 +113,35 @@ def withheld(rules: RuleSet, min_count: int) -> RuleSet:
     )
 
 
-def _places_to_hide(counts: np.ndarray, min_count: int) -> np.ndarray:
+def places_to_hide(counts: np.ndarray, min_count: int) -> np.ndarray:
     """Which rows of `counts[place, class]` to withhold.
 
     The class totals, even if known only from elsewhere, give away what the hidden places add up
-    to. So the smallest places that help are hidden too, until that sum has no small count.
+    to. So the smallest places that help are hidden too, until that sum tells nothing.
     """
-    hidden = _is_small(counts, min_count).sum(axis=1) > 0
+    hidden = is_small(counts, min_count).sum(axis=1) > 0
     sizes = counts.sum(axis=1)
     while True:
-        exposed = _is_small(counts[hidden].sum(axis=0), min_count)
+        exposed = sums_tell(counts[hidden], min_count)
         helpful = np.flatnonzero(~hidden & counts[:, exposed].any(axis=1))
         if not len(helpful):
             return hidden
         hidden[helpful[sizes[helpful].argmin()]] = True
 
 
-def _is_small(counts: np.ndarray, min_count: int) -> np.ndarray:
+def sums_tell(counts: np.ndarray, min_count: int) -> np.ndarray:
+    """By column, whether its sum rules out any value of a small count in it.
+
+    The reader is taken to know which counts are small and which are large, as is often plain.
+    """
+    small, large = is_small(counts, min_count), counts >= min_count
+    can_fall = (counts - small - large * min_count).sum(axis=0)
+    can_rise = (small * (min_count - 1 - counts) + large * min_count).sum(axis=0)
+    is_tight = np.minimum(can_fall, can_rise) < max(min_count - 2, 1)
+    return small.any(axis=0) & is_tight
+
+
+def is_small(counts: np.ndarray, min_count: int) -> np.ndarray:
     return (counts > 0) & (counts < min_count)
 
 

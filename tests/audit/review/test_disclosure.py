@@ -35,7 +35,7 @@ def test_no_small_count_shows_or_follows_from_the_totals():
 
 def test_no_more_is_withheld_than_hiding_takes():
     rules = listed("x: {type: number}", *[("a", f"x: {{above: {n}}}") for n in (3, 2, 1)])
-    counts = np.array([[50, 3, 0], [20, 0, 0], [90, 12, 0], [30, 900, 0], [0, 0, 0]])
+    counts = np.array([[50, 3, 0], [20, 0, 0], [90, 18, 0], [30, 900, 0], [0, 0, 0]])
     hidden = [cases == "withheld" for cases in withheld(with_counts(rules, counts), 11).counts]
     assert hidden == [True, False, True, False, False]
 
