@@ -6,6 +6,7 @@ lazy from c45rules.audit.evaluation import evaluate as evaluate
 lazy from c45rules.audit.metrics.estimates import Estimate as Estimate
 lazy from c45rules.audit.page.builder import Report as Report
 lazy from c45rules.audit.page.builder import report as report
+lazy from c45rules.audit.page.flow_chart import card as card
 lazy from c45rules.audit.review.checks import Review as Review
 lazy from c45rules.audit.review.checks import check as check
 lazy from c45rules.audit.review.counts import recount as recount

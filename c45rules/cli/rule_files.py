@@ -73,6 +73,12 @@ def check(path: RulesFile, as_json: Json = False) -> None:
         raise typer.Exit(1)
 
 
+def card(rules: RulesFile, output: flags.Output, force: Force = False) -> None:
+    """Draw the rules as a one-page flow chart, in PDF, SVG or PNG."""
+    c45rules.card(rules, output, force=force)
+    terminal.say(f"Saved {output}.")
+
+
 def export(
     rules: RulesFile,
     to: To = None,

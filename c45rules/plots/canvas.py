@@ -1,5 +1,6 @@
-"""What the pictures share: their canvas, the classes' colours, and saving."""
+"""What the pictures share: their canvas, boxes of text, the classes' colours, and saving."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ lazy from matplotlib import pyplot
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath, replacing
 from c45rules.rules.file.overwrite import check_output
+from c45rules.rules.text.phrases import printable
 
 INK = "#333a42"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then a longer set.
@@ -38,6 +40,7 @@ _FORMATS: dict[str, dict[str, None]] = {
     ".pdf": {"CreationDate": None},
 }
 _DOTS_PER_INCH, _MOST_DOTS = 150, 40e6
+_WORD_END = r"(?<=[ _])|(?<=[^\W\d][-./])(?! )|(?<=[a-z]{2})(?=[A-Z][a-z])"
 
 
 def class_colour(position: int, strength: float = 1) -> tuple[float, float, float]:
@@ -57,15 +60,34 @@ def text_width(text: str, size: float, weight: str = "normal") -> float:
     return max(measure(line, font, ismath=False)[0] for line in text.split("\n"))
 
 
+def text_box(
+    axes: Axes, left: float, top: float, right: float, head: str, body: list[str], fill: Any = None
+) -> float:
+    """Wrapped paragraphs, framed if there is a `fill`. Gives the bottom, in points from the top."""
+    bottom, room = top + 8, right - left - 8
+    for text, weight in [(head, "bold"), *((each, "normal") for each in body if each)]:
+        lines = [""]
+        # The words of a_name or aName count too. A word is split only if no line can hold it.
+        for word in re.split(_WORD_END, printable(" ".join(text.split()))):
+            for piece in [word] if text_width(word.rstrip(), 8, weight) <= room else word:
+                if text_width((lines[-1] + piece).rstrip(), 8, weight) > room:
+                    lines.append("")
+                lines[-1] += piece
+        for line in lines:
+            axes.text(left + 4, bottom + 3.5, line.strip(), size=8, weight=weight, color=INK)
+            bottom += 10
+    if fill:
+        axes.fill([left, right, right, left], [top, top, bottom, bottom], fc=fill, ec=INK, lw=0.6)
+    return bottom
+
+
 def check_format(path: StrPath) -> None:
     if Path(path).suffix.lower() not in _FORMATS:
         raise C45RulesError(f"Cannot draw to {path}: end the name in {', '.join(_FORMATS)}.")
 
 
 @contextmanager
-def canvas(
-    path: StrPath | None, ax: Axes | None, inches: tuple[float, float], force: bool
-) -> Iterator[Axes]:
+def canvas(path: StrPath | None, ax: Axes | None, inches: Any, force: bool) -> Iterator[Axes]:
     """The axes to draw on, which are saved afterwards if there is a `path`."""
     if path is not None:
         check_format(path)
@@ -76,13 +98,8 @@ def canvas(
         axes = new_figure(figsize=inches).add_subplot() if ax is None else ax
         yield axes
         if path is not None:
-            figure, suffix = figure_of(axes), Path(path).suffix.lower()
+            figure, suffix = axes.figure.figure, Path(path).suffix.lower()
             dpi = min(_DOTS_PER_INCH, (_MOST_DOTS / figure.get_size_inches().prod()) ** 0.5)
             metadata = {**_FORMATS[suffix], "Creator": "Drawn by c45rules"}
             with replacing(path) as draft:
                 figure.savefig(draft, format=suffix[1:], dpi=dpi, metadata=metadata)
-
-
-def figure_of(axes: Axes) -> Figure:
-    figure: Any = axes.figure
-    return figure.figure  # also from within a subfigure

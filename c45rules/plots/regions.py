@@ -19,7 +19,7 @@ from c45rules.data.resampling import random_stream
 from c45rules.data.schema.declarations import named_column
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.plots.canvas import INK, canvas, class_colour, figure_of, shortened
+from c45rules.plots.canvas import INK, canvas, class_colour, shortened
 from c45rules.rules.model import Input, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import value_words
@@ -76,7 +76,7 @@ def plot_regions(
 
     with canvas(path, ax, (7.5, 5.5), force) as axes:
         if ax is None:
-            figure_of(axes).set_layout_engine("constrained")
+            axes.figure.figure.set_layout_engine("constrained")
         _draw_regions(axes, across, up, classes, regions)
         if isinstance(source, RuleSet):
             _name_regions(axes, across, up, regions, [step.id for step in source.evaluator.steps])
@@ -84,7 +84,7 @@ def plot_regions(
         _label_axis(axes.xaxis, across.input)
         _label_axis(axes.yaxis, up.input)
         axes.set_title(_held_words(held), size="small", loc="left")
-    return figure_of(axes)
+    return axes.figure.figure
 
 
 def _tested_inputs(source: RuleSet | Model) -> dict[str, Input]:

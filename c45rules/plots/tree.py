@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.plots.canvas import INK, canvas, class_colour, figure_of, shortened, text_width
+from c45rules.plots.canvas import INK, canvas, class_colour, shortened, text_width
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.text.phrases import predicate_words, value_words
 from c45rules.settings.fields import checked
@@ -79,7 +79,7 @@ def plot_tree(
         axes.set_axis_off()
         axes.apply_aspect()
         _draw(root, axes, axes.bbox.width * POINTS_PER_INCH / axes.figure.dpi / width)
-    return figure_of(axes)
+    return axes.figure.figure
 
 
 def _boxes(tree: Tree, max_leaves: int) -> _Box:

@@ -25,6 +25,8 @@ class Item(NamedTuple):
     answer: str
     evidence: str
     note: str | None
+    then: Label | None
+    cases: Cases
 
 
 def items(rules: RuleSet) -> Iterator[Item]:
@@ -33,7 +35,8 @@ def items(rules: RuleSet) -> Iterator[Item]:
     for step, part in zip(rules.evaluator.steps, parts, strict=True):
         when = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
         answer = value_words(step.then) + (f", band {value_words(step.band)}" if step.band else "")
-        yield Item(step.id, when, answer, evidence_words(rules, part.cases, step.then), part.note)
+        evidence = evidence_words(rules, part.cases, step.then)
+        yield Item(step.id, when, answer, evidence, part.note, step.then, part.cases)
 
 
 def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
@@ -140,12 +143,11 @@ def _figures(rules: RuleSet, cases: Cases, then: Label | None) -> dict[str, Any]
 
 def as_plain_data(rules: RuleSet) -> dict[str, Any]:
     """What `show --json` prints. Figures that cannot be given are None."""
-    steps = zip(items(rules), rules.evaluator.steps, rules.counts, strict=False)
     *listed, otherwise = (
         {"id": step.id, "when": item.clauses, "then": step.then, "band": step.band}
-        | _figures(rules, cases, step.then)
+        | _figures(rules, item.cases, step.then)
         | {"note": item.note}
-        for item, step, cases in steps
+        for item, step in zip(items(rules), rules.evaluator.steps, strict=True)
     )
     return {
         "target": rules.target.name,
