@@ -30,6 +30,7 @@ _STYLE: Any = {
     # A name such as "$5 to $10" is not a formula.
     "text.parse_math": False,
     "text.usetex": False,
+    "text.hinting": "none",  # so that text in a PNG is as wide as it was measured
     "svg.fonttype": "none",
     "svg.hashsalt": "c45rules",
 }

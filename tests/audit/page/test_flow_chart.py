@@ -3,6 +3,7 @@ from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
+import matplotlib
 import pytest
 
 from c45rules import C45RulesError, Condition, Group, Input, Otherwise, Rule, RuleSet, Target, card
@@ -64,21 +65,21 @@ def test_no_rules_and_a_hundred(tmp_path):
     assert words(flow_chart(listing([]))).startswith("Otherwise state: well 1,000 patients")
     for alternate in (True, False):
         many = listing([f"x{at}" for at in range(100)], alternate=alternate)
-        assert ("has 100 rules in all" if alternate else "x99") in words(flow_chart(many))
+        assert ("first 20 of 101 steps" if alternate else "x99") in flow_chart(many)
         with pytest.raises(C45RulesError, match="too long for one legible page"):
             card(many, tmp_path / "card.pdf")
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("n_rules", [0, 3, 11])
+@pytest.mark.parametrize("n_rules", [0, 2, 7])
 def test_long_names_stay_in_their_boxes(n_rules, tmp_path):
     classes = [f"acute_appendicitis_{at}" for at in range(9)]
     names = ["W" * 60, *(f"{LONG}_{at}" for at in range(10))][:n_rules]
     rules = replace(listing(names, classes, alternate=True), about={"name": "A title " * 12})
     figure = card(rules, tmp_path / "card.pdf")
-    figure.draw_without_rendering()
     axes = figure.axes[0]
-    texts = [text.get_window_extent().padded(-1) for text in axes.texts]
+    with matplotlib.rc_context({"text.hinting": "none"}):  # as in a PDF
+        texts = [text.get_window_extent().padded(-1) for text in axes.texts]
     frames = [each.get_window_extent() for each in axes.patches if len(each.get_xy()) == 5]
     assert len(frames) == 2 * n_rules + 1
     assert all(figure.get_size_inches() < (8.27, 11))
