@@ -81,9 +81,10 @@ class Evaluation(Presented, Figures):
             for name in self.missing | self.unusable
         ]
         missing = Grid(("Input", "Missing", "Unusable"), gaps)
-        lead, bands = shared.pop("lead"), by_rule.describe_bands(self.rules, self)
+        lead, bands = shared.pop("lead"), list(by_rule.describe_bands(self.rules, self))
         if bands and not any(rule.then == self.positive for rule in self.rules):
-            lead = replace(lead, blocks=[by_rule.bands_lead(self.rules, self)])
+            words = f"The rules flag nobody, but give a band of risk for {self.outcome_name}."
+            lead = replace(lead, blocks=[Paragraph(words)])
         return {
             "lead": lead,
             "bands": Section("Bands of risk", bands),

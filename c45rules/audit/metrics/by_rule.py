@@ -14,7 +14,6 @@ from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.data.cells.reader import NO_CLASS
 from c45rules.rules.model import Label
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import row_count
 
 _FITS = {
     "observed_over_expected": ("Observed / expected", "cases: above 1, the risks are too low"),
@@ -90,34 +89,24 @@ def _as_counted(rules: Sequence[RuleFigures]) -> list[RuleFigures]:
     return [*listed, firm, replace(last, id="undetermined", band=None, cases=last.undetermined)]
 
 
-def _bands(rules: Sequence[RuleFigures], at: int | None) -> dict[str | None, np.ndarray]:
-    """Counts by class, from the highest risk down, and last those with no band."""
+def describe_bands(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Paragraph | Grid]:
+    """From the highest risk down."""
+    if (at := found.positive_at) is None or not any(rule.band for rule in rules):
+        return
     bands: dict[str | None, Any] = {}
     for rule in _as_counted(rules):
         bands[rule.band] = np.add(bands.get(rule.band, 0), rule.cases)
-    order = sorted(bands, key=lambda band: (band is None, -(share(bands[band], at).value or 0)))
-    return {band: bands[band] for band in order}
-
-
-def describe_bands(rules: Sequence[RuleFigures], found: Figures) -> list[Grid]:
-    if (at := found.positive_at) is None or not any(rule.band for rule in rules):
-        return []
+    risks = {band: share(cases, at) for band, cases in bands.items()}
     rows = [
-        (band or "(not known)", f"{cases.sum():,}", f"{cases[at]:,}", share_text(share(cases, at)))
-        for band, cases in _bands(rules, at).items()
+        (
+            band or "(none)",
+            f"{bands[band].sum():,}",
+            f"{bands[band][at]:,}",
+            share_text(risks[band]),
+        )
+        for band in sorted(bands, key=lambda band: (not band, -(risks[band].value or 0)))
     ]
-    return [Grid(("Band", rows_heading(found), "Cases", "Risk (95% interval)"), rows)]
-
-
-def bands_lead(rules: Sequence[RuleFigures], found: Figures) -> Paragraph:
-    """For a list that flags nobody, whose bands are its point."""
-    risks = ", ".join(
-        f"{percent(share(cases, found.positive_at).value)} of {cases.sum():,} in {band}"
-        for band, cases in _bands(rules, found.positive_at).items()
-        if band and cases.any()
-    )
-    sorts = f"The rules flag nobody, but sort {row_count(found.rows, found.spelt)} into bands."
-    return Paragraph(f"{sorts} The share who had {found.outcome_name}: {risks or 'unknown'}.")
+    yield Grid(("Band", rows_heading(found), "Cases", "Risk (95% interval)"), rows)
 
 
 def describe_rules(rules: Sequence[RuleFigures], found: Figures) -> Iterable[Paragraph | Grid]:

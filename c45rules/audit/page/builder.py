@@ -50,18 +50,10 @@ class Report(Presented):
     html: str = field(repr=False)
 
     def sections(self) -> dict[str, Section]:
-        sections = {
-            each.title: Section(
-                each.title,
-                [
-                    Paragraph(each.basis),
-                    Grid(("",) * 3, [(at.name, at.value, at.interval) for at in each.cards]),
-                ],
-            )
-            for each in self.headlines
-        }
+        (found,) = self.headlines
+        cards = Grid(("",) * 3, [(at.name, at.value, at.interval) for at in found.cards])
         notes = [Paragraph(note, caution=True) for note in self.notes]
-        return {**sections, "notes": Section("Cautions", notes)}
+        return {found.title: Section(found.title, [Paragraph(found.basis), cards, *notes])}
 
     def _repr_html_(self) -> str:
         return (

@@ -2,62 +2,55 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from c45rules.audit.metrics.figures import Figures
 from c45rules.rules.text.phrases import row_count, value_words
 
 _ICONS = 1000
 
 
-class Group(NamedTuple):
-    """`kind` names the icon's style, and `amount` is `n_icons` in words."""
-
-    kind: str
-    meaning: str
-    n_icons: int
-    amount: str
-
-
 class IconArray(NamedTuple):
+    """`groups` has, by the style of its icon, a number of icons, that in words, and a meaning."""
+
     sentence: str
-    groups: list[Group]
-    flags_nobody: bool = False
+    groups: dict[str, tuple[int, str, str]]
 
 
 def icon_array(found: Figures) -> IconArray:
-    def group(kind: str, meaning: str, n_rows: float, n_icons: int | None = None) -> Group:
-        n_icons = round(_ICONS * n_rows / found.rows) if n_icons is None else n_icons
-        is_hidden = n_rows > 1e-9 and not n_icons
-        return Group(kind, meaning, n_icons, "fewer than 1" if is_hidden else f"{n_icons:,}")
-
-    def rest(kind: str, meaning: str, n_rows: float, *others: Group) -> Group:
-        return group(kind, meaning, n_rows, _ICONS - sum(each.n_icons for each in others))
-
-    opening, confusion = f"Of {row_count(_ICONS, found.spelt)}", found.confusion
-    if (at := found.positive_at) is None:
+    at, outcome, confusion = found.positive_at, value_words(found.outcome_name), found.confusion
+    if at is None:
         n_right = sum(row[label] for label, row in enumerate(confusion))
-        wrong = group("missed", "wrong answer, or none", found.rows - n_right)
-        right = rest("cleared", "right answer", n_right, wrong)
-        return IconArray(f"{opening}, the answer is right for {right.amount}.", [wrong, right])
-    outcome, n_cases, n_caught = (
-        value_words(found.outcome_name),
-        sum(confusion[at]),
-        confusion[at][at],
+        parts = {"missed": (found.rows - n_right, "wrong"), "cleared": (n_right, "right")}
+        sentence = "the answer is right for {cleared}."
+    else:
+        n_cases, n_caught = sum(confusion[at]), confusion[at][at]
+        n_alarms = sum(row[at] for row in confusion) - n_caught
+        parts = {
+            "missed": (n_cases - n_caught, "missed"),
+            "caught": (n_caught, "caught"),
+            "alarm": (n_alarms, "false alarms"),
+            "cleared": (found.rows - n_cases - n_alarms, "rightly not flagged"),
+        }
+        sentence = "the rules flag {flagged}, and miss {missed} of the {cases} with {outcome}."
+        if not n_caught + n_alarms:
+            parts = {
+                "case": (n_cases, f"with {outcome}"),
+                "cleared": (parts["cleared"][0], "without"),
+            }
+            sentence = "{case} had {outcome}. The rules flag nobody."
+    # Running totals are rounded, so that the icons and the numbers add up.
+    ends = np.rint(np.cumsum([n_rows for n_rows, _ in parts.values()]) * _ICONS / found.rows)
+    icons = dict(zip(parts, np.diff(ends, prepend=0).astype(int).tolist(), strict=True))
+
+    def amount(*kinds: str) -> str:
+        n_icons = sum(icons.get(kind, 0) for kind in kinds)
+        is_any = any(parts[kind][0] > 1e-9 for kind in kinds if kind in parts)
+        return "fewer than 1" if is_any and not n_icons else f"{n_icons:,}"
+
+    words = {kind: amount(kind) for kind in parts}
+    words |= {"flagged": amount("caught", "alarm"), "cases": amount("missed", "caught")}
+    return IconArray(
+        f"Of {row_count(_ICONS, found.spelt)}, {sentence.format(outcome=outcome, **words)}",
+        {kind: (icons[kind], words[kind], meaning) for kind, (_, meaning) in parts.items()},
     )
-    cases, n_flagged = (
-        group("caught", f"with {outcome}", n_cases),
-        sum(row[at] for row in confusion),
-    )
-    if not n_flagged:
-        sentence = f"{opening}, {cases.amount} had {outcome}. The rules flag nobody."
-        others = rest("cleared", "without", found.rows - n_cases, cases)
-        return IconArray(sentence, [cases, others], flags_nobody=True)
-    # Some groups are found by subtraction, so that the rounded numbers add up.
-    missed = group("missed", "missed", n_cases - n_caught)
-    caught = group("caught", "caught", n_caught, cases.n_icons - missed.n_icons)
-    n_others, n_alarms = found.rows - n_cases, n_flagged - n_caught
-    share = n_alarms / n_others if n_others else 0
-    alarms = group("alarm", "false alarms", n_alarms, round((_ICONS - cases.n_icons) * share))
-    cleared = rest("cleared", "rightly not flagged", n_others - n_alarms, cases, alarms)
-    flagged = group("", "", n_flagged, caught.n_icons + alarms.n_icons)
-    sentence = f"{opening}, the rules flag {flagged.amount}, and miss {missed.amount} of the "
-    return IconArray(f"{sentence}{cases.amount} with {outcome}.", [missed, caught, alarms, cleared])

@@ -1,7 +1,7 @@
 """What only a report's authors can say. They say it under `about` in the rule file."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 _PROMPTS = {
     "intended_use": "The decision that the rules support, who would use them, and at what point.",
@@ -18,19 +18,11 @@ _PROMPTS = {
 }
 
 
-class Statement(NamedTuple):
-    """`prompt` marks the blank that is left when there are no `words`."""
-
-    heading: str
-    words: str
-    prompt: str
-
-
-def statements(about: Mapping[str, Any]) -> list[Statement]:
-    """What the guideline asks for, then whatever the authors wrote under keys of their own."""
+def statements(about: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """Each heading, its words and the prompt for a blank. The authors' own keys come last."""
     own = {key: "" for key in about if as_words(about[key]) and key not in ("name", *_PROMPTS)}
     return [
-        Statement(key[:1].upper() + key[1:].replace("_", " "), as_words(about.get(key)), prompt)
+        (key[:1].upper() + key[1:].replace("_", " "), as_words(about.get(key)), prompt)
         for key, prompt in (_PROMPTS | own).items()
     ]
 
