@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from c45rules.audit.blocks import Paragraph, Section
 from c45rules.audit.evaluation import OPTIMISTIC, Evaluation
 from c45rules.audit.figure_text import cautions, without_advice
-from c45rules.audit.metrics.risks import RiskBand
+from c45rules.audit.metrics.figures import ClassFigures
 from c45rules.audit.page.headlines import Headline, banded_headline, headline
 from c45rules.audit.page.icon_array import IconArray, icon_array
 from c45rules.audit.page.saved_validation import OTHER_RULES
@@ -79,8 +79,8 @@ class Subject:
             yield _STALE
         yield from [_RELEASED] if self.withholds else cautions(found, self.rules)
 
-    def details(self) -> Iterator[tuple[str, dict[str, Section], list[RiskBand]]]:
-        """The title, sections and points of calibration of each result, best first."""
+    def details(self) -> Iterator[tuple[str, dict[str, Section], ClassFigures | None]]:
+        """The title, sections and figures to draw of each result, best first."""
         for found in () if self.withholds else self.results:
             large = [each for each in found.subgroups if each.rows >= _LEAST_SUBGROUP]
             notes = list(map(without_advice, found.notes))
@@ -90,9 +90,7 @@ class Subject:
                 shown = sections["subgroups"]
                 sections["subgroups"] = replace(shown, blocks=[*shown.blocks, Paragraph(words)])
             sections.pop("size_curve", None)  # It is for choosing settings, and names them.
-            points = [] if found.positive is None else found.of(found.positive).calibration
-            yield (
-                self.title(found),
-                {name: each for name, each in sections.items() if each.blocks},
-                [each for each in points if each.rows >= _LEAST_SUBGROUP],
-            )
+            if leading := None if found.positive is None else found.of(found.positive):
+                groups = [each for each in leading.calibration if each.rows >= _LEAST_SUBGROUP]
+                leading = replace(leading, calibration=groups)
+            yield self.title(found), {key: at for key, at in sections.items() if at.blocks}, leading

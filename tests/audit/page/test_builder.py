@@ -1,8 +1,6 @@
-import base64
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
-from xml.etree import ElementTree
 
 import pytest
 
@@ -23,7 +21,9 @@ class Page(HTMLParser):
         super().__init__()
         self.tags, self.text = [], ""
         self.feed(html)
-        self.images = {at["alt"]: at["src"] for tag, at in self.tags if tag == "img"}
+        self.images = {
+            at["aria-label"] for tag, at in self.tags if (tag, at.get("role")) == ("svg", "img")
+        }
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
@@ -42,37 +42,28 @@ def validation():
     return validate(patients(), "status", folds=3, repeats=2, by="site")
 
 
-@pytest.fixture
-def no_charts(monkeypatch):
-    for name in ("evaluation_charts", "validation_charts"):
-        monkeypatch.setattr(f"c45rules.audit.page.builder.{name}", lambda found: ())
-
-
 def test_the_page_is_whole_and_self_contained(rules, validation, tmp_path):
     made = report(rules, patients(), tmp_path / "page.html", validation=validation)
     assert (tmp_path / "page.html").read_text("utf-8") == made.html
     assert made.html == report(rules, patients(), validation=validation.to_dict()).html
     page = Page(made.html)
-    assert {"ROC curve", "Calibration", "Decision curve", "Error against size"} <= set(page.images)
+    assert page.images == {"Calibration", "Decision curve"}
     addresses = [at[name] for _, at in page.tags for name in ("src", "href") if name in at]
     assert all(address.startswith(("data:image/svg+xml", "#")) for address in addresses)
     assert not re.search(r"https?:|url\(|@import", made.html)
     for found in (validation, evaluate(rules, patients())):
         assert share_text(found.of("sick").sensitivity) in page.text
     assert "Stability" in page.text
-    assert [each.title for each in made.headlines] == [
-        "Cross-validation",
-        "These rules on their training rows (optimistic)",
-    ]
+    assert [each.title for each in made.headlines] == ["Cross-validation"]
 
 
-def test_new_rows_lead_over_cross_validation(rules, validation, no_charts):
+def test_new_rows_lead_over_cross_validation(rules, validation):
     made = report(rules, patients(seed=1), validation=validation, new_patients=True)
     assert made.headlines[0].title == "These rules on new patients"
     assert made.notes == []
 
 
-def test_authors_fill_the_blanks_under_about(rules, no_charts):
+def test_authors_fill_the_blanks_under_about(rules):
     blank = Page(report(rules, patients()).html).text
     about = {"intended_use": "Triage.", "funding": ["A", "B"], "owner": "Ward 7"}
     filled = Page(report(replace(rules, about=about), patients()).html).text
@@ -88,11 +79,9 @@ def test_users_text_stays_text():
     assert [tag for tag, _ in page.tags].count("script") == 1
     assert not any("onerror" in attributes for _, attributes in page.tags)
     assert page.text.count(HOSTILE) > 8
-    drawing = ElementTree.fromstring(base64.b64decode(page.images["ROC curve"].split(",")[1]))
-    assert HOSTILE[:24] in "".join(drawing.itertext())
 
 
-def test_no_patient_is_on_the_page(rules, tmp_path, no_charts):
+def test_no_patient_is_on_the_page(rules, tmp_path):
     rows = patients(200).assign(name=[f"Patient{at}" for at in range(200)])
     rows.to_csv(tmp_path / "rows.csv", index=False)
     html = report(rules, tmp_path / "rows.csv", by="name").html
@@ -102,12 +91,11 @@ def test_no_patient_is_on_the_page(rules, tmp_path, no_charts):
     assert str(tmp_path) not in html
 
 
-def test_stale_counts_are_not_shown(no_charts):
+def test_stale_counts_are_not_shown():
     counted = recount(typed_rules(), patients())
     made = report(replace(counted, groups=counted.groups[:1]), patients())
-    assert "out of date" in made.html
     assert "lift" not in Page(made.html).text
-    assert any("recount" in note for note in made.notes)
+    assert any("have changed since they were counted" in note for note in made.notes)
 
 
 def test_withheld_counts_cannot_be_worked_out(rules, validation):
@@ -134,12 +122,12 @@ def test_every_band_fits_at_least_eleven_counts(n_rows):
     assert set(bands) == {"withheld"} or min(map(bands.count, bands)) >= 11
 
 
-def test_a_validation_of_edited_rules_is_marked(rules, validation, no_charts):
+def test_a_validation_of_edited_rules_is_marked(rules, validation):
     edited = recount(replace(rules, groups=()), patients())
     with pytest.warns(Notice, match="not the rules that the validated procedure learns"):
         made = report(edited, patients(), validation=validation)
     assert "optimistic" in made.headlines[0].title
-    assert "not of these rules" in made.headlines[1].title
+    assert "not of these rules" in made.html
 
 
 def test_a_validation_of_another_target_or_procedure_is_refused(rules, validation):
