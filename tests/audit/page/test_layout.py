@@ -32,7 +32,7 @@ if (document.documentElement.scrollWidth > edge) faults.push("the page scrolls s
 const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
 while (texts.nextNode()) {
   const text = texts.currentNode, parent = text.parentElement;
-  if (parent.closest("script, style, option, noscript, thead") && !parent.checkVisibility()) continue;
+  if (!parent.checkVisibility()) continue;
   let block = parent;
   while (getComputedStyle(block).display === "inline" && block.tagName !== "svg") {
     block = block.parentElement;
@@ -43,8 +43,9 @@ while (texts.nextNode()) {
     range.setStart(text, word.index);
     range.setEnd(text, word.index + word[0].length);
     const boxes = [...range.getClientRects()].filter((box) => box.width);
-    if (word[1] && boxes.some((box) => box.top >= boxes[0].bottom - 2)) faults.push(`broken: ${word}`);
-    if (boxes.some((box) => box.right > Math.min(edge, room.right) + 1 || box.left < room.left - 1)) {
+    if (word[1] && boxes.at(-1)?.top >= boxes[0]?.bottom - 2) faults.push(`broken: ${word}`);
+    const right = Math.min(edge, room.right) + 1;
+    if (boxes.some((box) => box.right > right || box.left < room.left - 1)) {
       faults.push(`clipped: ${word}`);
     }
   }
