@@ -54,6 +54,7 @@ def card(rules: RuleSet | StrPath, output: StrPath, *, force: bool = False) -> F
     title = as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"
     purpose = [as_words(rules.about.get(key)) for key in ("intended_use", "population")]
     notes = [summary.STALE] if rules.stale else [*summary.footnotes(rules)]
+    notes.append(f"Logic SHA-256: {logic_sha256(rules)[:16]}")
     with warnings.catch_warnings(action="ignore"), canvas(output, None, None, force) as axes:
         for width in (_NARROW, _WIDE):
             axes.clear()
@@ -61,7 +62,7 @@ def card(rules: RuleSet | StrPath, output: StrPath, *, force: bool = False) -> F
             for run in _steps(rules):
                 end = _draw(rules, run, axes, width, end) if end <= _TALLEST else end
             end = text_box(axes, 0, end + 4, width, "If a value is missing", [_IF_MISSING])
-            end = text_box(axes, 0, end, width, f"Logic SHA-256: {logic_sha256(rules)[:16]}", notes)
+            end = text_box(axes, 0, end, width, "About this card", notes)
             if end <= _TALLEST:
                 break
         else:
