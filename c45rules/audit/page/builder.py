@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -84,9 +84,11 @@ def report(
     if validated and settings.get("positive") is None:
         settings["positive"] = validated.positive
     found = evaluate(rules, data, **settings)
+    if validated:  # The whole page speaks in the rule file's words.
+        validated = replace(validated, row_name=found.row_name, outcome_name=found.outcome_name)
     subject = Subject(rules, found, validated, same_rules)
     headline, notes = subject.headline(), list(subject.cautions())
-    title = as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"
+    title = as_words(rules.about.get("name")) or f"Rules for {_outcome(rules)}"
     is_file = isinstance(data, str | PathLike) and data != "-"
     page = _templates.get_template("report.html").render(
         title=title,
@@ -107,6 +109,11 @@ def report(
     return Report(title, [headline], notes, page)
 
 
+def _outcome(rules: RuleSet) -> str:
+    target = rules.target
+    return target.name if target.outcome_name == "the outcome" else target.outcome_name
+
+
 def _about_rules(rules: RuleSet, positive: Label | None) -> dict[str, Any]:
     model = form_model(rules)
     # Jinja's tojson escapes whatever could end the script element.
@@ -115,7 +122,8 @@ def _about_rules(rules: RuleSet, positive: Label | None) -> dict[str, Any]:
     name, classes = phrases.value_words(rules.target.name), rules.target.classes
     aim = f"which of {len(classes)} classes {name} is"
     if positive is not None:
-        aim = f"whether {name} is {phrases.value_words(positive)}"
+        outcome = phrases.value_words(rules.target.outcome_name)
+        aim = f"{outcome}: whether {name} is {phrases.value_words(positive)}"
     return {
         "rules": rules,
         "purpose": as_words(rules.about.get("intended_use")) or f"To predict {aim}.",

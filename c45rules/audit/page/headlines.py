@@ -48,7 +48,7 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
             f" A missing value left {percent(found.undetermined.value)} with only a best guess."
         )
     if isinstance(found, Validation):
-        basis = f"Each was judged by rules learned in the same way from the others. {basis}"
+        basis = f"Rules were learned again from part of the data, and tested on the rest. {basis}"
     return Headline(title, basis, cards)
 
 

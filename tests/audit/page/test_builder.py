@@ -63,6 +63,20 @@ def test_new_rows_lead_over_cross_validation(rules, validation):
     assert made.notes == []
 
 
+def test_the_page_speaks_in_the_rule_files_words(rules, validation):
+    target = replace(rules.target, row_name="children", outcome_name="sepsis")
+    made = report(replace(rules, target=target), patients(), validation=validation)
+    (missed, caught), text = validation.confusion[validation.positive_at][:2], Page(made.html).text
+    if validation.positive_at == 0:
+        missed, caught = caught, missed
+    said = re.search(r"Of 1,000 children, .* miss (\d+) of the (\d+) with sepsis", text).groups()
+    per_thousand = [1000 * each / validation.rows for each in (missed, missed + caught)]
+    assert list(map(int, said)) == pytest.approx(per_thousand, abs=0.5)
+    assert made.html.count('<i class="missed">') == int(said[0]) + 1  # One is in the key.
+    assert made.title == "Rules for sepsis"
+    assert " If " in text
+
+
 def test_authors_fill_the_blanks_under_about(rules):
     blank = Page(report(rules, patients()).html).text
     about = {"intended_use": "Triage.", "funding": ["A", "B"], "owner": "Ward 7"}
