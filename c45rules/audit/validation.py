@@ -110,7 +110,7 @@ def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
 
     name, said = comparator.held_out(table, chosen, folds)
     refits, counts = _cross_validate(table, chosen, folds, "Validating")
-    found = figures(counts, table.target, leading)
+    found = figures(counts, rules.target, leading)
     steadiness = stability(rules, refits, table.frame, counts.best_guess.reshape(folds.shape))
     fitted = outcome_of(answer(rules, table.frame))
     training = OutcomeCounts(outcomes(rules), fitted, table.y, np.ones_like(fitted))

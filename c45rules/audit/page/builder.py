@@ -23,7 +23,7 @@ from c45rules.audit.validation import Validation
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Label
+from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import phrases, summary
 from c45rules.version import VERSION
@@ -88,7 +88,8 @@ def report(
         validated = replace(validated, row_name=found.row_name, outcome_name=found.outcome_name)
     subject = Subject(rules, found, validated, same_rules)
     headline, notes = subject.headline(), list(subject.cautions())
-    title = as_words(rules.about.get("name")) or f"Rules for {_outcome(rules)}"
+    outcome = found.target if found.outcome_name == Target.outcome_name else found.outcome_name
+    title = as_words(rules.about.get("name")) or f"Rules for {outcome}"
     is_file = isinstance(data, str | PathLike) and data != "-"
     page = _templates.get_template("report.html").render(
         title=title,
@@ -107,11 +108,6 @@ def report(
     if output is not None:
         write_text(output, page)
     return Report(title, [headline], notes, page)
-
-
-def _outcome(rules: RuleSet) -> str:
-    target = rules.target
-    return target.name if target.outcome_name == "the outcome" else target.outcome_name
 
 
 def _about_rules(rules: RuleSet, positive: Label | None) -> dict[str, Any]:

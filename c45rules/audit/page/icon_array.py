@@ -34,10 +34,8 @@ def icon_array(found: Figures) -> IconArray:
         }
         sentence = "the rules flag {flagged}, and miss {missed} of the {cases} with {outcome}."
         if not n_caught + n_alarms:
-            parts = {
-                "case": (n_cases, f"with {outcome}"),
-                "cleared": (parts["cleared"][0], "without"),
-            }
+            n_others = found.rows - n_cases
+            parts = {"case": (n_cases, f"with {outcome}"), "cleared": (n_others, "without")}
             sentence = "{case} had {outcome}. The rules flag nobody."
     # Running totals are rounded, so that the icons and the numbers add up.
     ends = np.rint(np.cumsum([n_rows for n_rows, _ in parts.values()]) * _ICONS / found.rows)

@@ -77,6 +77,12 @@ def test_the_page_speaks_in_the_rule_files_words(rules, validation):
     assert " If " in text
 
 
+def test_validate_speaks_in_the_words_that_it_is_given():
+    words = {"row_name": "children", "outcome_name": "sepsis"}
+    printed = repr(validate(patients(200), "status", folds=2, repeats=1, **words))
+    assert re.search(r"of\s200\schildren.*had\ssepsis", printed, re.DOTALL)
+
+
 def test_authors_fill_the_blanks_under_about(rules):
     blank = Page(report(rules, patients()).html).text
     about = {"intended_use": "Triage.", "funding": ["A", "B"], "owner": "Ward 7"}
