@@ -87,7 +87,7 @@ def report(
     if validated:  # The whole page speaks in the rule file's words.
         validated = replace(validated, row_name=found.row_name, outcome_name=found.outcome_name)
     subject = Subject(rules, found, validated, same_rules)
-    headline, notes = subject.headline(), list(subject.cautions())
+    (headline, icons), notes = subject.summary(), list(subject.cautions())
     outcome = found.target if found.outcome_name == Target.outcome_name else found.outcome_name
     title = as_words(rules.about.get("name")) or f"Rules for {outcome}"
     is_file = isinstance(data, str | PathLike) and data != "-"
@@ -95,7 +95,7 @@ def report(
         title=title,
         headline=headline,
         notes=notes,
-        icons=subject.icons(),
+        icons=icons,
         details=list(subject.details()),
         provenance={
             "Table": Path(data).name if is_file else None,

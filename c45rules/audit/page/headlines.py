@@ -1,6 +1,5 @@
 """The few figures that a report opens with."""
 
-import math
 from dataclasses import dataclass
 
 from c45rules.audit.figure_text import decimal, percent
@@ -9,9 +8,6 @@ from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.validation import Validation
 from c45rules.rules.model import Label
 from c45rules.rules.text.lead import lead
-
-# A band must be consistent with at least this many counts, so that it singles out no small one.
-_LEAST_COUNTS_IN_BAND = 11
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,8 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
         if leading.ppv.value is None:  # Nobody is flagged, so only the ranking can be judged.
             area = leading.auroc
             limits = "" if area.low is None else f"{decimal(area.low)} to {decimal(area.high)}"
-            cards = [Card("Ranking by risk (AUROC): 0.5 is chance", decimal(area.value), limits)]
+            ranking = Card("Ranking by risk (AUROC): 0.5 is chance", decimal(area.value), limits)
+            cards = [] if area.value is None else [ranking]
     if found.undetermined.value:
         basis += (
             f" A missing value left {percent(found.undetermined.value)} with only a best guess."
@@ -52,27 +49,6 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
     return Headline(title, basis, cards)
 
 
-def banded_headline(title: str, found: Figures, positive: Label | None, min_count: int) -> Headline:
-    """For a rule file that withholds counts, which exact figures would give away."""
-    cards = [_band("Accuracy", found.accuracy, found.rows, min_count)]
-    if positive is not None:
-        leading = found.of(positive)
-        cards = [
-            _band("Sensitivity", leading.sensitivity, leading.cases, min_count),
-            _band("Specificity", leading.specificity, leading.rows - leading.cases, min_count),
-        ]
-    return Headline(title, "The band in which each figure lies. These are not intervals.", cards)
-
-
 def _card(name: str, share: Estimate) -> Card:
     interval = "" if share.value is None else f"{percent(share.low)} to {percent(share.high)}"
     return Card(name, percent(share.value), interval)
-
-
-def _band(name: str, share: Estimate, n_rows: float, min_count: int) -> Card:
-    least = max(min_count, _LEAST_COUNTS_IN_BAND)
-    widths = [each for each in (1, 2, 5, 10, 20, 50) if each * n_rows >= 100 * least]
-    if share.value is None or not widths:
-        return Card(name, "withheld")
-    low = min(math.floor(round(100 * share.value, 9) / widths[0]) * widths[0], 100 - widths[0])
-    return Card(name, f"{low}% to {low + widths[0]}%")

@@ -17,7 +17,7 @@ class IconArray(NamedTuple):
     groups: dict[str, tuple[int, str, str]]
 
 
-def icon_array(found: Figures) -> IconArray:
+def icon_array(found: Figures, start: str = "Of") -> IconArray:
     at, outcome, confusion = found.positive_at, value_words(found.outcome_name), found.confusion
     if at is None:
         n_right = sum(row[label] for label, row in enumerate(confusion))
@@ -49,6 +49,6 @@ def icon_array(found: Figures) -> IconArray:
     words = {kind: amount(kind) for kind in parts}
     words |= {"flagged": amount("caught", "alarm"), "cases": amount("missed", "caught")}
     return IconArray(
-        f"Of {row_count(_ICONS, found.spelt)}, {sentence.format(outcome=outcome, **words)}",
+        f"{start} {row_count(_ICONS, found.spelt)}, {sentence.format(outcome=outcome, **words)}",
         {kind: (icons[kind], words[kind], meaning) for kind, (_, meaning) in parts.items()},
     )

@@ -7,8 +7,9 @@ from c45rules.audit.blocks import Paragraph, Section
 from c45rules.audit.evaluation import OPTIMISTIC, Evaluation
 from c45rules.audit.figure_text import cautions, without_advice
 from c45rules.audit.metrics.figures import ClassFigures
-from c45rules.audit.page.headlines import Headline, banded_headline, headline
+from c45rules.audit.page.headlines import Headline, headline
 from c45rules.audit.page.icon_array import IconArray, icon_array
+from c45rules.audit.page.released import at_worst
 from c45rules.audit.page.saved_validation import OTHER_RULES
 from c45rules.audit.validation import Validation
 from c45rules.rules.ruleset import RuleSet
@@ -17,8 +18,8 @@ from c45rules.rules.ruleset import RuleSet
 _LEAST_SUBGROUP = 11
 _STALE = "The rules have changed since they were counted, so no counts are shown beside them."
 _RELEASED = (
-    "Small counts are withheld. So this page gives only ranges, and leaves out the tables and "
-    "charts from which those counts could be worked out."
+    "Small counts are withheld. Figures that would reveal one are made worse, so the rules did at "
+    "least this well. Tables, subgroups and charts are left out."
 )
 
 
@@ -34,16 +35,15 @@ class Subject:
     @property
     def withholds(self) -> bool:
         """Whether the page must do without every exact figure of the table and the validation."""
-        evidence = self.rules.evidence
-        return (evidence.min_count or 1) > 1 or "withheld" in (
-            *self.rules.counts,
-            evidence.class_counts,
-        )
+        counts = (*self.rules.counts, self.rules.evidence.class_counts)
+        return (self.rules.evidence.min_count or 1) > 1 or "withheld" in counts
 
     @property
     def results(self) -> list[Evaluation | Validation]:
         """Best first: these rules on new rows, then their cross-validation, then any other rows."""
         found = [each for each in (self.evaluation, self.validation) if each]
+        if self.withholds and len({tuple(at.cases for at in each.by_class) for each in found}) > 1:
+            return found  # A validation of another table cannot be checked against the file.
         return found[::-1] if self.same_rules and self.evaluation.training_table != "no" else found
 
     def title(self, found: Evaluation | Validation) -> str:
@@ -51,19 +51,17 @@ class Subject:
             caveat = "" if self.same_rules else " of the learning procedure, not of these rules"
             return f"Cross-validation{caveat}"
         known = {"no": "new patients", "unknown": "this table (may be optimistic)"}
-        return (
-            f"These rules on {known.get(found.training_table, 'their training data (optimistic)')}"
-        )
+        table = known.get(found.training_table, "their training data (optimistic)")
+        return f"These rules on {table}"
 
-    def headline(self) -> Headline:
-        found, positive = self.results[0], self.evaluation.positive
-        if self.withholds:
-            least = self.rules.evidence.min_count or 0
-            return banded_headline(self.title(found), found, positive, least)
-        return headline(self.title(found), found, positive)
-
-    def icons(self) -> IconArray | None:
-        return None if self.withholds else icon_array(self.results[0])
+    def summary(self) -> tuple[Headline, IconArray | None]:
+        found, title = self.results[0], self.title(self.results[0])
+        if not self.withholds:
+            return headline(title, found, self.evaluation.positive), icon_array(found)
+        if (worst := at_worst(self.rules, self.evaluation, found)) is None:
+            return Headline(title, "Any figure could reveal a small count.", []), None
+        icons = icon_array(worst, "At worst, of")
+        return headline(f"{title}, at worst", worst, worst.positive), icons
 
     def fingerprint(self) -> str | None:
         # With few inputs, withheld counts could be found from this hash by trial.

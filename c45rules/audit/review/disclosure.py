@@ -41,7 +41,7 @@ def release(
         raise C45RulesError("release reads the table twice, so give a file, not standard input.")
     rules, data = as_ruleset(rules), Described(data, chosen)
     if rules.comments:
-        _tell("Comments are left out of the released copy.")
+        warnings.warn("Comments are left out of the released copy.", Notice, stacklevel=2)
     site = read_site(columns, rules)
     inputs = _without_rare_levels(rules, data, chosen, site)
     rules = replace(rules, inputs=inputs, comments=())
@@ -60,7 +60,7 @@ def _without_rare_levels(
         total = map_and_merge(data, work, add, "Counting levels", wanted, chosen.frequency)
         for declared in categories:
             rare = {at for at in declared.levels if total[declared.name, at] < chosen.min_count}
-            used[declared.name] = _without(declared, rare, _named_levels(rules, declared.name))
+            used[declared.name] = _without(declared, rare, rules)
     return tuple(used.values())
 
 
@@ -76,26 +76,19 @@ def _level_counts(categories: list[Input], site: Site, frame: pd.DataFrame) -> C
     return counts
 
 
-def _named_levels(rules: RuleSet, name: str) -> set[Any]:
-    return {
-        level
-        for rule in rules.rules
-        for each in rule.when
-        if each.input == name and each.test != "missing"
-        for level in (each.value if isinstance(each.value, tuple) else [each.value])
-    }
-
-
-def _without(declared: Input, rare: set[Any], named: set[Any]) -> Input:
+def _without(declared: Input, rare: set[Any], rules: RuleSet) -> Input:
+    tests = [each for rule in rules.rules for each in rule.when if each.input == declared.name]
+    values = [each.value for each in tests if each.test != "missing"]
+    named = {level for each in values for level in (each if isinstance(each, tuple) else [each])}
     name = value_words(declared.name)
     if kept := rare & named:
         levels = ", ".join(value_words(level) for level in declared.levels if level in kept)
-        _tell(f"Rules name rare levels of {name}, which therefore stay in the file: {levels}.")
+        words = f"Rules name rare levels of {name}, which therefore stay in the file: {levels}."
+        warnings.warn(words, Notice, stacklevel=2)
     if dropped := rare - named:
-        _tell(
-            f"{counted_noun(len(dropped), 'rare level')} of {name} left out. "
-            "Every test on such a value is now unknown, so its answer may be undetermined."
-        )
+        words = f"{counted_noun(len(dropped), 'rare level')} of {name} left out. Every test on such"
+        words += " a value is now unknown, so its answer may be undetermined."
+        warnings.warn(words, Notice, stacklevel=2)
     return replace(declared, levels=tuple(each for each in declared.levels if each not in dropped))
 
 
@@ -143,7 +136,3 @@ def sums_tell(counts: np.ndarray, min_count: int) -> np.ndarray:
 
 def is_small(counts: np.ndarray, min_count: int) -> np.ndarray:
     return (counts > 0) & (counts < min_count)
-
-
-def _tell(words: str) -> None:
-    warnings.warn(words, Notice, stacklevel=2)

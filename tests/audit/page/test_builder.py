@@ -6,9 +6,6 @@ import pytest
 
 from c45rules import C45RulesError, Notice, evaluate, learn, recount, report, validate
 from c45rules.audit.figure_text import share_text
-from c45rules.audit.metrics.estimates import Estimate
-from c45rules.audit.page.headlines import _band
-from c45rules.audit.review.disclosure import release
 from tests.audit.patients import TYPED, patients, typed_rules
 
 HOSTILE = "</script><img src=x onerror=alert(1)>$a$ {{ 7*7 }}"
@@ -116,30 +113,6 @@ def test_stale_counts_are_not_shown():
     made = report(replace(counted, groups=counted.groups[:1]), patients())
     assert "lift" not in Page(made.html).text
     assert any("have changed since they were counted" in note for note in made.notes)
-
-
-def test_withheld_counts_cannot_be_worked_out(rules, validation):
-    """Moving one patient between withheld cells changes nothing on the page."""
-    rows = patients()
-    released = release(typed_rules(), rows)
-    assert released.rules[1].cases == "withheld"
-    by_rule = released.decide_table(rows).rule
-    swapped = rows.copy()
-    swapped.loc[rows.index[(by_rule == "R2") & (rows.status == "sick")][0], "age"] = 30
-    assert evaluate(released, swapped).confusion != evaluate(released, rows).confusion
-    with pytest.warns(Notice):
-        pages = [
-            report(released, each, validation=validation, by="site") for each in (rows, swapped)
-        ]
-    assert pages[0].html == pages[1].html
-    assert not Page(pages[0].html).images
-    assert re.fullmatch(r"\d+% to \d+%", pages[0].headlines[0].cards[0].value)
-
-
-@pytest.mark.parametrize("n_rows", [5, 21, 22, 54, 139, 220, 1100, 1234])
-def test_every_band_fits_at_least_eleven_counts(n_rows):
-    bands = [_band("", Estimate(hits / n_rows), n_rows, 0).value for hits in range(n_rows + 1)]
-    assert set(bands) == {"withheld"} or min(map(bands.count, bands)) >= 11
 
 
 def test_a_validation_of_edited_rules_is_marked(rules, validation):
