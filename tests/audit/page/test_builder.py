@@ -80,6 +80,49 @@ def test_validate_speaks_in_the_words_that_it_is_given():
     assert re.search(r"of\s200\schildren.*had\ssepsis", printed, re.DOTALL)
 
 
+def test_a_list_that_flags_nobody_leads_with_its_bands():
+    text = TYPED.replace("then: sick", "then: well").replace("R1,", "R1, band: high,")
+    text = text.replace("R2,", "R2, band: high,").replace("R3,", "R3, band: low,")
+    rows = patients(missing=0)
+    rules = recount(typed_rules(text.replace("{then: well}", "{then: well, band: low}")), rows)
+    is_high = (rows.temp > 38) | ((rows.age >= 70) & (rows.ward == "icu"))
+    counted = [
+        (band, str(len(part)), str((part.status == "sick").sum()))
+        for band, part in (("high", rows[is_high]), ("low", rows[~is_high]))
+    ]
+    sections = evaluate(rules, rows).sections()
+    assert "band of risk" in sections["lead"].text()
+    assert [row[:3] for row in sections["bands"].blocks[0].rows] == counted
+    html = report(rules, rows).html
+    assert html.count("Bands of risk") == 1
+    assert html.index("flag nobody") < html.index("Bands of risk") < html.index('id="rules"')
+
+
+def test_single_findings_come_under_any_of():
+    rules = typed_rules(TYPED.replace(", ward: {in: [icu]}", ""))
+    assert "<h3>If any of these is true, then sick:</h3>" in report(rules, patients()).html
+
+
+def test_the_decision_curve_is_drawn_to_its_axes():
+    rows = patients(missing=0)
+    html = report(recount(typed_rules(), rows), rows).html.partition('"Decision curve"')[2]
+    right, top = map(float, re.search(r'"200" y="16">(\d+)%.*?>(\d+)<', html).groups())
+    points = re.search(r'class="flagged" d="M(.*?)"', html)[1].split()
+    heights = dict(map(float, point.split(",")) for point in points)
+    flagged = rows.status[(rows.temp > 38) | ((rows.age >= 70) & (rows.ward == "icu"))]
+    # At a threshold of 20%, four false alarms cancel one case.
+    benefit = 100 * ((flagged == "sick").sum() - (flagged == "well").sum() / 4) / len(rows)
+    assert -heights[200 * 20 / right] * top / 200 == pytest.approx(benefit, abs=0.02)
+
+
+@pytest.mark.parametrize("status", ["well", "sick"])
+def test_a_table_of_one_class_has_a_page(status):
+    rules = recount(typed_rules(), patients())
+    page = Page(report(rules, patients(100).assign(status=status), positive="sick").html)
+    assert "Of 1,000 rows" in page.text
+    assert "Decision curve" in page.images
+
+
 def test_authors_fill_the_blanks_under_about(rules):
     blank = Page(report(rules, patients()).html).text
     about = {"intended_use": "Triage.", "funding": ["A", "B"], "owner": "Ward 7"}

@@ -167,5 +167,6 @@ def test_axe_finds_no_serious_fault(browser, pages, shape, view):
 def test_no_page_speaks_to_a_programmer(browser, pages):
     for path in pages.values():
         _show(browser, path, "desktop")
-        text = browser.find_element("tag name", "body").text
+        text = browser.execute_script("return document.body.innerText")
+        assert "Brier" in text  # The detail is unfolded.
         assert not re.search(r"--[a-z]|Python|recount|max_rule|\bNone\b", text)
