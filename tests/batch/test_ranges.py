@@ -90,7 +90,7 @@ def test_a_release_keeps_its_least_count_in_its_quantiles_and_its_report(rules):
     assert public.evidence.quantiles["glucose"][-1] < rules.evidence.quantiles["glucose"][-1]
     page = c45rules.report(public, ROWS, by="site")
     assert ">small<" not in page.html
-    assert all(" to " in card.value for card in page.headlines[0].cards)
+    assert "at worst" in page.headlines[0].title
     with pytest.warns(c45rules.Notice, match="Run release"):
         assert c45rules.recount(public, ROWS).evidence.min_count is None
 
