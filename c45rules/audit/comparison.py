@@ -38,7 +38,8 @@ class Comparison:
     def section(self, target: Target) -> Section:
         words = []
         if self.missed and self.flagged:
-            cut = "" if self.cut_off is None else f", cut at {self.cut_off:.6g} or more,"
+            digits = 3 if abs(self.cut_off or 0) < 1 else 6  # A fitted risk, or a score.
+            cut = "" if self.cut_off is None else f", cut at {self.cut_off:.{digits}g} or more,"
             words.append(
                 f"The rules miss {self.missed[0]:,} of {counted_noun(self.cases, 'case')} and flag "
                 f"{self.flagged[0]:,} of {row_count(self.rows, target)}. The comparator{cut} "

@@ -13,7 +13,7 @@ from jinja2.filters import do_mark_safe
 
 from c45rules.audit.blocks import Grid, Paragraph, Presented, Section, breakable
 from c45rules.audit.evaluation import evaluate
-from c45rules.audit.page.flow_chart import flow_chart
+from c45rules.audit.page.flow_chart import flow_chart, title_words
 from c45rules.audit.page.form import form_model
 from c45rules.audit.page.headlines import Headline
 from c45rules.audit.page.saved_validation import as_validation, check_belongs
@@ -23,7 +23,6 @@ from c45rules.audit.validation import Validation
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Label, Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import phrases, summary
 from c45rules.version import VERSION
@@ -34,7 +33,9 @@ _templates = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
 )
+_templates.globals.update(summary=summary, flow_chart=flow_chart, statements=statements)
 _templates.filters.update(
+    as_words=as_words,
     words=phrases.value_words,
     breakable=lambda text: do_mark_safe("\n".join(map(breakable, text.splitlines()))),
 )
@@ -88,14 +89,16 @@ def report(
         validated = replace(validated, row_name=found.row_name, outcome_name=found.outcome_name)
     subject = Subject(rules, found, validated, same_rules)
     (headline, icons), notes = subject.summary(), list(subject.cautions())
-    outcome = found.target if found.outcome_name == Target.outcome_name else found.outcome_name
-    title = as_words(rules.about.get("name")) or f"Rules for {outcome}"
+    title, model = title_words(rules), form_model(rules)
+    script = _templates.get_template("form.js").render(model=model)
     is_file = isinstance(data, str | PathLike) and data != "-"
     page = _templates.get_template("report.html").render(
         title=title,
         headline=headline,
         notes=notes,
         icons=icons,
+        rules=rules,
+        positive=found.positive,
         details=list(subject.details()),
         provenance={
             "Table": Path(data).name if is_file else None,
@@ -103,33 +106,10 @@ def report(
             "SHA-256 of the logic": found.logic_sha256,
             "Report made by": f"c45rules {VERSION}",
         },
-        **_about_rules(rules, found.positive),
+        fields=model["inputs"],
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     if output is not None:
         write_text(output, page)
     return Report(title, [headline], notes, page)
-
-
-def _about_rules(rules: RuleSet, positive: Label | None) -> dict[str, Any]:
-    model = form_model(rules)
-    # Jinja's tojson escapes whatever could end the script element.
-    script = _templates.from_string('const MODEL = {{ model|tojson }};\n{% include "form.js" %}')
-    source = script.render(model=model)
-    name, classes = phrases.value_words(rules.target.name), rules.target.classes
-    aim = f"which of {len(classes)} classes {name} is"
-    if positive is not None:
-        outcome = phrases.value_words(rules.target.outcome_name)
-        aim = f"{outcome}: whether {name} is {phrases.value_words(positive)}"
-    return {
-        "rules": rules,
-        "purpose": as_words(rules.about.get("intended_use")) or f"To predict {aim}.",
-        "population": as_words(rules.about.get("population")),
-        "runs": list(summary.sections(rules)),
-        "flags": [positive is not None and at.then == positive for at in rules.evaluator.steps],
-        "footnotes": list(summary.footnotes(rules)),
-        "flow_chart": flow_chart(rules),
-        "statements": statements(rules.about),
-        "fields": model["inputs"],
-        "script": source,
-        "script_hash": base64.b64encode(hashlib.sha256(source.encode()).digest()).decode(),
-    }

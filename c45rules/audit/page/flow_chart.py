@@ -3,8 +3,6 @@
 import io
 import re
 import warnings
-from collections import Counter
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,12 +15,15 @@ from c45rules.plots.canvas import INK, canvas, class_colour, text_box
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.model import Target
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import phrases, summary
 
 # The narrow chart suits a pocket and a phone. The largest card fits both A4 and Letter.
 _NARROW, _WIDE, _TALLEST = 240, 520, 740
 _MOST_STEPS = 20
+# Each count and interval of an exit starts a line.
+_FIGURE = r", (?=[\d,]+ \()| \((95% CI .*?)\)"
 _IF_MISSING = (
     "Go past any box that you cannot answer. The answer that you reach stands only if all "
     "such boxes give it too. If not, get the value."
@@ -51,14 +52,13 @@ def card(rules: RuleSet | StrPath, output: StrPath, *, force: bool = False) -> F
     """Draw a RuleSet or rule file on one page, as PDF, SVG or PNG by the name of `output`."""
     check_output(output, "a picture", [rules], force)
     rules = as_ruleset(rules)
-    title = as_words(rules.about.get("name")) or f"Rules for {rules.target.name}"
     purpose = [as_words(rules.about.get(key)) for key in ("intended_use", "population")]
     notes = [summary.STALE] if rules.stale else [*summary.footnotes(rules)]
     notes.append(f"Logic SHA-256: {logic_sha256(rules)[:16]}")
     with warnings.catch_warnings(action="ignore"), canvas(output, None, None, force) as axes:
         for width in (_NARROW, _WIDE):
             axes.clear()
-            end = text_box(axes, 0, 0, width, title, purpose) + 4
+            end = text_box(axes, 0, 0, width, title_words(rules), purpose) + 4
             for run in _steps(rules):
                 end = _draw(rules, run, axes, width, end) if end <= _TALLEST else end
             end = text_box(axes, 0, end + 4, width, "If a value is missing", [_IF_MISSING])
@@ -74,6 +74,12 @@ def card(rules: RuleSet | StrPath, output: StrPath, *, force: bool = False) -> F
         return _crop(axes, width, end, margin=10)
 
 
+def title_words(rules: RuleSet) -> str:
+    is_named = rules.target.outcome_name != Target.outcome_name
+    outcome = rules.target.outcome_name if is_named else rules.target.name
+    return as_words(rules.about.get("name")) or f"Rules for {outcome}"
+
+
 def _steps(rules: RuleSet) -> list[list[summary.Item]]:
     """The rules that share each exit: one, or several of which any is enough."""
     return [
@@ -85,12 +91,14 @@ def _steps(rules: RuleSet) -> list[list[summary.Item]]:
 
 def _draw(rules: RuleSet, run: list[summary.Item], axes: Axes, width: float, top: float) -> float:
     """A question with its exit beside it, or `otherwise`. Gives the top of the next step."""
-    first, then, middle = run[0], run[0].then, width / 2 - 4
-    unknown = [item.cases for item in run if item.cases in (None, "withheld")]
-    cases: Any = unknown[0] if unknown else sum((Counter(item.cases) for item in run), Counter())
+    first, then, middle = run[0], run[0].then, width / 2 - 12
+    evidence = summary.evidence_words(rules, summary.added([item.cases for item in run]), then)
     answer = f"{phrases.value_words(rules.target.name)}: {first.answer}"
-    detail = [summary.evidence_words(rules, cases, then), *(item.note or "" for item in run)]
+    detail = [*re.split(_FIGURE, evidence), *(item.note or "" for item in run)]
     fill = "white" if then is None else class_colour(rules.target.classes.index(then), 0.2)
+    if summary.gives_only_bands(rules):  # The higher the risk, the deeper the colour.
+        risks = {at.id: at.risk or 0 for at in rules.evaluator.steps}
+        answer, fill = first.answer, class_colour(1, 0.6 * risks[first.id] ** 0.5)
     if not first.clauses:
         return text_box(axes, 0, top, width, f"Otherwise {answer}", detail, fill)
     heading, asked = first.id, [first.clauses[0], *(f"and {each}" for each in first.clauses[1:])]

@@ -2,6 +2,7 @@
 // A reading is null (missing), {problem} (unusable) or {low, high} (a position, or a range).
 "use strict";
 
+const MODEL = {{ model|tojson }}; // Jinja escapes whatever could end the script element.
 const [NUMBER, CENSORED, PERCENT] = MODEL.patterns.map((pattern) => new RegExp(`^${pattern}$`));
 const DAY = 86400000;
 
@@ -152,7 +153,7 @@ function update(touched) {
   }
   const lines = isTouched ? answer(readings) : { prompt: "Enter a value to see the answer." };
   for (const line of document.querySelectorAll("[id^=answer-]")) write(line, lines[line.id.replace("answer-", "")] || "");
-  document.getElementById("answer").classList.toggle("undetermined", Boolean(lines["could-be"]));
+  document.getElementById("answer").classList.toggle("undetermined", Boolean(lines["could-be"]) || lines.band === "undetermined");
 }
 
 for (const type of ["input", "change"]) form.addEventListener(type, () => update(true));

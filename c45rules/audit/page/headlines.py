@@ -8,6 +8,7 @@ from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.validation import Validation
 from c45rules.rules.model import Label
 from c45rules.rules.text.lead import lead
+from c45rules.rules.text.phrases import row_count
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Headline:
 
 
 def headline(title: str, found: Figures, positive: Label | None) -> Headline:
-    basis = f"{lead(found.spelt, found.confusion)} Under each figure is its 95% interval."
+    basis = lead(found.spelt, found.confusion)
     cards = [_card("Right answers", found.accuracy)]
     if positive is not None:
         leading = found.of(positive)
@@ -40,10 +41,10 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
             limits = "" if area.low is None else f"{decimal(area.low)} to {decimal(area.high)}"
             ranking = Card("Ranking by risk (AUROC): 0.5 is chance", decimal(area.value), limits)
             cards = [] if area.value is None else [ranking]
+            basis = f"Measured on {row_count(found.rows, found.spelt)}."
+    basis += " Under each figure is its 95% interval." * bool(cards)
     if found.undetermined.value:
-        basis += (
-            f" A missing value left {percent(found.undetermined.value)} with only a best guess."
-        )
+        basis += f" Missing values left {percent(found.undetermined.value)} with only a best guess."
     if isinstance(found, Validation):
         basis = f"Rules were learned again from part of the data, and tested on the rest. {basis}"
     return Headline(title, basis, cards)

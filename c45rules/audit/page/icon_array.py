@@ -36,7 +36,7 @@ def icon_array(found: Figures, start: str = "Of") -> IconArray:
         if not n_caught + n_alarms:
             n_others = found.rows - n_cases
             parts = {"case": (n_cases, f"with {outcome}"), "cleared": (n_others, "without")}
-            sentence = "{case} had {outcome}. The rules flag nobody."
+            sentence = "{case} had {outcome}. The rules give a risk, and flag nobody."
     # Running totals are rounded, so that the icons and the numbers add up.
     ends = np.rint(np.cumsum([n_rows for n_rows, _ in parts.values()]) * _ICONS / found.rows)
     icons = dict(zip(parts, np.diff(ends, prepend=0).astype(int).tolist(), strict=True))

@@ -1,6 +1,5 @@
 """Reading a saved validation, and making sure that it is about the rules being reported."""
 
-import json
 import warnings
 from pathlib import Path
 from typing import Any
@@ -28,15 +27,14 @@ def as_validation(source: Validation | dict[str, Any] | StrPath) -> Validation:
         return source
     name = "The validation" if isinstance(source, dict) else str(source)
     try:
-        plain = source if isinstance(source, dict) else json.loads(Path(source).read_bytes())
-        return TypeAdapter(Validation).validate_python(plain)
+        if isinstance(source, dict):
+            return TypeAdapter(Validation).validate_python(source)
+        return TypeAdapter(Validation).validate_json(Path(source).read_bytes())
     except OSError as error:
         raise C45RulesError(f"Cannot read {name}: {error.strerror}.") from None
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc'])) or 'at the top'}: {first['msg']}"
-    except (ValueError, RecursionError) as error:
-        fault = f"it is not JSON: {error}"
     raise C45RulesError(
         f"{name} is not a result of validate ({fault}). Make one with c45rules validate -o FILE."
     )

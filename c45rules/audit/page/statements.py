@@ -27,14 +27,10 @@ def statements(about: Mapping[str, Any]) -> list[tuple[str, str, str]]:
     ]
 
 
-def as_words(value: Any) -> str:
+def as_words(value: Any, inner: bool = False) -> str:
     """Any value of a rule file on one line, without Python's brackets and quotes."""
     if isinstance(value, Mapping):
-        return ", ".join(f"{key} = {_nested(each)}" for key, each in value.items())
+        value = [f"{key} = {as_words(each, True)}" for key, each in value.items()]
     if isinstance(value, list | tuple):
-        return ", ".join(map(_nested, value))
+        return ("({})" if inner else "{}").format(", ".join(as_words(at, True) for at in value))
     return "" if value is None else str(value).strip()
-
-
-def _nested(value: Any) -> str:
-    return f"({as_words(value)})" if isinstance(value, Mapping | list | tuple) else as_words(value)

@@ -13,6 +13,7 @@ from c45rules.audit.page.released import at_worst
 from c45rules.audit.page.saved_validation import OTHER_RULES
 from c45rules.audit.validation import Validation
 from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.text.summary import gives_only_bands
 
 # The figures of a smaller subgroup would be little more than its patients' rows.
 _LEAST_SUBGROUP = 11
@@ -60,7 +61,7 @@ class Subject:
             return headline(title, found, self.evaluation.positive), icon_array(found)
         if (worst := at_worst(self.rules, self.evaluation, found)) is None:
             return Headline(title, "Any figure could reveal a small count.", []), None
-        icons = icon_array(worst, "At worst, of")
+        icons = icon_array(worst, "Of" if gives_only_bands(self.rules) else "At worst, of")
         return headline(f"{title}, at worst", worst, worst.positive), icons
 
     def fingerprint(self) -> str | None:

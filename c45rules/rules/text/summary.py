@@ -29,12 +29,20 @@ class Item(NamedTuple):
     cases: Cases
 
 
+def gives_only_bands(rules: RuleSet) -> bool:
+    """Then the class is left unsaid, since "no, band high" would read as an all-clear."""
+    last = rules.otherwise.then
+    return all(at.band and at.then == last != rules.target.positive for at in rules.evaluator.steps)
+
+
 def items(rules: RuleSet) -> Iterator[Item]:
     """Each rule in order, then `otherwise`, in words."""
     parts: list[Any] = [*rules.rules, rules.otherwise]
+    only_bands = gives_only_bands(rules)
     for step, part in zip(rules.evaluator.steps, parts, strict=True):
         when = phrases.clauses(getattr(part, "when", ()), rules.inputs_by_name)
-        answer = value_words(step.then) + (f", band {value_words(step.band)}" if step.band else "")
+        band = step.band and f"band {value_words(step.band)}"
+        answer = ", ".join(filter(None, [None if only_bands else value_words(step.then), band]))
         evidence = evidence_words(rules, part.cases, step.then)
         yield Item(step.id, when, answer, evidence, part.note, step.then, part.cases)
 
@@ -46,10 +54,8 @@ def sections(rules: RuleSet) -> Iterator[tuple[str | None, list[Item]]]:
         members = list(run)
         # Rules that answer as `otherwise` does only rank risks, so it matters which is true.
         is_any_of = answer != last.answer and all(len(item.clauses) == 1 for item in members)
-        yield (
-            f"If any of these is true, then {answer}:" if is_any_of and members[1:] else None,
-            members,
-        )
+        heading = f"If any of these is true, then {answer}:"
+        yield heading if is_any_of and members[1:] else None, members
     yield None, [last]
 
 
@@ -71,6 +77,21 @@ def evidence_words(rules: RuleSet, cases: Cases, then: Label | None = None) -> s
     return ", ".join(words)
 
 
+def added(parts: list[Any]) -> Any:
+    """The cases of several rules together, unless some are withheld or were never counted."""
+    unknown = [cases for cases in parts if not isinstance(cases, Mapping)]
+    return unknown[0] if unknown else sum(map(Counter, parts), Counter())
+
+
+def band_lines(rules: RuleSet) -> Iterator[str]:
+    """How each band did by the file's own counts, from the highest risk down."""
+    steps = rules.evaluator.steps
+    for band in dict.fromkeys(at.band for at in sorted(steps, key=lambda at: -(at.risk or 0))):
+        parts = [cases for at, cases in zip(steps, rules.counts, strict=False) if at.band == band]
+        if band and (words := evidence_words(rules, added(parts))):
+            yield f"Band {value_words(band)}: {words}"
+
+
 def opening(rules: RuleSet) -> list[str]:
     """The cases caught and missed, and how each band did; or why the counts cannot say."""
     if rules.stale:
@@ -81,14 +102,11 @@ def opening(rules: RuleSet) -> list[str]:
         return ["The rules have not all been counted. Run recount to see how they do."]
     target, steps = leading_target(rules), rules.evaluator.steps
     guesses = {then: Counter[Label]() for then in (*target.classes, None)}
-    bands = {step.band: Counter[Label]() for step in sorted(steps, key=lambda at: -(at.risk or 0))}
     counts: Any = rules.counts
-    for step, cases in zip(steps, counts, strict=False):
+    for step, cases in zip([*steps, steps[-1]], counts, strict=True):
         guesses[step.then].update(cases)
-        bands[step.band].update(cases)
-    guesses[steps[-1].then].update(counts[-1])
     caught = lead(target, [[each[label] for each in guesses.values()] for label in target.classes])
-    by_band = [f"Band {value_words(at)}: {evidence_words(rules, bands[at])}" for at in bands if at]
+    by_band = list(band_lines(rules))
     if target.positive is None or guesses[target.positive].total():
         return [caught, *by_band]
     if by_band:  # They are the point of a list that flags nobody.

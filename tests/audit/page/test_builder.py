@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from c45rules import C45RulesError, Notice, evaluate, learn, recount, report, validate
+from c45rules import C45RulesError, Notice, evaluate, learn, recount, release, report, validate
 from c45rules.audit.figure_text import share_text
 from tests.audit.patients import TYPED, patients, typed_rules
 
@@ -81,10 +81,8 @@ def test_validate_speaks_in_the_words_that_it_is_given():
 
 
 def test_a_list_that_flags_nobody_leads_with_its_bands():
-    text = TYPED.replace("then: sick", "then: well").replace("R1,", "R1, band: high,")
-    text = text.replace("R2,", "R2, band: high,").replace("R3,", "R3, band: low,")
     rows = patients(missing=0)
-    rules = recount(typed_rules(text.replace("{then: well}", "{then: well, band: low}")), rows)
+    rules = recount(banded(), rows)
     is_high = (rows.temp > 38) | ((rows.age >= 70) & (rows.ward == "icu"))
     counted = [
         (band, str(len(part)), str((part.status == "sick").sum()))
@@ -188,3 +186,34 @@ def test_the_page_replaces_no_input(rules, tmp_path):
     patients().to_csv(tmp_path / "rows.csv", index=False)
     with pytest.raises(C45RulesError, match="also an input"):
         report(rules, tmp_path / "rows.csv", tmp_path / "rows.csv")
+
+
+def banded():
+    text = TYPED.replace("then: sick", "then: well").replace("R1,", "R1, band: high,")
+    text = text.replace("R2,", "R2, band: high,").replace("R3,", "R3, band: low,")
+    return typed_rules(text.replace("{then: well}", "{then: well, band: low}"))
+
+
+def test_a_high_band_is_not_called_well():
+    html = report(recount(banded(), patients()), patients()).html
+    assert re.findall('class="then">(.*?)<', html) == ["band high"] * 2 + ["band low"] * 2
+    assert "well, band" not in html
+    assert "<p hidden>Answer:" in html
+
+
+@pytest.mark.filterwarnings("ignore", category=Notice)
+def test_a_released_page_has_the_bands_that_its_file_states():
+    rows = patients(missing=0)
+    is_high = (rows.temp > 38) | ((rows.age >= 70) & (rows.ward == "icu"))
+    public = release(banded(), rows, min_count=3)
+    public = public.with_counts([*recount(banded(), rows).counts[:2], *["withheld"] * 3])
+    text = Page(report(public, rows).html).text
+    assert f"Band high: {is_high.sum()} rows, {(rows.status[is_high] == 'sick').sum()} (" in text
+    assert "Band low: counts withheld." in text
+
+
+def test_a_named_comparator_is_not_folded_away_behind_the_validations(rules, validation):
+    html = report(rules, patients(), validation=validation, comparator="age").html
+    for name in ("age", "logistic regression"):
+        assert html.index(f"Compared with {name}") < html.index("<details>")
+    assert re.search(r"cut at 0\.0*[1-9]\d{0,2} or more", html)

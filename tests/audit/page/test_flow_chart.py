@@ -35,8 +35,8 @@ def words(svg):
 
 def test_one_test_rules_share_an_exit_with_their_counts_added():
     assert re.match(
-        r"Any of these • a is above 0 • b is above 1 true state: ill 200 patients, 20 \(10.0%\) .* "
-        r"false Otherwise state: well 1,000 patients, 1 \(0.1%\)",
+        r"Any of these • a is above 0 • b is above 1 true state: ill 200 patients 20 \(10.0%\) .* "
+        r"false Otherwise state: well 1,000 patients 1 \(0.1%\)",
         words(flow_chart(listing("ab"))),
     )
 
@@ -112,3 +112,9 @@ def test_the_command(tmp_path, monkeypatch):
     for output in ("mine.pdf", "card.txt", "rules.yaml"):
         assert run(["card", "rules.yaml", "-o", output]) == 2
     assert (tmp_path / "mine.pdf").read_text() == "my own"
+
+
+def test_a_card_is_titled_by_its_outcome(tmp_path):
+    rules = listing("ab")
+    card(replace(rules, target=replace(rules.target, outcome_name="sepsis")), tmp_path / "card.svg")
+    assert words((tmp_path / "card.svg").read_text()).startswith("Rules for sepsis")
