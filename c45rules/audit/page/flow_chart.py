@@ -22,7 +22,7 @@ from c45rules.rules.text import phrases, summary
 # The narrow chart suits a pocket and a phone. The largest card fits both A4 and Letter.
 _NARROW, _WIDE, _TALLEST = 240, 520, 740
 _MOST_STEPS = 20
-# Each count and interval of an exit starts a line.
+# Each count and interval of a narrow exit starts a line.
 _FIGURE = r", (?=[\d,]+ \()| \((95% CI .*?)\)"
 _IF_MISSING = (
     "Go past any box that you cannot answer. The answer that you reach stands only if all "
@@ -94,7 +94,8 @@ def _draw(rules: RuleSet, run: list[summary.Item], axes: Axes, width: float, top
     first, then, middle = run[0], run[0].then, width / 2 - 12
     evidence = summary.evidence_words(rules, summary.added([item.cases for item in run]), then)
     answer = f"{phrases.value_words(rules.target.name)}: {first.answer}"
-    detail = [*re.split(_FIGURE, evidence), *(item.note or "" for item in run)]
+    detail = re.split(_FIGURE, evidence) if width == _NARROW else [evidence]
+    detail += [item.note or "" for item in run]
     fill = "white" if then is None else class_colour(rules.target.classes.index(then), 0.2)
     if summary.gives_only_bands(rules):  # The higher the risk, the deeper the colour.
         risks = {at.id: at.risk or 0 for at in rules.evaluator.steps}
