@@ -78,5 +78,6 @@ SCREEN_BITS = 2000
 GUIDE_MISSES = 20
 # The most points of specificity given for a point of sensitivity that only the guide asks for.
 STEEPEST = 7
-# The standard errors by which a screen aims above its target.
-MARGIN = 0.35
+# A screen aims above its target by these standard errors, and by this share of a case for each
+# condition, since each may have been placed just beside one.
+MARGIN, MISSES_PER_CONDITION = 0.2, 0.35

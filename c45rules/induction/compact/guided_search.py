@@ -6,28 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from c45rules.induction.compact import constants
 from c45rules.induction.compact.annealing.chain import Annealer, Start
 from c45rules.induction.compact.annealing.moves import gather_candidates
 from c45rules.induction.compact.annealing.objective import make_objective
 from c45rules.induction.compact.annealing.targets import Targets, make_targets
-from c45rules.induction.compact.constants import (
-    FULL_LEAD,
-    GUIDED_ROWS,
-    LEAST_INFORMATION,
-    TREE_ROWS,
-)
+from c45rules.induction.compact.constants import GUIDED_ROWS, LEAST_INFORMATION, TREE_ROWS
 from c45rules.induction.compact.description_length import exchange_rate
 from c45rules.induction.compact.greedy.rule_list import RuleList
 from c45rules.induction.compact.greedy.search import Search
-from c45rules.induction.compact.guide.blend import (
-    Guide,
-    codes_of,
-    draw_donors,
-    fit_guide,
-    information,
-    trust_in,
-    trust_in_screening,
-)
+from c45rules.induction.compact.guide import blend
 from c45rules.induction.compact.source_trees import BaggedTree, Sample, sample
 from c45rules.induction.draft import Draft, DraftRule, Origins, Source
 from c45rules.induction.kernels.bitsets import unpack
@@ -67,24 +55,23 @@ def guided_list(work: Groundwork) -> Draft:
 
     problem, rows = sample(work.some.problem, ANNEALED_ROWS, work.settings.random_state, 0.5)
     guide, share = _guide(work, problem, rows), problem.total / rule_list.problem.total
-    trust = 1.0 if work.source.model else trust_in(problem, guide, share * rule_list.loss)
-    known = np.inf if work.source.model else information(problem, guide)
+    trust = 1.0 if work.source.model else blend.trust_in(problem, guide, share * rule_list.loss)
+    known = np.inf if work.source.model else blend.information(problem, guide)
     # A list beats chance if it pays for its bits in full. One rule with no error needs no proof.
     is_perfect = rule_list.loss == 0 and len(rule_list.members) < problem.n_classes
     beats_chance = is_perfect or rule_list.information > 0
     if known < LEAST_INFORMATION and not beats_chance and not constraints.start:
         is_needed = constraints.default not in (None, problem.cheapest_class)
         return fallback if is_needed else constraints.bare_list(problem)
-    is_weak = (is_perfect and not work.source.model) or known < LEAST_INFORMATION + max(
-        0, share * rule_list.information
-    )
+    is_weak = known < LEAST_INFORMATION + max(0, share * rule_list.information)
+    is_weak |= is_perfect and not work.source.model
     lead = 1 - share * rule_list.information / max(known, LEAST_INFORMATION)
     if constraints.min_sensitivity:
-        trust = trust_in_screening(problem, constraints.min_sensitivity, lead)
+        trust = blend.trust_in_screening(problem, constraints.min_sensitivity, lead)
     elif is_weak:
         trust = 0.0
     elif not is_binary:
-        trust = min(trust, lead / FULL_LEAD)
+        trust = min(trust, lead / constants.FULL_LEAD)
 
     annealer = _annealer(work, problem, make_targets(problem, guide, trust))
     if is_weak and is_free:
@@ -113,15 +100,15 @@ def _set_apart(draft: Draft, problem: Problem) -> set[int]:
     return set(problem.y.tolist()) - {*problem.y[is_wrong].tolist(), *answers[is_wrong].tolist()}
 
 
-def _guide(work: Groundwork, problem: Problem, rows: np.ndarray) -> Guide:
+def _guide(work: Groundwork, problem: Problem, rows: np.ndarray) -> blend.Guide:
     """For `problem`, which has these `rows` of `work.some`."""
     seed = work.settings.random_state
     if work.source.model is None:
         trees = [BaggedTree(nodes, is_out[rows]) for nodes, is_out in work.forest]
-        return fit_guide(problem, trees, seed, work.search.n_jobs)
-    rows, (parent, donors) = work.some.rows[rows], draw_donors(problem, seed)
+        return blend.fit_guide(problem, trees, seed, work.search.n_jobs)
+    rows, (parent, donors) = work.some.rows[rows], blend.draw_donors(problem, seed)
     probabilities = work.source.model(rows[parent], {name: rows[at] for name, at in donors.items()})
-    return Guide(codes_of(problem, donors), parent, probabilities)
+    return blend.Guide(blend.codes_of(problem, donors), parent, probabilities)
 
 
 def _annealer(work: Groundwork, problem: Problem, targets: Targets) -> Annealer:
@@ -179,7 +166,9 @@ def _with_risk_rules(work: Groundwork, greedy: Draft) -> Draft:
     if not problem.has_two_classes:
         return greedy
     labels = np.eye(problem.n_classes)[problem.y]
-    targets = make_targets(problem, Guide(problem.codes, np.arange(problem.n_rows), labels), 0.0)
+    targets = make_targets(
+        problem, blend.Guide(problem.codes, np.arange(problem.n_rows), labels), 0.0
+    )
     rules_left, conditions_left = search.room(rule_list)
     constraints = search.constraints._replace(max_rules=rules_left, max_conditions=conditions_left)
     annealer = _annealer(

@@ -17,7 +17,7 @@ from c45rules.induction.constraints.limits import UNLIMITED, Constraints
 from c45rules.induction.constraints.start_rules import FixedCondition
 from c45rules.induction.kernels.conditions import COLUMN, NONE
 from c45rules.induction.problem import Problem
-from c45rules.jit import step
+from c45rules.jit import ZERO, step
 from c45rules.rules.evaluator import PRIOR_CASES
 from c45rules.rules.model import SIDES
 from c45rules.settings.costs import cost_by_input
@@ -38,6 +38,7 @@ class Limits(NamedTuple):
     input_of: np.ndarray  # [column]: the first column of the same input
     input_bits: np.ndarray  # [column]: the price of measuring its input, for a weight of 1
     min_sensitivity: np.ndarray  # [class]
+    optimism: np.ndarray  # [class]: the sensitivity that each condition loses on new rows
 
 
 def make_limits(problem: Problem, constraints: Constraints, input_bits: np.ndarray) -> Limits:
@@ -54,7 +55,8 @@ def make_limits(problem: Problem, constraints: Constraints, input_bits: np.ndarr
     first_of = {name: at for at, name in reversed(list(enumerate(names)))}
     input_of = np.array([first_of[name] for name in names])
     caps = constraints.max_rules, constraints.max_conditions, constraints.max_inputs
-    return Limits(place, bool(is_grouped), *caps, input_of, input_bits, shares)
+    optimism = constants.MISSES_PER_CONDITION / n_cases
+    return Limits(place, bool(is_grouped), *caps, input_of, input_bits, shares, optimism)
 
 
 def sides_of(problem: Problem, constraints: Constraints) -> np.ndarray:
@@ -104,7 +106,7 @@ def _count_reversals(order: Order, at: int, sides: int, positive: int) -> int:
 
 
 @step
-def shortfall(limits: Limits, order: Order, weights: np.ndarray) -> float:
+def shortfall(limits: Limits, order: Order, weights: np.ndarray, n_conditions: int) -> float:
     """How far the classes are below their sensitivities, by `weights` [position, class]."""
     short = 0.0
     for label in range(len(limits.min_sensitivity)):
@@ -113,7 +115,8 @@ def shortfall(limits: Limits, order: Order, weights: np.ndarray) -> float:
             for at in range(order.n_rules[0] + 1):
                 total += weights[at, label]
                 caught += weights[at, label] * (order.label[at] == label)
-            short += max(limits.min_sensitivity[label] - caught / total, 0.0)
+            aim = min(limits.min_sensitivity[label] + n_conditions * limits.optimism[label], 1.0)
+            short += max(aim - caught / total, 0.0)
     return short
 
 
@@ -259,7 +262,9 @@ def score_list(objective: Objective, slots: Slots, order: Order, uses: np.ndarra
     """What the search minimises. `uses` [column] is scratch."""
     limits, pressure = objective.limits, objective.pressure
     cost, score = order.cost[order.n_rules[0]], fault_bits(limits, slots, order, objective.positive)
+    n_conditions = 0
     for at in range(order.n_rules[0]):
+        n_conditions += slots.length[order.slot[at]]
         cost += order.cost[at]
         score += objective.brevity * slots.bits[order.slot[at]]
     if objective.ranking.bits > 0:
@@ -268,9 +273,9 @@ def score_list(objective: Objective, slots: Slots, order: Order, uses: np.ndarra
         score += input_bits(limits, slots, order, uses, pressure**2)
     # The real labels must meet a sensitivity. So must the targets, unless that is very dear.
     price = pressure * objective.shortfall_bits
-    by_labels = price * shortfall(limits, order, order.real)
+    by_labels = price * shortfall(limits, order, order.real, n_conditions)
     capped = min(price, constants.STEEPEST * objective.shortfall_bits)
-    by_targets = capped * shortfall(limits, order, order.mixed)
+    by_targets = capped * shortfall(limits, order, order.mixed, ZERO)
     return cost + score + max(by_labels, by_targets)
 
 
