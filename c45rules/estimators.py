@@ -23,12 +23,11 @@ from c45rules.settings.data import ReadSettings
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
 from c45rules.settings.trees import BoostSettings, ForestSettings, TreeSettings
-from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.learners.boost import fit_boosted
 from c45rules.trees.learners.dispatch import fit_tree
 from c45rules.trees.learners.forest import fit_forest
-from c45rules.trees.tree import Tree
+from c45rules.trees.tree import Ensemble, Tree
 
 
 class _Classifier(ClassifierMixin, BaseEstimator, ABC):

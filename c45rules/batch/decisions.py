@@ -1,6 +1,6 @@
 """Deciding every row of a table at once, exactly as the evaluator decides one."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,6 @@ import pandas as pd
 
 from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers, place_probabilities
-from c45rules.batch.possible_rules import possible_rows
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
 from c45rules.data.cells.column_map import column_of, find_columns
@@ -17,6 +16,7 @@ from c45rules.data.cells.reader import NO_CLASS, Cells, absent_cells, read_colum
 from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import is_dask
 from c45rules.data.io.map_reduce import narrowed
+from c45rules.rules.evaluator import Evaluator, IsMissing
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
 from c45rules.settings.audit import ApplySettings
@@ -119,3 +119,41 @@ def _truths(rules: RuleSet, frame: pd.DataFrame) -> Truths:
     cells = in_threads(read, found, None if len(frame) >= _ROWS_FOR_THREADS else 1)
     unknown = {name: absent_cells(len(frame), reading) for name, reading in absent.items()}
     return Truths(dict(zip(found, cells, strict=True)) | unknown, len(frame))
+
+
+def possible_rows(
+    evaluator: Evaluator, truths: Truths, tried: list[np.ndarray]
+) -> list[np.ndarray]:
+    """`tried[at]` are the packed rows that reach a step and do not fail it. It is overwritten."""
+    for name in truths.gaps.keys() & evaluator.readers.keys():
+        pieces, known = evaluator.pieces[name], ~truths.gaps[name]
+        # For each piece, the rows whose value may lie in it and that no step has taken yet.
+        left = np.tile(truths.gaps[name], (len(pieces.steps), 1))
+        rows, codes, readings = truths.cells[name].censored
+        if readings:
+            masks, may_lie = list(map(pieces.of, readings)), truths.unpack(left[0])
+            for bit in range(len(left)):
+                may_lie[rows] = np.array([mask >> bit & 1 for mask in masks], bool)[codes]
+                left[bit] = np.packbits(may_lie)
+        going_on, tested = None, 0
+        for at, step in enumerate(evaluator.steps):
+            if (passing := pieces.passing.get(at)) is not None:
+                others = (c for c in step.checks if c.input != name or type(c) is IsMissing)
+                chosen = _pieces_in(passing)
+                # An untested piece is still left to every row, unless some rows are censored.
+                if not passing & ~tested or readings:
+                    tried[at] &= known | np.bitwise_or.reduce(left[chosen])
+                left[chosen] &= ~truths.of_all(others).true
+                tested |= passing
+                if tested == pieces.every or readings:
+                    going_on = known | np.bitwise_or.reduce(left)
+            elif going_on is not None:
+                tried[at] &= going_on
+    return tried
+
+
+@lru_cache(maxsize=4096)
+def _pieces_in(mask: int) -> slice | list[int]:
+    """As a slice if they are neighbours, as those of a number are, since that copies nothing."""
+    bits = [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+    return slice(bits[0], bits[-1] + 1) if bits and bits[-1] - bits[0] < len(bits) else bits

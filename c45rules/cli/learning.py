@@ -21,7 +21,7 @@ lazy from c45rules.induction.learner import induce
 lazy from c45rules.plots.canvas import check_format
 lazy from c45rules.plots.tree import plot_tree
 lazy from c45rules.trees.learners.dispatch import fit_tree
-lazy from c45rules.trees.plain_data import as_plain_data
+lazy from c45rules.trees.tree import as_plain_data
 
 Trace = Annotated[
     Path | None,

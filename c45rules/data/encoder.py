@@ -12,10 +12,9 @@ from c45rules.data.column import Column
 from c45rules.data.ranks import MISSING, rank
 from c45rules.data.schema import identifiers, inference
 from c45rules.data.schema.categories import read_levels
-from c45rules.data.schema.codes import kind_of_codes
-from c45rules.data.schema.faults import BadCells
+from c45rules.data.schema.inference import kind_of_codes
 from c45rules.data.schema.numbers import censored_columns
-from c45rules.data.schema.raw_column import RawColumn, TypedColumn
+from c45rules.data.schema.raw_column import BadCells, RawColumn, TypedColumn
 from c45rules.data.summary import ColumnSummary
 from c45rules.errors import C45RulesError
 from c45rules.threads import in_threads

@@ -1,14 +1,18 @@
-"""Rules from a tree or an ensemble that has already been fitted."""
+"""Rules from a model that has already been fitted: from its trees, or by imitating its answers."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.metrics import roc_auc_score
 
 from c45rules.batch.counts import counted
+from c45rules.batch.decisions import answer, probabilities
 from c45rules.data.cells.reader import read_classes, read_inputs
+from c45rules.data.io.frames import as_frame
 from c45rules.data.loader import table_from_xy
 from c45rules.data.ranks import CODE
 from c45rules.data.roles import repeated
@@ -16,20 +20,18 @@ from c45rules.data.schema.declarations import named_columns
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.draft import Source
-from c45rules.induction.imitation import ImitatedModel, with_comparison
 from c45rules.induction.leaf_rules import transcribe
 from c45rules.induction.learner import IN_TARGET, induce, with_positive
 from c45rules.outputs import StrPath
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import cost_matrix
+from c45rules.settings.costs import cost_matrix, find_class
 from c45rules.settings.data import ReadSettings
 from c45rules.settings.fields import checked
 from c45rules.settings.rules import LearnSettings
-from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.from_sklearn import as_model, bypassed, frame_for
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
-from c45rules.trees.tree import Model, Tree
+from c45rules.trees.tree import Ensemble, Model, Tree
 
 # The settings that say how to read a numeric column, and the field of an Input that each fills.
 _DECLARATIONS = {
@@ -202,3 +204,50 @@ def _single(source: Tree | Ensemble, setting: str) -> Tree:
     if isinstance(source, Ensemble):
         raise C45RulesError(f"{setting} needs a single tree, and this model is an ensemble.")
     return source
+
+
+class ImitatedModel:
+    """A classifier, asked about rows that are put together from the cells of `X`.
+
+    `names` are those of the columns of `X`, and `rows` are the rows of `X` that the table has.
+    """
+
+    def __init__(self, model: Any, X: Any, names: pd.Index, rows: np.ndarray, table: Table) -> None:
+        self._model, self._names, self._rows, self._n_classes = model, names, rows, table.n_classes
+        self._is_frame = hasattr(X, "columns")
+        self._cells = X if isinstance(X, pd.DataFrame) else as_frame(X)
+        self._classes = [
+            find_class(table.target, each, "The model, whose classes y must all have,")
+            for each in model.classes_
+        ]
+
+    def __call__(self, parents: np.ndarray, donors: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Probabilities by [row, class]. See `Source`."""
+        frame = self._cells.take(self._rows[parents]).reset_index(drop=True)
+        for name, rows in donors.items():
+            at = self._names.get_loc(name)
+            frame.isetitem(at, self._cells.iloc[self._rows[rows], at].reset_index(drop=True))
+        by_class = np.zeros((len(frame), self._n_classes))
+        # X may have more columns than the model, such as weights or groups.
+        known = getattr(self._model, "feature_names_in_", frame.columns)
+        given = frame[list(known)] if self._is_frame else frame.to_numpy()
+        by_class[:, self._classes] = self._model.predict_proba(given)
+        return by_class
+
+
+def with_comparison(
+    rules: RuleSet, table: Table, name: str, classes: np.ndarray, risks: np.ndarray
+) -> RuleSet:
+    """The rules, saying under `about` how they compare with a model's `classes` and `risks`."""
+    answers = answer(rules, table.frame)
+    agreement = np.mean(answers.best_guess == classes)
+    words = (
+        f"{name}. On the {table.n_rows:,} rows given, the rules agree with it on {agreement:.1%}."
+    )
+    if len(present := np.unique(table.y)) > 1:
+        theirs, ours = (
+            np.mean([roc_auc_score(table.y == at, each[:, at]) for at in present])
+            for each in (risks, probabilities(rules, answers))
+        )
+        words += f" Its AUROC there is {theirs:.3f}, and theirs is {ours:.3f}."
+    return replace(rules, about={"extracted_from": words})

@@ -19,8 +19,7 @@ from c45rules.rules.text.phrases import predicate_words, value_words
 from c45rules.settings.fields import checked
 from c45rules.settings.trees import PlotSettings
 from c45rules.trees.from_sklearn import as_model
-from c45rules.trees.node_arrays import parents
-from c45rules.trees.nodes import LEAF
+from c45rules.trees.nodes import LEAF, parents
 from c45rules.trees.prune.cost_complexity import sum_upwards
 from c45rules.trees.tree import Tree
 

@@ -7,8 +7,7 @@ import numpy as np
 from c45rules.settings.costs import cost_matrix
 from c45rules.settings.trees import GrowingSettings
 from c45rules.trees.grow.grower import Sample
-from c45rules.trees.node_arrays import parents
-from c45rules.trees.nodes import Nodes
+from c45rules.trees.nodes import Nodes, parents
 
 
 def cheapest(class_weights: np.ndarray, costs: np.ndarray) -> np.ndarray:

@@ -16,11 +16,9 @@ from c45rules.errors import C45RulesError
 from c45rules.rules.model import Input
 from c45rules.settings.costs import cost_matrix
 from c45rules.trees.encoding import encode
-from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.learners.forest import Forest
-from c45rules.trees.node_arrays import TEST_FIELDS, compacted
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
-from c45rules.trees.tree import Tree
+from c45rules.trees.nodes import BY_LEVELS, LEAF, TEST_FIELDS, Nodes, compacted
+from c45rules.trees.tree import Ensemble, Tree
 
 
 def frame_for(model: Any, X: Any) -> pd.DataFrame:

@@ -1,8 +1,11 @@
-"""A fitted tree, which prints and predicts without the table that it was learned from."""
+"""Fitted trees, which print and predict without the table that they were learned from."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +16,7 @@ from c45rules.rules.model import Condition, Target
 from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
 from c45rules.trees.costs import cheapest, labelled
 from c45rules.trees.encoding import Encoding, encode
-from c45rules.trees.node_arrays import parents
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, heaviest_branch
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, heaviest_branch, parents
 from c45rules.trees.predictor import leaf_means
 
 # Deeper lines give their depth as a number, so that the text grows no faster than the tree.
@@ -147,3 +149,49 @@ def make_trees(
 
 def _weight_words(weight: float) -> str:
     return f"{weight:,.1f}".removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble(Model):
+    """Trees that answer together."""
+
+    trees: tuple[Tree, ...]
+
+    @property
+    def importances(self) -> np.ndarray:
+        """Each column's share of the fall in Gini impurity, averaged over the trees."""
+        sums = np.sum([tree.importances for tree in self.trees], axis=0)
+        return sums / (sums.sum() or 1)
+
+    def __repr__(self) -> str:
+        size = counted_noun(len(self.trees), "tree")
+        return f"<{type(self).__name__} for {self.target.name!r}: {size}>"
+
+
+def as_plain_data(tree: Tree) -> dict[str, Any]:
+    """The nodes are one flat list, root first, so that no depth is too great for a reader."""
+    return {
+        "target": tree.target.name,
+        "classes": list(tree.target.classes),
+        "n_nodes": tree.n_nodes,
+        "n_leaves": tree.n_leaves,
+        "depth": tree.depth,
+        "nodes": [_node(tree, node) for node in range(tree.n_nodes)],
+    }
+
+
+def _node(tree: Tree, node: int) -> dict[str, Any]:
+    entry = {
+        "id": node,
+        "label": tree.target.classes[tree.nodes.label[node]],
+        "cases": tree.nodes.class_weights[node].tolist(),
+    }
+    if tree.nodes.column[node] == LEAF:
+        return entry
+    conditions, p_value = tree.conditions(node), float(tree.nodes.p_value[node])
+    branches = [
+        {each.test: str(each.value) if isinstance(each.value, date) else each.value, "node": child}
+        for child, each in zip(tree.children(node), conditions, strict=True)
+    ]
+    significance = {} if math.isnan(p_value) else {"p_value": p_value}
+    return {**entry, "input": conditions[0].input, **significance, "branches": branches}

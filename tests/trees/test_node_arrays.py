@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from c45rules.trees.node_arrays import level_order, useless_tests
+from c45rules.trees.nodes import level_order, useless_tests
 from tests.trees.samples import fitted, mixed
 
 

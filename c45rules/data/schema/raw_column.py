@@ -1,5 +1,6 @@
-"""A column before it has a type, and after."""
+"""A column before it has a type and after, and the cells that fit none."""
 
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,9 +15,8 @@ from c45rules.data.cells.decimal_marks import looks_numeric, matching, rewritten
 from c45rules.data.formats.source import holds_any
 from c45rules.data.ranks import CODE, MISSING
 from c45rules.data.schema.declarations import Declared
-from c45rules.data.schema.faults import BadCells
 from c45rules.errors import C45RulesError
-from c45rules.rules.evaluator import NUMBER, Reader, plain_spaces
+from c45rules.rules.evaluator import NUMBER, Reader, as_text, plain_spaces
 from c45rules.rules.model import Input
 from c45rules.rules.values import native, shown
 
@@ -206,3 +206,20 @@ class TypedColumn:
 def _categorical(levels: tuple[Any, ...], ordered: bool) -> pd.CategoricalDtype:
     """Making a dtype costs more than encoding a short column, and many columns share theirs."""
     return pd.CategoricalDtype(pd.Index(levels), ordered)
+
+
+class BadCells(C45RulesError):
+    """Takes a message, and the missing codes that each column needs. With none, it is ignored."""
+
+    def __str__(self) -> str:
+        message, needs = self.args
+        codes = {name: words for name, words in needs.items() if words}
+        ignored = [name for name in needs if name not in codes]
+        cells = ('"' + n.replace('"', '""') + '"' if set(n) & set(',"') else n for n in ignored)
+        flags = ["--ignore", ",".join(cells)] * bool(ignored)
+        for name, words in codes.items():
+            listed = ",".join(as_text(word).replace(",", r"\,") for word in words)
+            flags += ["--missing-codes", f"{name}={listed}"]
+        keywords = [f"missing_codes={codes}"] * bool(codes) + [f"ignore={ignored}"] * bool(ignored)
+        advice = f"Correct the table, or leave these values out (in Python, {', '.join(keywords)})"
+        return f"{message}\n{advice}:\n  {shlex.join(flags)}"

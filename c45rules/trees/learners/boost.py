@@ -9,12 +9,11 @@ from c45rules.progress import listening, report
 from c45rules.settings.costs import cost_matrix
 from c45rules.settings.trees import BoostSettings
 from c45rules.trees.costs import cost_weighted
-from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.grow.grower import Sample, grow, sample_of
 from c45rules.trees.learners.c50 import c50_growth, prune_c50, winnowed
 from c45rules.trees.nodes import LEAF, Nodes
 from c45rules.trees.predictor import leaf_means
-from c45rules.trees.tree import make_trees
+from c45rules.trees.tree import Ensemble, make_trees
 
 LEAST_WEIGHT = 0.001
 MOST_ERROR_RATE = 0.49

@@ -9,8 +9,7 @@ from c45rules.progress import report
 from c45rules.settings.trees import QuinlanSettings, TreeSettings
 from c45rules.trees.grow.grower import Sample, grow
 from c45rules.trees.grow.growth import Growth, growth_of
-from c45rules.trees.node_arrays import compacted
-from c45rules.trees.nodes import LEAF, Nodes
+from c45rules.trees.nodes import LEAF, Nodes, compacted
 from c45rules.trees.predictor import leaf_means
 from c45rules.trees.prune.cost_complexity import link_strengths
 from c45rules.trees.prune.pessimistic import pruned

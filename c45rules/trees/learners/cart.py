@@ -7,8 +7,7 @@ from c45rules.progress import listening, report
 from c45rules.settings.trees import GrowingSettings, TreeSettings
 from c45rules.trees.grow.grower import Sample, grow
 from c45rules.trees.grow.growth import Growth, growth_of
-from c45rules.trees.node_arrays import compacted, parents
-from c45rules.trees.nodes import Nodes
+from c45rules.trees.nodes import Nodes, compacted, parents
 from c45rules.trees.predictor import leaf_sums
 from c45rules.trees.prune.cost_complexity import link_strengths, sum_upwards
 

@@ -11,13 +11,12 @@ from c45rules.settings.costs import cost_matrix
 from c45rules.settings.trees import ForestSettings
 from c45rules.threads import count_threads, in_threads
 from c45rules.trees.costs import cheapest
-from c45rules.trees.ensemble import Ensemble
 from c45rules.trees.grow.grower import Sample, grow, sample_of
 from c45rules.trees.grow.growth import Growth
 from c45rules.trees.learners.cart import cart_growth
 from c45rules.trees.nodes import Nodes
 from c45rules.trees.predictor import leaf_means
-from c45rules.trees.tree import make_trees
+from c45rules.trees.tree import Ensemble, make_trees
 
 TREES_PER_THREAD = 4  # between reports of progress
 

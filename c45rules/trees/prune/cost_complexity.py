@@ -5,8 +5,7 @@ import heapq
 import numpy as np
 
 from c45rules.jit import kernel
-from c45rules.trees.node_arrays import parents
-from c45rules.trees.nodes import Nodes
+from c45rules.trees.nodes import Nodes, parents
 
 
 def link_strengths(nodes: Nodes, budget: float = np.inf) -> np.ndarray:

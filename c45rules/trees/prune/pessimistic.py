@@ -11,8 +11,7 @@ from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.progress import report
 from c45rules.settings.trees import QuinlanSettings
 from c45rules.trees.grow.grower import Sample
-from c45rules.trees.node_arrays import compacted
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, heaviest, total_of
+from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes, compacted, heaviest, total_of
 from c45rules.trees.pessimistic_error import Bound, make_bound, pessimistic_rate
 from c45rules.trees.prune import case_buffer
 from c45rules.trees.prune.case_buffer import CaseBuffer, assign_cases, partition_cases

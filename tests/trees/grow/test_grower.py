@@ -10,7 +10,7 @@ import pytest
 from c45rules.data.loader import table_from_xy
 from c45rules.progress import listening
 from c45rules.settings.trees import GrowingSettings
-from c45rules.trees.grow import grower, subtree
+from c45rules.trees.grow import grower
 from c45rules.trees.grow.grower import grow, sample_of
 from c45rules.trees.grow.growth import Growth
 from c45rules.trees.learners.cart import cart_growth
@@ -25,7 +25,7 @@ GINI = cart_growth(GrowingSettings(min_cases=1))
 def test_threads_and_time_slices_do_not_change_the_tree(algorithm, monkeypatch):
     X, y = mixed(0, 3000)
     alone = fitted(X, y, algorithm=algorithm, n_jobs=1)
-    for module in (grower, subtree, pessimistic):
+    for module in (grower, pessimistic):
         monkeypatch.setattr(module, "TIME_SLICE", 5000)
     together = fitted(X, y, algorithm=algorithm, n_jobs=4)
     assert_well_formed(together.nodes)
@@ -37,7 +37,7 @@ def test_drawn_columns_depend_on_the_seed_alone(monkeypatch):
     first = grow(sample, growth, seed=5)
     assert len({grow(sample, growth, seed=seed).column[0] for seed in range(12)}) >= 3
     monkeypatch.setattr(grower, "TIME_SLICE", 5000)
-    monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
+    monkeypatch.setattr(grower, "TIME_SLICE", 5000)
     assert_same_nodes(first, grow(sample, growth, seed=5, n_jobs=3))
 
 
@@ -99,7 +99,7 @@ def test_a_tree_thousands_of_levels_deep():
 
 
 def test_a_long_fit_reports_its_progress(monkeypatch):
-    monkeypatch.setattr(subtree, "TIME_SLICE", 5000)
+    monkeypatch.setattr(grower, "TIME_SLICE", 5000)
     table, heard = table_from_xy(*mixed(0, 2000)), []
     with listening(lambda stage, done, total: heard.append(done / total)):
         grow(sample_of(table), Growth())

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from c45rules.trees.node_arrays import compacted
+from c45rules.trees.nodes import compacted
 from c45rules.trees.prune.cost_complexity import link_strengths
 from tests.trees.samples import fitted, mixed
 

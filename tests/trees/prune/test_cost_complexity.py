@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from c45rules.trees.node_arrays import parents
+from c45rules.trees.nodes import parents
 from c45rules.trees.prune.cost_complexity import link_strengths, sum_upwards
 from tests.trees.samples import fitted, mixed
 
