@@ -21,10 +21,11 @@ from c45rules.data.io.chunks import read_chunks
 from c45rules.data.io.frames import usual_type
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.progress import reporting
+from c45rules.rules.document import logic_sha256
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
 from c45rules.rules.text.phrases import counted_noun, value_words
-from c45rules.settings.audit import ApplySettings
+from c45rules.settings.audit import PredictSettings
 
 _MOST_LISTED = 5
 # While the rows so far seem to be in other units, up to this many wait for the rest to settle it.
@@ -80,22 +81,23 @@ class Outcome:
 
 
 def predictions(
-    rules: RuleSet, data: Any, outcome: Outcome, carry: Sequence[str] | None, chosen: ApplySettings
+    rules: RuleSet, data: Any, outcome: Outcome, carry: Sequence[str] | None, how: PredictSettings
 ) -> Iterator[pa.Table]:
     """Pieces of the carried columns (all, if None) and the answers. `outcome` counts them."""
     mention_if_stale(rules)
-    rules = at_site(rules, chosen.columns)
+    stamp = {"logic_sha256": logic_sha256(rules)} if how.with_hash else {}
+    rules = at_site(rules, how.columns)
     wanted = None if carry is None else [*carry, *needed_columns(rules)]
     carried, seen, held = None, Histograms(), []
-    for chunk in reporting(read_chunks(data, wanted, chosen), "Deciding rows"):
-        answers = answer(rules, with_decimal(chunk, chosen.decimal))
+    for chunk in reporting(read_chunks(data, wanted, how), "Deciding rows"):
+        answers = answer(rules, with_decimal(chunk, how.decimal))
         outcome.add(rules, answers)
-        table = tabulate(rules, answers, chunk.index)
+        table = tabulate(rules, answers, chunk.index).assign(**stamp)
         if carried is None:
             carried = _carried_names(list(chunk.columns), carry, list(table.columns))
         arrays = {new: _as_arrow(chunk[name]) for name, new in carried.items()}
         held.append(pa.table(arrays | {name: _as_arrow(table[name]) for name in table.columns}))
-        if chosen.check_ranges:
+        if how.check_ranges:
             seen += histograms(rules, answers.cells)
         if not seen.strays(rules) or outcome.n_rows > _MOST_HELD:
             seen.check(rules)

@@ -46,7 +46,7 @@ def _to_screen(lines: bytes) -> None:
         show(lines.decode().removesuffix("\n"))
 
 
-@flags.with_settings(audit.ApplySettings)
+@flags.with_settings(audit.PredictSettings)
 def predict(
     rules: RulesFile,
     data: Data,
@@ -74,7 +74,7 @@ def predict(
     stdout: Any = SimpleNamespace(write=_to_screen) if on_screen else sys.stdout.buffer
     outcome = Outcome()
     carried = None if carry_all else carry or []
-    tables = predictions(ruleset, data, outcome, carried, audit.ApplySettings(**settings))
+    tables = predictions(ruleset, data, outcome, carried, audit.PredictSettings(**settings))
     # A progress bar would be drawn over rows on the screen.
     with (
         nullcontext() if on_screen else working(),

@@ -64,7 +64,7 @@ def explain(
 def check(path: RulesFile, as_json: Json = False) -> None:
     """Find faults in a rule file.
 
-    They are unreachable, redundant and contradictory rules, one answer for all, and stale counts.
+    They are rules that cannot or need not decide, failed examples, one answer and stale counts.
     The exit status is 0 with no faults, 1 with some, and 2 if the file cannot be read.
     """
     review = c45rules.check(path)

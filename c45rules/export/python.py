@@ -33,6 +33,7 @@ def to_python(rules: RuleSet) -> str:
     entries = "".join(
         f"    {key!r}:\n{indent(pformat(value, width=92, sort_dicts=False), ' ' * 8)},\n"
         for key, value in to_document(rules).items()
+        if key != "examples"  # They may be real patients.
     )
     parts = [_DOCSTRING, comments, imports, f"RULES = {{\n{entries}}}", definitions]
     return "\n\n".join(parts) + "\n\n\n" + _ENDING

@@ -135,7 +135,7 @@ def _inheriting(rules: RuleSet, start: RuleSet | None) -> RuleSet:
         return rules
     known = start.inputs_by_name
     inputs = [replace(each, extras=known.get(each.name, each).extras) for each in rules.inputs]
-    return replace(rules, inputs=tuple(inputs), about=start.about)
+    return replace(rules, inputs=tuple(inputs), about=start.about, examples=start.examples)
 
 
 def with_positive(table: Table, settings: RuleSettings) -> Table:

@@ -26,6 +26,7 @@ def to_document(rules: RuleSet) -> dict[str, Any]:
         "groups": [_entry(group, rules=list(map(_rule, group.rules))) for group in rules.groups],
         "otherwise": _entry(rules.otherwise),
         **({"evidence": found} if (found := _entry(rules.evidence, quantiles=quantiles)) else {}),
+        **({"examples": list(rules.examples)} if rules.examples else {}),
         **rules.extras,
     }
 

@@ -35,6 +35,9 @@ class RuleSet(model.Part):
     about: Mapping[str, Any] = model.optional(values.free_mapping, {})
     extras: Mapping[str, Any] = model.optional(values.extras, {})
     comments: tuple[Comment, ...] = field(default=(), compare=False)
+    examples: tuple[Mapping[str, Any], ...] = model.optional(
+        lambda entries, what: tuple(map(values.example, values.several(entries, what))), ()
+    )
 
     def __post_init__(self) -> None:
         target = values.instance(self.target, Target, "target")

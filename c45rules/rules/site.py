@@ -135,6 +135,7 @@ class Site(dict[str, Entry]):
             inputs=tuple(inputs),
             groups=tuple(replace(at, rules=tuple(map(restated, at.rules))) for at in rules.groups),
             evidence=replace(evidence, quantiles=quantiles, mapped_from=logic_sha256(rules)),
+            examples=(),  # They are in the rules' own units and codes.
         )
         return new if rules.stale else new.with_counts(new.counts, logic_sha256=logic_sha256(new))
 

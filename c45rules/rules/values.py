@@ -145,6 +145,16 @@ def _free(value: Any, what: str, depth: int) -> Any:
     return value if type(value) is float and math.isfinite(value) else str(value)
 
 
+def example(entry: Any) -> dict[str, Any]:
+    """Only its shape is checked, so that no edit to the rules can stop their file from loading."""
+    plain, answers = free_mapping(entry, "An example"), ("label", "rule", "band", "needs")
+    for key in (key for key in plain if not key.startswith("x-")):
+        choice(key, ("given", *answers, "note"), "An example's key")
+    if not (isinstance(plain.get("given"), dict) and plain.keys() & answers):
+        raise C45RulesError("An example needs given: {input: value}, and an answer such as label.")
+    return plain
+
+
 def extras(entries: Any, what: str) -> dict[str, Any]:
     plain = free_mapping(entries, what)
     for key in plain:

@@ -26,6 +26,11 @@ class ApplySettings(FileSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class PredictSettings(ApplySettings):
+    with_hash: bool = setting(False, FLAG, "Add the column logic_sha256, which names the logic.")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class DiffSettings(ApplySettings):
     id_column: str | None = setting(None, NAME, "The column that names each row.")
     max_listed: int = setting(50, whole(0), "The most changed rows to list.")

@@ -12,9 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from c45rules import load
 from c45rules.batch import predictions
 from c45rules.cli.app import run
 from c45rules.data.formats import delimited
+from c45rules.rules.document import logic_sha256
 from tests.data.screen import SCREEN, patients, plain, screen
 
 ANSWERS = ["label", "best_guess", "rule", "needs", "problems", "p_well", "p_sick"]
@@ -247,3 +249,14 @@ def test_decimal_settles_an_ambiguous_file(capsys):
     Path("in.csv").write_text("T3,age,referral\n1.05,50,ward\n2.5,50,ward\n")
     assert predict() == 0
     assert capsys.readouterr().out == found
+
+
+def test_each_row_can_name_the_logic_whatever_the_mapping():
+    rules = load("rules.yaml")
+    name = rules.inputs[0].name
+    patients(400).rename(columns={name: "other"}).to_csv("site.csv", index=False)
+    command = ["predict", "rules.yaml", "site.csv", "--map", f"{name}=other", "--with-hash"]
+    assert [run([*command, "-o", "out.csv"]) for _ in range(2)] == [0, 0]
+    table = pd.read_csv("out.csv")
+    assert list(table) == [*ANSWERS, "logic_sha256"]
+    assert table["logic_sha256"].tolist() == [logic_sha256(rules)] * 400

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.review.alarms import lowered_risks
+from c45rules.errors import suggestion
 from c45rules.outputs import StrPath
 from c45rules.rules.bands import out_of_band
 from c45rules.rules.directions import breaches
@@ -54,6 +56,7 @@ def check(rules: RuleSet | StrPath) -> Review:
         *(() if has_risks else logic.redundant()),
         *logic.one_answer(),
         *_against_directions(rules),
+        *_failed_examples(rules),
     )
     remarks = (*logic.remarks, *_unused_inputs(rules))
     if rules.stale:
@@ -161,6 +164,31 @@ def _against_directions(rules: RuleSet) -> Iterator[Finding]:
     for breach in breaches(rules):
         words = f"{breach.words}, against the directions that the rules were learned with."
         yield Finding("direction", rules.rules[breach.rule].id, words)
+
+
+def _failed_examples(rules: RuleSet) -> Iterator[Finding]:
+    for number, example in enumerate(rules.examples, 1):
+        if fault := next(_example_faults(dict(example), rules), None):
+            given = (f"{name}={'' if it is None else it}" for name, it in example["given"].items())
+            yield Finding("example", str(number), f"Number {number} ({' '.join(given)}) {fault}")
+
+
+def _example_faults(example: dict[str, Any], rules: RuleSet) -> Iterator[str]:
+    def words(value: Any) -> str:
+        listed = value if isinstance(value, list | tuple) else [value]
+        return ", ".join(sorted(str(each) for each in listed if each is not None)) or "null"
+
+    answer, target, inputs = rules.decide(example["given"]), rules.target, rules.inputs_by_name
+    for name in (name for name in example["given"] if name not in inputs):
+        yield f"gives {name!r}, which is not among the inputs.{suggestion(name, inputs)}"
+    if example.get("label") is not None and (at := target.position(example["label"])) is not None:
+        example["label"] = target.classes[at]
+    known: Any = {"label": target.classes, "rule": [step.id for step in rules.evaluator.steps]}
+    for key in (key for key in answer._fields if key in example):
+        if (wanted := words(example[key])) != (found := words(getattr(answer, key))):
+            is_unknown = key in known and wanted not in map(words, (None, *known[key]))
+            hint = f" There is no such {key}.{suggestion(wanted, known[key])}" if is_unknown else ""
+            yield f"expects {key} {wanted}, but gets {'; '.join([found, *answer.problems])}.{hint}"
 
 
 def _odd_counts(rules: RuleSet, boxes: RuleBoxes) -> Iterator[Finding]:

@@ -34,17 +34,17 @@ def release(
     """A copy, counted on `data`, in which no count from 1 to `min_count` - 1 shows or follows.
 
     Levels with fewer rows than that go too, unless a rule names them. So do comments, which may
-    hold a struck rule with its counts. This lowers a risk: it does not make anything anonymous.
+    hold a struck rule with its counts, and examples. It does not make anything anonymous.
     """
     chosen = checked(ReleaseSettings, {"min_count": min_count, "columns": columns, **settings})
     if isinstance(data, str) and data == "-":
         raise C45RulesError("release reads the table twice, so give a file, not standard input.")
     rules, data = as_ruleset(rules), Described(data, chosen)
-    if rules.comments:
-        warnings.warn("Comments are left out of the released copy.", Notice, stacklevel=2)
+    for key in (key for key in ("comments", "examples") if getattr(rules, key)):
+        warnings.warn(f"{key.title()} are left out of the released copy.", Notice, stacklevel=2)
     site = read_site(columns, rules)
     inputs = _without_rare_levels(rules, data, chosen, site)
-    rules = replace(rules, inputs=inputs, comments=())
+    rules = replace(rules, inputs=inputs, comments=(), examples=())
     how: dict[str, Any] = {"check_ranges": chosen.check_ranges, "frequency": chosen.frequency}
     rules = counted(rules, data, site, min_count=int(min_count), **how)
     return withheld(rules, min_count)

@@ -21,7 +21,7 @@ _JSON_RULES = rb'\s*{\s*"format":\s*"c45rules/'
 # The names of the answers, as the last of a header, of a line of JSON, or of a Parquet schema.
 _ANSWERS = (
     rb"(.*[,\t])?label[,\t]best_guess[,\t]rule"
-    rb'([,\t]("?p_[^,\t\n]*|"p_.*"|needs|problems|risk\w*|band))+\r?\n'
+    rb'([,\t]("?p_[^,\t\n]*|"p_.*"|needs|problems|risk\w*|band|logic_sha256))+\r?\n'
     rb'|{(?>.*?"label":)(?>.*?"best_guess":)(?>.*?"rule":).*"needs":'
     rb"|(?s:PAR1.*\x05label.{,40}\nbest_guess.{,40}\x04rule)"
 )

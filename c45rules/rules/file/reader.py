@@ -52,6 +52,7 @@ def from_text(text: str) -> RuleSet:
     declared = _mapping(file["inputs"], "inputs")
     inputs = {name: _input(name, node) for name, node in declared.items()}
     groups = _groups(file["groups"], target, inputs)
+    examples = _list(file["examples"], "examples")
     return file.build(
         target=target,
         inputs=tuple(inputs.values()),
@@ -59,6 +60,7 @@ def from_text(text: str) -> RuleSet:
         otherwise=_otherwise(file["otherwise"], target, file["target"]),
         evidence=_Part(file["evidence"], Evidence, target).build(),
         about=_free(file["about"], "about", as_written=True),
+        examples=[_at(each, values.example, each.untyped(as_written=True)) for each in examples],
         comments=placed_comments(text, root, groups),
     )
 

@@ -77,7 +77,7 @@ class Node(NamedTuple):
             value = float(value)
         elif self.bare:
             value = _CONSTANTS.get(value, value)
-        return self.value if as_written and spell(value) != self.value else value
+        return self.value if as_written and self.value not in (spell(value), "~") else value
 
 
 def read_file[Read](path: str | PathLike[str], understand: Callable[[str], Read]) -> Read:

@@ -20,7 +20,7 @@ _WIDTH = 100
 # YAML wants a `?` before a key of more than 1024 characters, which some readers count in bytes.
 _LONGEST_SIMPLE_KEY = 250
 # Under these, each entry gets a line of its own, however short they are.
-_STRUCTURE = [["about"], ["inputs"], ["groups"], ["otherwise"], ["evidence"]]
+_STRUCTURE = [["about"], ["inputs"], ["groups"], ["otherwise"], ["evidence"], ["examples"]]
 
 
 def save(rules: RuleSet, path: StrPath, force: bool = False) -> None:
