@@ -133,8 +133,8 @@ def _inheriting(rules: RuleSet, start: RuleSet | None) -> RuleSet:
     """With what the file that they started from says about itself and its inputs."""
     if start is None:
         return rules
-    known = start.inputs_by_name
-    inputs = [replace(each, extras=known.get(each.name, each).extras) for each in rules.inputs]
+    pairs = [(each, start.inputs_by_name.get(each.name, each)) for each in rules.inputs]
+    inputs = [replace(new, extras=old.extras, fhir=old.fhir) for new, old in pairs]
     return replace(rules, inputs=tuple(inputs), about=start.about, examples=start.examples)
 
 

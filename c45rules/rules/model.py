@@ -119,6 +119,7 @@ class Input(Part):
     codes: Mapping[str, Level] = optional(values.codes, {})
     extras: Mapping[str, Any] = optional(values.extras, {})
     absent: bool = optional(values.flag, False)
+    fhir: Mapping[str, Any] = optional(values.fhir, {})
     column: str | None = None  # No key of the file: a mapping sets it, as it does the target's.
 
     def __post_init__(self) -> None:

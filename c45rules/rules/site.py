@@ -82,7 +82,8 @@ class Entry(Part):
         missing += [code for code, at in found.items() if at is None]
         if all(code == as_text(as_number(code)) and "." not in code for code in levels):
             levels = list(map(int, levels))
-        return Input(old.name, "category", tuple(levels), missing_codes=missing, column=self.column)
+        new = Input(old.name, "category", tuple(levels), missing_codes=missing, fhir=old.fhir)
+        return replace(new, column=self.column)
 
     def conditions(self, when: list[Condition], old: Input) -> list[Condition]:
         """One rule's conditions on this input."""

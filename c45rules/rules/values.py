@@ -1,6 +1,7 @@
 """Check the single values that rule sets are built from, and make them plain Python."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
@@ -88,6 +89,21 @@ def codes(entries: Any, what: str) -> dict[str, str]:
     return {
         as_text(code): "" if level is None else as_text(level) for code, level in entries.items()
     }
+
+
+def fhir(entry: Any, what: str) -> dict[str, Any]:
+    """Where a FHIR record holds an input. Several codes may stand for the same thing."""
+    if not isinstance(entry, Mapping) or len(entry) > 1:
+        raise C45RulesError(f"{what} must name one source, as in {{patient: age}}.")
+    for source, given in entry.items():
+        if choice(source, ("observation", "condition", "patient"), f"A key of {what}") == "patient":
+            choice(given, ("age", "sex"), f"In {what}, patient")
+            continue
+        for code in given if isinstance(given, list) and given else [given]:
+            if not re.fullmatch(r"[^\s|]+:[^\s|]+\|[^\s|]+( [^\s|]+)*", str(code)):
+                example = "system|code, such as http://loinc.org|3053-6"
+                raise C45RulesError(f"In {what}, {source} must be {example}, not {shown(code)}.")
+    return free_mapping(entry, what)
 
 
 def several(values: Any, what: str, kind: type = object) -> tuple[Any, ...]:
