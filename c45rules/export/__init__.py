@@ -1,1 +1,1 @@
-"""Rule sets as SQL, PMML, DMN, Python and JSON."""
+"""Rule sets as SQL, CQL, PMML, DMN, Python and JSON."""

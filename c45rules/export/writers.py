@@ -13,15 +13,17 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
+lazy from c45rules.export import cql
 
 _WRITERS: dict[str, Callable[..., str]] = {
     "sql": sql.to_sql,
     "pmml": pmml.to_pmml,
     "dmn": dmn.to_dmn,
+    "cql": lambda rules: cql.to_cql(rules),
     "python": python.to_python,
     "json": to_json,
 }
-_SUFFIXES = {".sql": "sql", ".pmml": "pmml", ".dmn": "dmn", ".py": "python", ".json": "json"}
+_SUFFIXES = {".py" if name == "python" else f".{name}": name for name in _WRITERS}
 
 
 def export_rules(
@@ -35,7 +37,7 @@ def export_rules(
     columns: Any = None,
     force: bool = False,
 ) -> str:
-    """The text of a rule set, or of a rule file, as "sql", "pmml", "dmn", "python" or "json".
+    """The text of a rule set, or of a rule file, as "sql", "cql", "pmml", "dmn", "python" or "json".
 
     It is also written to `output` if that is given, whose suffix can then stand for `to`.
     For SQL, `dialect` is "sqlite" (the default), "duckdb" or "postgresql"; `table` ("data") is
