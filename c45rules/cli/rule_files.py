@@ -21,7 +21,7 @@ Values = Annotated[
 RowData = Annotated[str | None, typer.Option("--data", metavar="DATA", help="The table of --row.")]
 RowNumber = Annotated[int | None, typer.Option(metavar="N", help="A row of data, counting from 1.")]
 Map = Annotated[list[str] | None, typer.Option(metavar="FILE", help="A site's mapping file.")]
-To = Annotated[str | None, typer.Option(metavar="FORMAT", help="sql, cql, pmml, dmn, python, json.")]
+To = Annotated[str | None, typer.Option(metavar="NAME", help="sql, cql, pmml, dmn, python, json.")]
 Dialect = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="For SQL: sqlite (default), duckdb or postgresql."),

@@ -55,10 +55,12 @@ def described(rule: Rule, then: Any, rules: RuleSet) -> str:
     return printable(f"{rule.id}: {rule_words(rule.when, then, rules.inputs_by_name)}{note}")
 
 
-def answer_names(taken: Iterable[str], prefix: str = "") -> list[str]:
-    """What to call label, best_guess and rule, so that none of them hides one of `taken`."""
+def answer_names(
+    taken: Iterable[str], prefix: str = "", answers: Iterable[str] = ANSWERS
+) -> list[str]:
+    """What to call some answers, so that none of them hides one of `taken`."""
     folded = {name.casefold() for name in taken}
-    names = wanted = [prefix + name for name in ANSWERS]
+    names = wanted = [prefix + name for name in answers]
     while folded.intersection(name.casefold() for name in names):
         names = [ANSWER_PREFIX + name for name in names]
     if names != wanted:

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from c45rules.errors import C45RulesError
 from c45rules.export import common, lookup_tables
-from c45rules.export.answer_steps import AnswerSteps
+from c45rules.export.answer_steps import AnswerSteps, case
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.evaluator import BOOLEAN_WORDS, Reader, as_text
 from c45rules.rules.model import Input
@@ -20,15 +20,14 @@ from c45rules.rules.ruleset import RuleSet
 
 _TYPES = {"number": "Decimal", "date": "Date", "boolean": "Boolean", "category": "String"}
 _AGES = {"a": "Years", "years": "Years", "mo": "Months", "months": "Months", "d": "Days"}
+_TRIM = r"define function Trim(text String): ReplaceMatches(text, '^\\s+|\\s+$', '')"
 # CQL for each kind of sqlglot node, given that of its children.
 _SYNTAX = {
     **{"gt": "{} > {}", "gte": "{} >= {}", "lt": "{} < {}", "lte": "{} <= {}", "eq": "{} = {}"},
-    **{"neq": "{} != {}", "is": "{} is {}", "null": "null", "paren": "({})", "not": "not ({})"},
-    **{"and": "{} and {}", "or": "{} or {}", "least": "Min({all})", "greatest": "Max({all})"},
-    "column": "{}",
-    "if": "\n  when {} then {}",
-    "in": "(if {0} is null then null else {0} in {rest})",  # CQL's own is false of a null.
-    "concatws": "(List<String> {rest}) N where N is not null",
+    **{"neq": "{} != {}", "and": "{} and {}", "or": "{} or {}", "not": "not ({})", "column": "{}"},
+    **{"is": "{} is {}", "null": "null", "paren": "({})", "if": "\n  when {} then {}"},
+    **{"least": "Min({{ {all} }})", "greatest": "Max({{ {all} }})", "in": "{} in {{ {rest} }}"},
+    "concatws": "(List<String> {{ {rest} }}) N where N is not null",
 }
 
 
@@ -36,21 +35,19 @@ def to_cql(rules: RuleSet) -> str:
     names = common.Names([*rules.inputs_by_name, "Patient"])
     risks = {at.risk: round(at.risk, 8) for at in rules.evaluator.steps if at.risk and at.risk < 1}
     steps = AnswerSteps(rules, names.new, lambda value: exp.var(_literal(risks.get(value, value))))
-    title = re.sub("[^A-Za-z0-9]", "", common.title(rules).title())[:50]
+    title = "C45" + re.sub("[^A-Za-z0-9]", "", common.title(rules).title())[:50]
     head = [f"// {line}" for line in common.heading(rules)]
-    head += [
-        f"library C45{title} version '{logic_sha256(rules)[:12]}'",
-        "using FHIR version '4.0.1'",
-    ]
-    body = ["context Patient\n", Path(__file__).with_name("cql_functions.cql").read_text()]
+    head += [f"library {title} version '{logic_sha256(rules)[:12]}'", "using FHIR version '4.0.1'"]
+    fhir = Path(__file__).with_name("cql_fhir.cql").read_text()
+    body = ["context Patient\n", _TRIM, fhir if any(each.fhir for each in rules.inputs) else ""]
     for each in common.used_inputs(rules):
         name = _quoted(names.new(each.name) if each.name == "Patient" else each.name)
         for line in _reading(each, rules.evaluator.readers[each.name], name, steps):
             (head if line.startswith("parameter") else body).append(line)
-    named = [pair for stage in steps.stages.values() for pair in stage.items()]
-    named += [(names.new(name), step) for name, step in steps.answers.items()]
-    body += (f"\ndefine {_quoted(name)}: {_cql(step)}" for name, step in named)
-    return "\n".join(head + body) + "\n"
+    answers = common.answer_names(rules.inputs_by_name, answers=steps.answers)
+    for stage in (*steps.stages.values(), dict(zip(answers, steps.answers.values(), strict=True))):
+        body += (f"define {_quoted(name)}: {_cql(step)}\n" for name, step in stage.items())
+    return "\n".join(head + body)
 
 
 def _reading(declared: Input, reader: Reader, given: str, steps: AnswerSteps) -> Iterator[str]:
@@ -113,28 +110,24 @@ def _source(declared: Input, reader: Reader) -> tuple[str, str]:
 def _cql(node: exp.Expr) -> str:
     parts = list(map(_cql, node.iter_expressions()))
     if isinstance(node, exp.Case):
-        parts[-1] = ("\n  else {}" if node.args.get("default") else "{}\n  else null").format(
-            parts[-1]
-        )
-        return f"case{''.join(parts)} end"
+        otherwise = parts.pop() if node.args.get("default") else "null"
+        return f"case{''.join(parts)}\n  else {otherwise} end"
     if isinstance(node, exp.Identifier | exp.Literal | exp.Var):
         text = _quoted(node.name) if node.key == "identifier" else node.name
         return f"{text} // {words}" if (words := node.meta.get("words")) else text
-    return _SYNTAX[node.key].format(*parts, all=_list(parts), rest=_list(parts[1:]))
+    text = _SYNTAX[node.key].format(*parts, all=", ".join(parts), rest=", ".join(parts[1:]))
+    # CQL says that a null is not among some levels, where the rules say that it is unknown.
+    is_of_levels = node.key == "in" and node.expressions[0].key == "var"
+    return f"(if {parts[0]} is null then null else {text})" if is_of_levels else text
 
 
 def _case(whens: dict[str, str]) -> str:
-    lines = "".join(_SYNTAX["if"].format(*each) for each in whens.items())
-    return f"case{lines}\n  else null end" if whens else "null"
-
-
-def _list(items: list[str]) -> str:
-    return f"{{ {', '.join(items)} }}"
+    return _cql(case((exp.var(test), exp.var(then)) for test, then in whens.items()))
 
 
 def _literal(value: Any) -> str:
     if isinstance(value, list):
-        return _list(list(map(_literal, value)))
+        return f"{{ {', '.join(map(_literal, value))} }}"
     if isinstance(value, str):  # cql-execution loses a backslash that is followed by a quote.
         return " + ".join(_quoted(part, "'") for part in re.split(r"""(?<=\\)(?=['"])""", value))
     if isinstance(value, float) and round(value, 8) == value and abs(value) < 1e20:

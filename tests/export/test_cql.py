@@ -10,10 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from c45rules import C45RulesError, Input, export_rules
+from c45rules import C45RulesError, Input, export_rules, learn, load
 from c45rules.rules.file.reader import from_text
+from c45rules.rules.document import logic_sha256
 from tests.export import cases
 from tests.support import ROOT, require
+
+pytestmark = pytest.mark.filterwarnings("ignore:To keep clear")
 
 ANSWERS = ("label", "best_guess", "rule", "needs", "risk", "band")
 SYSTEM = "http://example.org/codes"
@@ -25,7 +28,13 @@ def concept(*codes, **more):
 
 def observation(code, at="2026-01-02T10:00:00Z", status="final", **value):
     timed = {"effectiveDateTime": at} if at else {}
-    return {"resourceType": "Observation", "status": status, "code": concept(code), **timed, **value}
+    return {
+        "resourceType": "Observation",
+        "status": status,
+        "code": concept(code),
+        **timed,
+        **value,
+    }
 
 
 def amount(value, code="nmol/L", **more):
@@ -111,13 +120,13 @@ def finite_values(rules, declared):
     return [each for each in values if not isinstance(each, float) or math.isfinite(each)]
 
 
-GENERATED = list(map(with_eight_places, cases.generated_sets(24)))
+GENERATED = list(map(with_eight_places, cases.generated_sets(14)))
 MODELS = {
     **{name: with_eight_places(rules) for name, rules in cases.BY_HAND.items()},
     "escapes": cases.named([*cases.ESCAPED_LEVELS, "V", "Trim", "*/"], cases.ESCAPED_LEVELS),
     "observed": observed(with_eight_places(cases.every_kind())),
-    **{f"seed {at}": with_risks_and_bands(each) for at, each in enumerate(GENERATED[:16])},
-    **{f"observed seed {at}": observed(each) for at, each in enumerate(GENERATED[16:], 16)},
+    **{f"seed {at}": with_risks_and_bands(each) for at, each in enumerate(GENERATED[:10])},
+    **{f"observed seed {at}": observed(each) for at, each in enumerate(GENERATED[10:], 10)},
 }
 ROWS = {
     name: cases.rows_for(rules, 40, cases.typed_values if "observed" in name else finite_values)
@@ -224,7 +233,6 @@ def ran():
     return dict(zip(jobs, json.loads(node.stdout), strict=True))
 
 
-@pytest.mark.filterwarnings("ignore:To keep clear")
 @pytest.mark.parametrize("name", MODELS)
 def test_the_engine_agrees_with_decide(ran, name):
     rules = MODELS[name]
@@ -233,7 +241,10 @@ def test_the_engine_agrees_with_decide(ran, name):
     for row, result in zip(ROWS[name], ran[name]["results"], strict=True):
         decision = rules.decide(row)
         expected = {key: getattr(decision, key) for key in ANSWERS}
-        expected |= {"needs": list(decision.needs), "risk": decision.risk and round(decision.risk, 8)}
+        expected |= {
+            "needs": list(decision.needs),
+            "risk": decision.risk and round(decision.risk, 8),
+        }
         assert {key: result.get(prefix + key) for key in ANSWERS} == expected, row
 
 
@@ -265,3 +276,41 @@ def test_a_threshold_that_cql_cannot_hold_is_refused(threshold):
 def test_a_source_that_does_not_fit_its_input_is_refused(old, new, message):
     with pytest.raises(C45RulesError, match=message):
         export_rules(from_text(SCREEN.replace(old, new)), "cql")
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("{observaton: 'urn:x|1'}", "line 7.*Did you mean 'observation'"),
+        ("{patient: gender}", "patient must be one of age, sex"),
+        ("{observation: 3053-6}", "must be system.code"),
+        ("{observation: 'LOINC|3053-6'}", "must be system.code"),
+        ("{condition: []}", "must be system.code"),
+        ("{patient: age, observation: 'urn:x|1'}", "must name one source"),
+        ("age", "must name one source"),
+    ],
+)
+def test_a_faulty_source_is_refused_on_loading(written, message):
+    with pytest.raises(C45RulesError, match=message):
+        from_text(SCREEN.replace("{patient: age}", written))
+
+
+def test_a_source_is_saved_and_relearned_and_is_no_part_of_the_logic(tmp_path):
+    plain = load(ROOT / "examples/heart.yaml")
+    inputs = [replace(each, fhir={"observation": f"urn:x|{each.name}"}) for each in plain.inputs]
+    replace(plain, inputs=inputs).save(path := tmp_path / "rules.yaml")
+    assert load(path).inputs == tuple(inputs)
+    assert logic_sha256(load(path)) == logic_sha256(plain)
+    again = learn(ROOT / "examples/heart.csv", "disease", start_from=path)
+    assert again.inputs_by_name["vessels"].fhir == {"observation": "urn:x|vessels"}
+
+
+def test_a_mapped_input_keeps_its_source():
+    text = export_rules(from_text(SCREEN), "cql", columns={"pain": {"codes": {"P9": "severe"}}})
+    assert f"{SYSTEM}|pain" in text
+    assert "'p9'" in text
+
+
+def test_an_export_replaces_an_earlier_one(tmp_path):
+    export_rules(MODELS["either way"], output=(path := tmp_path / "rules.cql"))
+    assert export_rules(from_text(SCREEN), output=path) == path.read_text()

@@ -29,7 +29,7 @@ _ANSWERS = (
 _SIGNATURES = {
     "a rule file": _JSON_RULES + rb"|(?sm:.*^format: c45rules/)",
     "a JSON export": _JSON_RULES,
-    "an export": rb'(?s)(-- |<\?xml|""").*? exported by c45rules \d',
+    "an export": rb'(?s)(-- |// |<\?xml|""").*? exported by c45rules \d',
     "a table of answers": _ANSWERS,
     "a trace": rb"(?s)learned_with:.*\nrules:(\n- id: | \[\]\n)",
     "a validation": rb'{"target": (?>.*?"size_curve": ).*"logic_sha256": ',

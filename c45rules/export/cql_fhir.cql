@@ -1,4 +1,3 @@
-define function Trim(text String): ReplaceMatches(text, '^\\s+|\\s+$', '')
 define function Agreed(items List<Any>): if Length(items) = 1 then First(items) else null
 define function WholeDay(given Date): if day from given is null then null else given
 define function HasCode(concept FHIR.CodeableConcept, codes List<String>):
