@@ -37,7 +37,7 @@ def export_rules(
     columns: Any = None,
     force: bool = False,
 ) -> str:
-    """The text of a rule set, or of a rule file, as "sql", "cql", "pmml", "dmn", "python" or "json".
+    """The text of a rule set or rule file as "sql", "cql", "pmml", "dmn", "python" or "json".
 
     It is also written to `output` if that is given, whose suffix can then stand for `to`.
     For SQL, `dialect` is "sqlite" (the default), "duckdb" or "postgresql"; `table` ("data") is

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from c45rules import C45RulesError, Input, export_rules, learn, load
-from c45rules.rules.file.reader import from_text
 from c45rules.rules.document import logic_sha256
+from c45rules.rules.file.reader import from_text
 from tests.export import cases
 from tests.support import ROOT, require
 
@@ -260,7 +260,7 @@ def test_an_input_is_read_from_the_record(ran, name):
 @pytest.mark.parametrize("threshold", [0.123456789, 1e-09, 0.1 + 0.2, 1e20])
 def test_a_threshold_that_cql_cannot_hold_is_refused(threshold):
     rules = cases.build([Input("x", "number")], [("a", [("x", "above", threshold)])], "b")
-    with pytest.raises(C45RulesError, match="CQL cannot hold .* 8 places"):
+    with pytest.raises(C45RulesError, match=r"CQL cannot hold .* 8 places"):
         export_rules(rules, "cql")
 
 
