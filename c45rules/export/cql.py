@@ -44,7 +44,9 @@ def to_cql(rules: RuleSet) -> str:
         name = _quoted(names.new(each.name) if each.name == "Patient" else each.name)
         for line in _reading(each, rules.evaluator.readers[each.name], name, steps):
             (head if line.startswith("parameter") else body).append(line)
-    answers = common.answer_names(rules.inputs_by_name, answers=steps.answers)
+    # As in SQL, an input called risk is no reason to rename the label.
+    answers = common.answer_names(rules.inputs_by_name)
+    answers += common.answer_names(rules.inputs_by_name, "", [*steps.answers][len(answers) :])
     for stage in (*steps.stages.values(), dict(zip(answers, steps.answers.values(), strict=True))):
         body += (f"define {_quoted(name)}: {_cql(step)}\n" for name, step in stage.items())
     return "\n".join(head + body)
@@ -83,7 +85,7 @@ def _reading(declared: Input, reader: Reader, given: str, steps: AnswerSteps) ->
 def _source(declared: Input, reader: Reader) -> tuple[str, str]:
     """An input's value in the record, and the test that the record has none."""
     ((source, given),), unit = declared.fhir.items(), declared.unit
-    codes, to_read = _literal(given if type(given) is list else [given]), f"{declared.name!r}"
+    codes, name = _literal(given if type(given) is list else [given]), repr(declared.name)
     if source == "observation":
         known = [*map(as_text, [*reader.levels, *reader.coded]), *reader.missing_words]
         known += BOOLEAN_WORDS if declared.type == "boolean" else ()
@@ -95,16 +97,15 @@ def _source(declared: Input, reader: Reader) -> tuple[str, str]:
         return f"Agreed({latest} V return {value})", f"not exists {latest}"
     if given == "age":
         if declared.type != "number" or (span := _AGES.get(unit or "a")) is None:
-            raise C45RulesError(f"As an age, {to_read} must be a number in {', '.join(_AGES)}.")
+            raise C45RulesError(f"As an age, {name} must be a number in {', '.join(_AGES)}.")
         age = f"if WholeDay(Patient.birthDate.value) is null then null else AgeIn{span}()"
         return f"ToDecimal({age})", "Patient.birthDate.value is null"
+    value = "Patient.gender.value" if given == "sex" else f"ToString(HasCondition({codes}))"
     a, b = ("male", "female") if given == "sex" else ("true", "false")
-    if declared.type == "number" or not {type(reader.read(a)), type(reader.read(b))} <= {int}:
+    if not all(type(reader.read(word)) is int for word in (a, b)):
         advice = f"Make it a category with these levels, or with codes: {{{a}: ..., {b}: ...}}."
-        raise C45RulesError(f"FHIR gives {to_read} as {a} or {b}. {advice}")
-    if given == "sex":
-        return "Patient.gender.value", "Patient.gender.value is null"
-    return f"ToString(HasCondition({codes}))", "false"
+        raise C45RulesError(f"FHIR gives {name} as {a} or {b}. {advice}")
+    return value, f"{value} is null"
 
 
 def _cql(node: exp.Expr) -> str:
@@ -133,10 +134,8 @@ def _literal(value: Any) -> str:
     if isinstance(value, float) and round(value, 8) == value and abs(value) < 1e20:
         return re.sub(r"(?<=\d)0+$", "", f"{Decimal(repr(value)):.8f}")
     if isinstance(value, float) or (isinstance(value, int) and abs(value) >= 2**31):
-        raise C45RulesError(
-            f"CQL cannot hold {value}: its decimals have 8 places and 28 digits, and its integers "
-            "32 bits. Round it in the rule file or, if it is a level or class, put it in quotes."
-        )
+        advice = "Keep to 8 places, below 1e20" if isinstance(value, float) else "Put it in quotes"
+        raise C45RulesError(f"CQL's numbers cannot hold {value}. {advice}, in the rule file.")
     return f"@{value}" if isinstance(value, date) else json.dumps(value)
 
 

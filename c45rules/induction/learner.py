@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
-from datetime import date
 from typing import Any
 
 import numpy as np
@@ -19,9 +18,10 @@ from c45rules.induction.dispatch import fit_rules
 from c45rules.induction.draft import NO_SOURCE, Draft, Source
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
+from c45rules.rules import values
 from c45rules.rules.bands import banded
 from c45rules.rules.directions import breaches
-from c45rules.rules.document import logic_sha256
+from c45rules.rules.document import logic_sha256, plain_value
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.positive import default_positive
@@ -174,9 +174,6 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(each) for key, each in value.items()}
     if isinstance(value, RuleSet):
         return logic_sha256(value)
-    if isinstance(value, date):
-        return value.isoformat()
     if isinstance(value, Iterable) and not isinstance(value, str):
         return list(map(_plain, value))
-    value = value.item() if isinstance(value, np.generic) else value
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return plain_value(values.native(value))

@@ -182,6 +182,7 @@ READINGS = {
     "undated and dated": (patient(t3(1), t3(2, None)), "T3", UNUSABLE),
     "the same day": (patient(t3(1), t3(2, "2026-01-02")), "T3", UNUSABLE),
     "a tie": (patient(t3(1), t3(2)), "T3", UNUSABLE),
+    "a near tie": (patient(t3(1), t3(1.0000001)), "T3", UNUSABLE),
     "a duplicate": (patient(t3(1), t3(1)), "T3", (1, 0)),
     "another unit": (patient(t3(1), t3(2, LATER, code="ng/dL")), "T3", UNUSABLE),
     "a unit in another case": (patient(t3(2, code="nmol/l")), "T3", UNUSABLE),
@@ -237,7 +238,8 @@ def ran():
 def test_the_engine_agrees_with_decide(ran, name):
     rules = MODELS[name]
     assert ran[name]["errors"] == []
-    prefix = "c45_" if set(ANSWERS) & {each.casefold() for each in rules.inputs_by_name} else ""
+    prefix = "c45_" if set(cases.ANSWERS) & set(rules.inputs_by_name) else ""
+    names = {key: prefix * (key in cases.ANSWERS[:3]) + key for key in ANSWERS}
     for row, result in zip(ROWS[name], ran[name]["results"], strict=True):
         decision = rules.decide(row)
         expected = {key: getattr(decision, key) for key in ANSWERS}
@@ -245,7 +247,7 @@ def test_the_engine_agrees_with_decide(ran, name):
             "needs": list(decision.needs),
             "risk": decision.risk and round(decision.risk, 8),
         }
-        assert {key: result.get(prefix + key) for key in ANSWERS} == expected, row
+        assert {key: result.get(names[key]) for key in ANSWERS} == expected, row
 
 
 @pytest.mark.parametrize("name", READINGS)
@@ -260,7 +262,7 @@ def test_an_input_is_read_from_the_record(ran, name):
 @pytest.mark.parametrize("threshold", [0.123456789, 1e-09, 0.1 + 0.2, 1e20])
 def test_a_threshold_that_cql_cannot_hold_is_refused(threshold):
     rules = cases.build([Input("x", "number")], [("a", [("x", "above", threshold)])], "b")
-    with pytest.raises(C45RulesError, match=r"CQL cannot hold .* 8 places"):
+    with pytest.raises(C45RulesError, match=r"cannot hold .* 8 places"):
         export_rules(rules, "cql")
 
 
