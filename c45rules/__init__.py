@@ -1,6 +1,8 @@
 """Turn decision trees into short, ordered rule sets that people can audit, edit and run."""
 
 # Each name is imported on first use, so that loading and deciding need only PyYAML.
+lazy from c45rules.audit.drift import Drift as Drift
+lazy from c45rules.audit.drift import monitor as monitor
 lazy from c45rules.audit.evaluation import Evaluation as Evaluation
 lazy from c45rules.audit.evaluation import evaluate as evaluate
 lazy from c45rules.audit.metrics.estimates import Estimate as Estimate

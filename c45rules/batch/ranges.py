@@ -1,7 +1,7 @@
 """The usual range of each numeric input, and telling when a table is in other units."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +54,12 @@ class Histograms:
                 found[name] = _quantiles(bins, counts, tail)
         return found
 
+    def between(self, name: str, quantiles: Sequence[float]) -> list[int]:
+        """The rows up to each of the `cuts` from the one before, and those above the last."""
+        bins, counts = self.by_input.get(name, ([], []))
+        at = cuts(quantiles).searchsorted(bins)
+        return np.bincount(at, counts, len(quantiles) + 1).astype(int).tolist()
+
     def strays(self, rules: RuleSet) -> list[str]:
         """Words for each tested input whose values are nearly all far outside its usual range."""
         found = []
@@ -87,6 +93,12 @@ def histograms(rules: RuleSet, cells: Mapping[str, Cells], rows: Any = None) -> 
             bins, counts = np.unique(bits.view(np.float64), return_counts=True)
             found[name] = bins, counts * stride
     return Histograms(found)
+
+
+def cuts(quantiles: Sequence[float]) -> np.ndarray:
+    """Just above each quantile, so that rows tied on one do not all cross it at the least shift."""
+    value = dict(zip(PERCENTILES, quantiles, strict=True))
+    return np.add(quantiles, (value[75] - value[25] or value[99] - value[1] or 1) / 20)
 
 
 def _quantiles(bins: np.ndarray, counts: np.ndarray, tail: int) -> list[float]:

@@ -94,6 +94,13 @@ def evaluate(rules: RulesFile, data: Data, settings: Settings) -> Any:
         return c45rules.evaluate(rules, data, **settings)
 
 
+@flags.with_settings(audit.MonitorSettings)
+def monitor(rules: RulesFile, data: Data, settings: Settings) -> Any:
+    """Say whether rows have drifted from those counted, and exit with 1 if so."""
+    with working():
+        return c45rules.monitor(rules, data, **settings)
+
+
 @flags.with_settings(audit.EvaluateSettings, output="a report")
 def report(
     rules: RulesFile,

@@ -85,6 +85,8 @@ def with_settings(settings_class: type, advice: str = "", **outputs: str) -> Cal
                 _check_outputs(paths, outputs, [options.get("rules"), *sources], options["force"])
             if (result := command(settings=settings, **options)) is not None:
                 show(result, as_json)
+            if getattr(result, "drifted", False):
+                raise typer.Exit(1)
             if outputs.get("output") == "a rule file" and not options["output"]:
                 say("\nNot saved: add -o rules.yaml to keep these rules.")
             for path in paths.values():

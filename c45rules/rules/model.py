@@ -304,7 +304,8 @@ class Evidence(Part):
     """Where the counts came from.
 
     `quantiles` has each numeric input's rounded values at `PERCENTILES`. `min_count` is the least
-    count that a released file may show.
+    count that a released file may show. `input_counts` has each tested input's missing, unusable
+    and usable rows, and then those of each level, or of each range that its quantiles mark.
     """
 
     class_counts: Cases = optional(values.counts)
@@ -314,6 +315,7 @@ class Evidence(Part):
     extras: Mapping[str, Any] = optional(values.extras, {})
     min_count: int | None = optional(values.positive_integer)
     quantiles: Mapping[str, Any] = optional(values.free_mapping, {})
+    input_counts: Mapping[str, Any] = optional(values.count_lists, {})
     mapped_from: str | None = optional(values.text)
 
     def __post_init__(self) -> None:

@@ -130,6 +130,7 @@ class Site(dict[str, Entry]):
             for name, numbers in evidence.quantiles.items()
             if name in names and not self[name].codes
         }
+        evidence = replace(evidence, input_counts={})  # The site's codes may split the levels.
         new = replace(
             rules,
             target=replace(target, column=column, codes=codes or target.codes),

@@ -141,6 +141,13 @@ def counts(cases: Any, what: str) -> Any:
     return {label: int(count) for label, count in plain.items()}
 
 
+def count_lists(entries: Any, what: str) -> dict[str, Any]:
+    """Lists of counts by name, any of which may be "withheld"."""
+    for each in (plain := free_mapping(entries, what)).values():
+        counts({at: n for at, n in enumerate(several(each, what)) if n != "withheld"}, what)
+    return plain
+
+
 def free_mapping(entries: Any, what: str) -> dict[str, Any]:
     """A copy of free-form entries, in the types that YAML and JSON both hold."""
     return _free(instance(entries, Mapping, what), what, _DEEPEST_PART)

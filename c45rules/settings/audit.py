@@ -22,7 +22,12 @@ class ApplySettings(FileSettings):
     """What everything takes that runs finished rules over a table."""
 
     columns: Any = setting(None, SITE, "A site's mapping file, or an input's column, as in T3=t3.")
-    check_ranges: bool = setting(True, FLAG, "Stop if an input lies far outside its usual range.")
+    check_ranges: bool = setting(True, FLAG, "Object to an input far outside its usual range.")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MonitorSettings(ApplySettings, CountSettings):
+    by: Sequence[str] | None = setting(None, NAMES, "Also compare each site, or a date's months.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

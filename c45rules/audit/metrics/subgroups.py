@@ -56,6 +56,7 @@ def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> np.ndarray:
 def _spelling(value: Any) -> str:
     """The same text whether a value came from a CSV file or from a typed column."""
     text = re.sub(r"^(-?[0-9]+)\.0+$", r"\1", as_text(value).strip())
+    text = re.sub(r"^([0-9]{4}-[0-9]{2})-[0-9]{2}([T ][0-9].*)?$", r"\1", text)  # A date's month.
     return "" if folded(text) in MISSING_MARKERS else text
 
 

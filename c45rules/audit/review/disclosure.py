@@ -1,18 +1,13 @@
 """Prepare a rule set for publication: withhold small counts, what reveals them, and rare levels."""
 
 import warnings
-from collections import Counter
 from dataclasses import replace
-from functools import partial
-from operator import add
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from c45rules.batch.counts import counted
-from c45rules.data.cells.reader import read_inputs
-from c45rules.data.io.map_reduce import Described, map_and_merge
+from c45rules.batch.counts import counted, level_names
+from c45rules.data.io.map_reduce import Described
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
 from c45rules.rules.file.reader import as_ruleset
@@ -55,25 +50,13 @@ def _without_rare_levels(
 ) -> tuple[Input, ...]:
     used = {name: rules.inputs_by_name[name] for name in rules.evaluator.readers}
     if categories := [declared for declared in used.values() if declared.levels]:
-        work = partial(_level_counts, categories, site)
-        wanted = [site[name].column or name for name in (rules.target.name, *used)]
-        total = map_and_merge(data, work, add, "Counting levels", wanted, chosen.frequency)
+        total = counted(rules, data, site, frequency=chosen.frequency).evidence.input_counts
         for declared in categories:
-            rare = {at for at in declared.levels if total[declared.name, at] < chosen.min_count}
+            names = level_names(rules, declared.name)
+            sizes = dict(zip(names, total[declared.name][3:], strict=True))
+            rare = {at for at in declared.levels if sizes[str(at)] < chosen.min_count}
             used[declared.name] = _without(declared, rare, rules)
     return tuple(used.values())
-
-
-def _level_counts(categories: list[Input], site: Site, frame: pd.DataFrame) -> Counter[Any]:
-    """The rows of each input's levels, whichever of the site's codes stand for them."""
-    counts: Counter[Any] = Counter()
-    for old in categories:
-        if not (local := site[old.name].input(old)).absent:
-            codes = read_inputs(frame, [local])[old.name].codes
-            position = site[old.name].readings(old)
-            for at, n_rows in zip(*np.unique_counts(codes[codes >= 0]), strict=True):
-                counts[old.name, old.levels[position[str(local.levels[at])]]] += int(n_rows)
-    return counts
 
 
 def _without(declared: Input, rare: set[Any], rules: RuleSet) -> Input:

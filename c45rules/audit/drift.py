@@ -1,0 +1,199 @@
+"""Telling whether a table's rows differ from those that a rule file's counts came from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import hypergeom
+
+from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
+from c45rules.audit.metrics.subgroups import By, check_levels, column_names, levels_of, read_levels
+from c45rules.batch.counts import RuleCounts, count_rows, level_names
+from c45rules.batch.ranges import cuts
+from c45rules.data.cells.column_map import columns_of
+from c45rules.data.io.map_reduce import Described, map_and_merge
+from c45rules.errors import C45RulesError
+from c45rules.outputs import StrPath
+from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules.positive import positive_position
+from c45rules.rules.ruleset import RuleSet
+from c45rules.rules.site import Site, read_site
+from c45rules.rules.text.phrases import percent
+from c45rules.settings.audit import MonitorSettings
+from c45rules.settings.fields import checked
+
+# The chance of any false alarm, which all the shares of all the subgroups divide among them.
+_FALSE_ALARMS = 0.05
+# A change matters if it multiplies the odds by this, and moves the share by this much. Flags are
+# often so rare that they could double within the usual margin.
+_ODDS_RATIO, _MARGIN, _MARGIN_OF_FLAGS = 1.5, 0.01, 0.001
+# The rows that each learned condition may have won by chance: in a rule's size, and its outcomes.
+_FITTED_ROWS, _FITTED_OUTCOMES = 0.5, 2
+_Groups = dict[tuple[By, str] | None, RuleCounts]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A share, as hits and rows: when it was `counted`, and `now` in the table or a subgroup."""
+
+    about: str
+    words: str
+    counted: list[float]
+    now: list[int]
+    slack: float  # How far the counted hits may be out, as they were fitted or withheld.
+    margin: float = _MARGIN
+    subgroup: str | None = None
+    moved: bool = False
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        return self.counted[0] / self.counted[1], self.now[0] / self.now[1]
+
+    def has_moved(self, chance: float) -> bool:
+        (hits, rows), (new_hits, new_rows) = self.counted, self.now
+        hits = min(max(self.shares[1] * rows, hits - self.slack), hits + self.slack)
+        low, high = sorted((hits / rows, self.shares[1]))
+        if high - low < self.margin or high * (1 - low) < _ODDS_RATIO * low * (1 - high):
+            return False
+        fisher = round(rows) + new_rows, round(hits) + new_hits, new_rows
+        tail = min(hypergeom.cdf(new_hits, *fisher), hypergeom.sf(new_hits - 1, *fisher))
+        return bool(2 * tail < chance)
+
+
+@dataclass(frozen=True, repr=False)
+class Drift(Presented):
+    """What `monitor` found. Of an input's levels or ranges, `changes` has that which moved most."""
+
+    drifted: bool
+    rows: int
+    findings: list[str]
+    notes: list[str]
+    changes: list[Change]
+
+    def sections(self) -> dict[str, Section]:
+        title = f"{'Drift' if self.drifted else 'No drift'} in {self.rows:,} rows"
+        words = [*map(Paragraph, self.findings), *(Paragraph(at, True) for at in self.notes)]
+        whole = (at for at in self.changes if not at.subgroup and any(at.shares))
+        rows = [(at.words, *map(percent, at.shares), "moved" * at.moved) for at in whole]
+        return {"lead": Section(title, [*words, Grid(("Share", "Counted", "Now", ""), rows)])}
+
+
+def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
+    """Compare a file, frame or Dask frame with the counted rows. Settings are as in `evaluate`."""
+    chosen, rules = checked(MonitorSettings, settings), as_ruleset(rules)
+    if rules.stale or None in rules.counts[:-1]:
+        fault = "were edited after they were counted" if rules.stale else "lack counts"
+        raise C45RulesError(f"The rules {fault}, so there is nothing to compare with. Run recount.")
+    site, by = read_site(chosen.columns, rules), list(column_names(chosen.by))
+    local, source = site.restate(rules), Described(data, chosen)
+    wanted = [*columns_of(local), *(site[each.name].column or each.name for each in by)]
+    work = partial(_count, rules, site, local, by)
+    groups = map_and_merge(source, work, _merged, wanted=wanted, frequency=chosen.frequency)
+    compared = [
+        replace(each, subgroup=subgroup)
+        for subgroup, counts in _subgroups(groups, by)
+        for each in (*_input_changes(rules, site, counts), *_rule_changes(rules, counts.counts))
+        if each.now[1] and each.counted[1] and np.isfinite(each.counted).all()
+    ]
+    if not compared:
+        raise C45RulesError("Nothing to compare: the table is empty, or all counts are withheld.")
+    judged = [replace(at, moved=at.has_moved(_FALSE_ALARMS / len(compared))) for at in compared]
+    alike = groupby(judged, lambda at: (at.subgroup, at.about))
+    changes = [max(each, key=lambda at: (at.moved, np.ptp(at.shares))) for _, each in alike]
+    findings = [
+        f"{at.subgroup or 'Overall'}, {at.words} in {percent(at.shares[1])} ({at.now[0]:,} of "
+        f"{at.now[1]:,}), against {percent(at.shares[0])} when counted."
+        for at in changes
+        if at.moved
+    ]
+    strays = groups[None].histograms.strays(local) if chosen.check_ranges else []
+    notes = [f"{words} Is it in another unit?" for words in strays]
+    if not rules.evidence.input_counts:
+        notes.append("The file has only its rules' counts. Run recount to watch each input too.")
+    if "withheld" in rules.counts:
+        notes.append("Shares that rest on a rule's withheld counts are not compared.")
+    return Drift(bool(findings), int(groups[None].counts.sum()), findings, notes, changes)
+
+
+def _count(rules: RuleSet, site: Site, local: RuleSet, by: list[By], frame: Any) -> _Groups:
+    # A column that is gone is a finding, not an error. Without the target, no row has a label.
+    gone = {*columns_of(local)} - {*map(str, frame.columns)}
+    parts: dict[Any, Any] = {None: frame.assign(**dict.fromkeys(gone, np.nan))}
+    for at in by:
+        levels = pd.Index(read_levels(frame, at, site[at.name]))
+        parts |= {(at, level): part for level, part in parts[None].groupby(levels)}
+    return {key: count_rows(rules, site, local, part, every=True) for key, part in parts.items()}
+
+
+def _merged(one: _Groups, other: _Groups) -> _Groups:
+    check_levels([key for key in one | other if key])
+    return one | other | {key: one[key].merged(other[key]) for key in one.keys() & other.keys()}
+
+
+def _subgroups(groups: _Groups, by: list[By]) -> Iterator[tuple[str | None, RuleCounts]]:
+    yield None, groups[None]
+    for column in by:
+        sizes = {key[1]: at.counts.sum() for key, at in groups.items() if key and key[0] == column}
+        for level, alike in levels_of(sizes, column).items():
+            parts = (groups[column, spelling] for spelling in alike)
+            yield f"Where {column.name} is {level or 'missing'}", reduce(RuleCounts.merged, parts)
+
+
+def _input_changes(rules: RuleSet, site: Site, counts: RuleCounts) -> Iterator[Change]:
+    evidence, least = rules.evidence, rules.evidence.min_count or 0
+    for name, now in counts.by_input(rules, site, evidence.quantiles).items():
+        if len(written := evidence.input_counts.get(name, [0] * len(now))) != len(now):
+            raise C45RulesError(f"The input_counts of {name!r} do not fit that input. Run recount.")
+        slack = np.array([least / 2 * (at == "withheld") for at in written])
+        # A released file's counts are of rows drawn from the counted ones, so they say less.
+        old = (slack + [at != "withheld" and at for at in written]) / (1.5 if least else 1)
+        states, values, levels = [0, 1, 2], range(3, len(now)), level_names(rules, name)
+        ends = cuts(evidence.quantiles[name]) if name in evidence.quantiles else ()
+        for about, words, *cells in (
+            (f"{name} missing", "missing", [0], states),
+            (f"{name} unusable", "unusable (unlisted, unreadable or out of range)", [1], states),
+            *((name, level, [values[at]], values) for at, level in enumerate(levels)),
+            *(
+                (name, f"at most {end:.4g}", values[: at + 1], values)
+                for at, end in enumerate(ends)
+            ),
+        ):
+            before, after = (
+                [np.take(each, at).sum().item() for at in cells] for each in (old, now)
+            )
+            yield Change(about, f"{name} is {words}", before, after, slack[cells[1]].sum())
+
+
+def _rule_changes(rules: RuleSet, counts: np.ndarray) -> Iterator[Change]:
+    classes, steps, positive = rules.target.classes, rules.evaluator.steps, positive_position(rules)
+    written: Any = (*rules.counts, rules.evidence.class_counts or "withheld")
+    old, (place, actual) = np.zeros((len(written), len(classes) + 1)), np.indices(counts.shape)
+    for at, cases in enumerate(written):
+        old[at, :-1] = np.nan if cases == "withheld" else [*cases.values()] if cases else 0
+    old, totals = old[:-1], old[-1]
+
+    def change(words: str, hits: Any, among: Any, slack: float, margin: float = _MARGIN) -> Change:
+        # The class totals may tell what some withheld counts add up to.
+        cells, slack = (hits & among, among), slack * bool(rules.evidence.learned_with)
+        sums = [sum(np.fmin(old.sum(0, where=at), totals - old.sum(0, where=~at))) for at in cells]
+        return Change(words, words, sums, [int(counts[at].sum()) for at in cells], slack, margin)
+
+    thens = np.array([step.then for step in (*steps, steps[-1])], object)[place]
+    names = [f"{step.id} decides" for step in steps] + ["a missing value leaves no rule true"]
+    sizes = [len(rule.when) for rule in rules.rules] + [size := rules.n_conditions] * 2
+    for at, name in enumerate(names):
+        yield change(name, place == at, place >= 0, _FITTED_ROWS * sizes[at])
+    for leading in range(len(classes)) if positive is None else [positive]:
+        label, is_case = classes[leading], actual == leading
+        words, flagged = f"the rules flag {label}", thens == label
+        yield change(words, flagged, place >= 0, _FITTED_ROWS * size, _MARGIN_OF_FLAGS)
+        yield change(f"{words} for a case (sensitivity)", flagged, is_case, _FITTED_OUTCOMES * size)
+        for at, name in enumerate(names):
+            words, decided = f"where {name}, the outcome is {label}", place == at
+            yield change(
+                words, is_case, decided & (actual < len(classes)), _FITTED_OUTCOMES * sizes[at]
+            )
