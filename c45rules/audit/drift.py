@@ -22,7 +22,7 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.positive import positive_position
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import Site, read_site
-from c45rules.rules.text.phrases import percent
+from c45rules.rules.text.phrases import listed, percent
 from c45rules.settings.audit import MonitorSettings
 from c45rules.settings.fields import checked
 
@@ -40,7 +40,7 @@ _Groups = dict[tuple[By, str] | None, RuleCounts]
 class Change:
     """A share, as hits and rows: when it was `counted`, and `now` in the table or a subgroup."""
 
-    about: str
+    about: Any
     words: str
     counted: list[float]
     now: list[int]
@@ -112,6 +112,8 @@ def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
     ]
     strays = groups[None].histograms.strays(local) if chosen.check_ranges else []
     notes = [f"{words} Is it in another unit?" for words in strays]
+    if blank := [name for name in rules.evaluator.readers if not groups[None].inputs[name, 2]]:
+        notes.append(f"No row has a usable {listed(blank)}. For a new name or code, use --map.")
     if not rules.evidence.input_counts:
         notes.append("The file has only its rules' counts. Run recount to watch each input too.")
     if "withheld" in rules.counts:
@@ -148,24 +150,18 @@ def _input_changes(rules: RuleSet, site: Site, counts: RuleCounts) -> Iterator[C
     for name, now in counts.by_input(rules, site, evidence.quantiles).items():
         if len(written := evidence.input_counts.get(name, [0] * len(now))) != len(now):
             raise C45RulesError(f"The input_counts of {name!r} do not fit that input. Run recount.")
-        slack = np.array([least / 2 * (at == "withheld") for at in written])
+        hidden = np.array([least / 2 * (at == "withheld") for at in written])
         # A released file's counts are of rows drawn from the counted ones, so they say less.
-        old = (slack + [at != "withheld" and at for at in written]) / (1.5 if least else 1)
-        states, values, levels = [0, 1, 2], range(3, len(now)), level_names(rules, name)
+        old = (hidden + [at != "withheld" and at for at in written]) / (1.5 if least else 1)
+        values, levels = range(3, len(now)), level_names(rules, name)
         ends = cuts(evidence.quantiles[name]) if name in evidence.quantiles else ()
-        for about, words, *cells in (
-            (f"{name} missing", "missing", [0], states),
-            (f"{name} unusable", "unusable (unlisted, unreadable or out of range)", [1], states),
-            *((name, level, [values[at]], values) for at, level in enumerate(levels)),
-            *(
-                (name, f"at most {end:.4g}", values[: at + 1], values)
-                for at, end in enumerate(ends)
-            ),
-        ):
-            before, after = (
-                [np.take(each, at).sum().item() for at in cells] for each in (old, now)
-            )
-            yield Change(about, f"{name} is {words}", before, after, slack[cells[1]].sum())
+        shares: Any = [(0, "missing", [0], range(3)), (1, "unlisted or unusable", [1], range(3))]
+        shares += [(2, level, [values[at]], values) for at, level in enumerate(levels)]
+        shares += [(2, f"at most {x:.4g}", values[: at + 1], values) for at, x in enumerate(ends)]
+        for kind, words, *cells in shares:
+            pairs: Any = ([np.take(each, at).sum().item() for at in cells] for each in (old, now))
+            slack = max(within := hidden[cells[0]].sum(), hidden[cells[1]].sum() - within) / 1.5
+            yield Change((name, kind), f"{name} is {words}", next(pairs), next(pairs), slack)
 
 
 def _rule_changes(rules: RuleSet, counts: np.ndarray) -> Iterator[Change]:
@@ -193,7 +189,5 @@ def _rule_changes(rules: RuleSet, counts: np.ndarray) -> Iterator[Change]:
         yield change(words, flagged, place >= 0, _FITTED_ROWS * size, _MARGIN_OF_FLAGS)
         yield change(f"{words} for a case (sensitivity)", flagged, is_case, _FITTED_OUTCOMES * size)
         for at, name in enumerate(names):
-            words, decided = f"where {name}, the outcome is {label}", place == at
-            yield change(
-                words, is_case, decided & (actual < len(classes)), _FITTED_OUTCOMES * sizes[at]
-            )
+            words, slack = f"where {name}, the outcome is {label}", _FITTED_OUTCOMES * sizes[at]
+            yield change(words, is_case, (place == at) & (actual < len(classes)), slack)

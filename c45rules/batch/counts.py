@@ -79,10 +79,10 @@ def counted(
     inputs = total.by_input(rules, site, quantiles)
     if min_count and min_count > 1:
         # An exact count could be subtracted from a rule's. Rows drawn with replacement bound none.
+        # Without a measurement the seed could be guessed, and with it the table.
         draw = np.random.default_rng(int(total.fingerprint.sha256, 16)).poisson
-        for name, exact in inputs.items():
-            drawn = draw(np.divide(exact, 2)).tolist()
-            inputs[name] = [each if each >= min_count else "withheld" for each in drawn]
+        drawn = {name: draw(np.divide(inputs[name], 2)) for name in inputs if quantiles}
+        inputs = {at: [n if n >= min_count else "withheld" for n in drawn[at]] for at in drawn}
     return rules.with_counts(
         counts,
         class_counts=overall,

@@ -42,9 +42,9 @@ def table(counts):
 
 
 def published(rules, counts, least=11):
-    """The file and the page. x is not a real measurement, so its quantiles are left out."""
+    """The file and the page. x is not a real measurement, so what is drawn from it is left out."""
     public = release(rules, table(counts), least)
-    public = replace(public, evidence=replace(public.evidence, quantiles={}))
+    public = replace(public, evidence=replace(public.evidence, quantiles={}, input_counts={}))
     return public, report(public, table(counts), by="x")
 
 
