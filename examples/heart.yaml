@@ -32,4 +32,10 @@ evidence:
   quantiles:
     st_depression: [0, 0, 0, 0, 0.8, 1.6, 2.8, 3.4, 4]
     vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]
-# c45rules checksum, to notice edits: 6b1e9bbff4a48245
+  input_counts:
+    chest_pain: [0, 0, 303, 144, 50, 86, 23]
+    st_depression: [0, 0, 303, 99, 0, 0, 0, 64, 66, 48, 12, 9, 5]
+    st_slope: [0, 0, 303, 21, 140, 142]
+    vessels: [4, 0, 299, 176, 0, 0, 0, 0, 65, 38, 20, 0, 0]
+    thallium_scan: [2, 0, 301, 18, 166, 117]
+# c45rules checksum, to notice edits: 6f1c8d34e33ca73a
