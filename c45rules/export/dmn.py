@@ -5,6 +5,7 @@ One table would need a row for every pair of rules.
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -20,6 +21,18 @@ from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import printable
 
 _CLASS_TYPES = {"text": "string", "integer": "number", "boolean": "boolean"}
+_REQUIRED = {"inputData": "requiredInput", "decision": "requiredDecision"}
+# Tests that only a value of another type fails, so that the engine refuses it.
+_ANY_VALUE = {
+    "number": "null, < 0, >= 0",
+    "date": "null, < date(2000, 1, 1), >= date(2000, 1, 1)",
+    "boolean": "null, true, false",
+}
+_DIAGRAM_NAMESPACES = {
+    "xmlns": "https://www.omg.org/spec/DMN/20191111/DMNDI/",
+    "xmlns:dc": "http://www.omg.org/spec/DMN/20180521/DC/",
+    "xmlns:di": "http://www.omg.org/spec/DMN/20180521/DI/",
+}
 
 
 class _Row(NamedTuple):
@@ -45,37 +58,23 @@ class _Model:
         self.answers = common.answer_names(self.variables.values())
         self.names = common.Names([*self.variables.values(), *self.answers])
         self.implied = ImpliedLists(rules)
-        self.decisions: list[Element] = []
         self.reaches: dict[str, str] = {}
-        # The element that requires each input or decision, and its target.
-        self.sources = {
-            variable: ("requiredInput", f"#input_{at}")
-            for at, variable in enumerate(self.variables.values(), 1)
-        }
-        self.class_type = _CLASS_TYPES[rules.target.type]
-        self.types = {
-            self.variables[name]: dmn_feel.type_of(each) for name, each in readers.items()
-        }
+        # The inputs and the decisions, by name.
+        self.elements: dict[str, Element] = {}
+        for at, (name, variable) in enumerate(self.variables.items(), 1):
+            typed = node("variable", name=variable, typeRef=dmn_feel.type_of(readers[name]))
+            named = {"id": f"input_{at}", "name": variable, "label": printable(name)}
+            self.elements[variable] = node("inputData", typed, **named)
 
     def build(self) -> Element:
         rows = self._first_true(enumerate((rule.when for rule in self.rules.rules), 1))
         first = self._decision("first_true", "The position of the first true rule.", rows)
         self._answer(first, self._possible_classes(first))
-        inputs = (
-            node(
-                "inputData",
-                node("variable", name=variable, typeRef=self.types[variable]),
-                id=f"input_{at}",
-                name=variable,
-                label=printable(name),
-            )
-            for at, (name, variable) in enumerate(self.variables.items(), 1)
-        )
         return node(
             "definitions",
             node("description", " ".join(common.heading(self.rules))),
-            *inputs,
-            *self.decisions,
+            *self.elements.values(),
+            _diagram(self.elements.values()),
             xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/",
             id="definitions",
             name=common.title(self.rules),
@@ -83,20 +82,28 @@ class _Model:
         )
 
     def _decision(self, wanted: str, text: str, given: Iterable[_Row], /, **outputs: str) -> str:
-        """Adds a table that requires what its rows name. Without `outputs`, it gives a number."""
+        """Adds a table that requires what its rows name. Without `outputs`, it gives a number.
+
+        Engines hand that on under the decision's name, its id or its output's name, so all agree.
+        """
         name, rows = self.names.new(wanted), list(given)
-        columns = {each: self.types[each] for row in rows for each in row.cells}
+        columns = {each: self.elements[each] for row in rows for each in row.cells}
         words = {word for row in rows for each in row.outputs for word in re.findall(r"\w+", each)}
         required = (
-            node("informationRequirement", node(kind, href=href))
-            for each, (kind, href) in self.sources.items()
-            if each in columns or each in words
+            node("informationRequirement", node(_REQUIRED[each.tag], href=f"#{each.get('id')}"))
+            for other, each in self.elements.items()
+            if other in columns or other in words
         )
         typed = {} if outputs else {"typeRef": "number"}
-        about = node("description", text), node("variable", name=name, **typed)
-        table = _table(rows, columns, outputs or {name: "number"})
-        self.decisions.append(node("decision", *about, *required, table, id=wanted, name=name))
-        self.types[name], self.sources[name] = "number", ("requiredDecision", f"#{wanted}")
+        about = node("variable", name=name, **typed), *required
+        named = [node("output", name=each, typeRef=kind) for each, kind in outputs.items()]
+        table = _table(rows, columns, named or [node("output", name=name, label=name, **typed)])
+        decision = node("decision", node("description", text), *about, table, id=name, name=name)
+        # Camunda and the diagram need ids on these. No name holds a hyphen, so none is taken.
+        for tag in ("informationRequirement", "decisionTable", "input", "output", "rule"):
+            for at, part in enumerate(decision.iter(tag), 1):
+                part.set("id", f"{name}-{tag}-{at}")
+        self.elements[name] = decision
         return name
 
     def _first_true(self, rules: Iterable[tuple[int, Iterable[Condition]]]) -> Iterator[_Row]:
@@ -156,7 +163,8 @@ class _Model:
             no_rival = {last: ["0"] for then, last in lasts.items() if then != step.then}
             rows.append(_Row("No other class is possible", here | no_rival, [guess, guess, rule]))
             rows.append(_Row("Undetermined", here, ["null", guess, rule]))
-        outputs = dict(zip(self.answers, (self.class_type, self.class_type, "string"), strict=True))
+        kind = _CLASS_TYPES[self.rules.target.type]
+        outputs = dict(zip(self.answers, (kind, kind, "string"), strict=True))
         self._decision("answer", "The label is null if another class is possible.", rows, **outputs)
 
     def _tests(
@@ -183,36 +191,38 @@ def _variables(inputs: list[str]) -> dict[str, str]:
     return {name: renamed.get(name, name) for name in inputs}
 
 
-def _table(rows: list[_Row], inputs: dict[str, str], outputs: dict[str, str]) -> Element:
+def _table(rows: list[_Row], inputs: dict[str, Element], outputs: list[Element]) -> Element:
     widths = {name: max(len(row.cells.get(name, ())) for row in rows) for name in inputs}
     columns = [(name, at) for name, width in widths.items() for at in range(width)]
-
-    def entry(row: _Row, name: str, at: int) -> Element:
-        cells = row.cells.get(name, [])
-        return node("inputEntry", node("text", cells[at] if at < len(cells) else "-"))
-
-    rules = (
-        node(
-            "rule",
-            node("description", row.description),
-            *(entry(row, *column) for column in columns),
-            *(node("outputEntry", node("text", output)) for output in row.outputs),
-        )
-        for row in rows
-    )
-    # A table's only output takes the name of its decision.
-    key = "name" if len(outputs) > 1 else "label"
-    return node(
-        "decisionTable",
-        *(_input(name, inputs[name]) for name, _ in columns),
-        *(node("output", **{key: name}, typeRef=kind) for name, kind in outputs.items()),
-        *rules,
-        hitPolicy="FIRST",
-    )
+    table = node("decisionTable", hitPolicy="FIRST")
+    for name, _ in columns:
+        kind = inputs[name].findall("variable")[0].attrib["typeRef"]
+        allowed = [node("inputValues", node("text", _ANY_VALUE[kind]))] if kind != "string" else []
+        expression = node("inputExpression", node("text", name), typeRef=kind)
+        table.append(node("input", expression, *allowed))
+    table.extend(outputs)
+    for row in rows:
+        cells = (dict(enumerate(row.cells.get(name, ()))).get(at, "-") for name, at in columns)
+        tests = (node("inputEntry", node("text", cell)) for cell in cells)
+        results = (node("outputEntry", node("text", output)) for output in row.outputs)
+        table.append(node("rule", node("description", row.description), *tests, *results))
+    return table
 
 
-def _input(name: str, kind: str) -> Element:
-    column = node("input", node("inputExpression", node("text", name), typeRef=kind))
-    if allowed := dmn_feel.any_value(kind):
-        column.append(node("inputValues", node("text", allowed)))
-    return column
+def _diagram(elements: Iterable[Element]) -> Element:
+    """The overview that an editor opens with. Each element lies below all that it requires."""
+    shapes, edges, rows = [], [], Counter[int]()
+    corners: dict[str, tuple[int, int]] = {}
+    for element in elements:
+        needs = element.findall("informationRequirement")
+        starts = {each.attrib["id"]: corners[each[0].attrib["href"][1:]] for each in needs}
+        y = max((top + 200 for _, top in starts.values()), default=0)
+        x, rows[y] = rows[y], rows[y] + 220
+        corners[element.attrib["id"]] = x, y
+        box = node("dc:Bounds", x=str(x), y=str(y), width="180", height="80")
+        shapes.append(node("DMNShape", box, dmnElementRef=element.attrib["id"]))
+        for need, (left, top) in starts.items():
+            ends = (left + 90, top + 80), (x + 90, y)
+            points = (node("di:waypoint", x=str(a), y=str(b)) for a, b in ends)
+            edges.append(node("DMNEdge", *points, dmnElementRef=need))
+    return node("DMNDI", node("DMNDiagram", *shapes, *edges, id="diagram"), **_DIAGRAM_NAMESPACES)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from math import inf
 from typing import Any
 
 from c45rules.export import common
@@ -16,6 +17,7 @@ from c45rules.rules.evaluator import Reader, as_text, closed_range
 from c45rules.rules.model import Condition, Input
 
 _ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
+_BRACKETS = {"above": "(", "at_least": "[", "below": ")", "at_most": "]"}
 _OPPOSITES = {"at_least": "<", "at_most": ">"}
 _is_reserved = re.compile(
     "and|between|date|else|every|external|false|for|function|if|in|instance|not|null|of|or|return"
@@ -46,10 +48,8 @@ def listed(values: Iterable[Any]) -> str:
 
 
 def name_for(name: str) -> str:
-    """The name itself if FEEL allows it, or else a like one."""
-    words = re.findall(r"\w+", re.sub("[ª²³µ¹º¼½¾]", "", name))
-    is_plain = re.fullmatch(r"[ /-]".join(words), name) and not any(map(_is_reserved, words))
-    allowed = name if is_plain else "_".join(words)
+    """The name itself if every engine allows it, or else a like one. Camunda takes one word."""
+    allowed = "_".join(re.findall(r"\w+", re.sub("[ª²³µ¹º¼½¾]", "", name)))
     needs_start = not allowed or allowed[0].isdigit() or _is_reserved(allowed)
     return f"input_{allowed}" if needs_start else allowed
 
@@ -58,14 +58,6 @@ def type_of(reader: Reader) -> str:
     if reader.type != "category":
         return reader.type
     return "number" if reader.levels and isinstance(reader.levels[0], int) else "string"
-
-
-def any_value(feel_type: str) -> str | None:
-    """A test that only a value of another type fails, so that the engine refuses it."""
-    pivot = literal({"number": 0, "date": date(2000, 1, 1)}.get(feel_type))
-    if feel_type in ("number", "date"):
-        return f"null, < {pivot}, >= {pivot}"
-    return "null, true, false" if feel_type == "boolean" else None
 
 
 class Cells:
@@ -88,10 +80,16 @@ class Cells:
             return [listed(levels)] if levels else None
         if not (bounds := [*tests, *self.valid]):
             return [_none_of([None, *self.codes])]
-        low = max(_closed_range(bound)[0] for bound in bounds)
-        high = min(_closed_range(bound)[1] for bound in bounds)
-        codes = [code for code in self.codes if low <= _position(code) <= high]
-        return None if low > high else [_range(bounds), *([_none_of(codes)] if codes else [])]
+        position = self.reader.position
+        ends = {bound: closed_range(bound.test, position(as_text(bound.value))) for bound in bounds}
+        lower, upper = max(ends, key=lambda b: ends[b][0]), min(ends, key=lambda b: ends[b][1])
+        low, high = ends[lower][0], ends[upper][1]
+        opening, closing = _BRACKETS[lower.test], _BRACKETS[upper.test]
+        span = f"{opening}{literal(lower.value)}..{literal(upper.value)}{closing}"
+        if low == -inf or high == inf:
+            span = _comparison(upper if low == -inf else lower)
+        codes = [code for code in self.codes if low <= position(as_text(code)) <= high]
+        return None if low > high else [span, *([_none_of(codes)] if codes else [])]
 
     def unless_false(self, conditions: list[Condition]) -> list[str]:
         """The cells that match where the tests are true or unknown."""
@@ -134,21 +132,3 @@ def _none_of(values: list[Any]) -> str:
 
 def _comparison(bound: Condition) -> str:
     return f"{common.SIGNS[bound.test]} {literal(bound.value)}"
-
-
-def _range(bounds: list[Condition]) -> str:
-    lower = [bound for bound in bounds if bound.test in ("above", "at_least")]
-    upper = [bound for bound in bounds if bound not in lower]
-    if not (lower and upper):
-        return _comparison((max if lower else min)(bounds, key=_closed_range))
-    low, high = max(lower, key=_closed_range), min(upper, key=_closed_range)
-    opening, closing = "(" if low.test == "above" else "[", ")" if high.test == "below" else "]"
-    return f"{opening}{literal(low.value)}..{literal(high.value)}{closing}"
-
-
-def _closed_range(bound: Condition) -> tuple[float, float]:
-    return closed_range(bound.test, _position(bound.value))
-
-
-def _position(value: Any) -> float:
-    return value.toordinal() if isinstance(value, date) else value

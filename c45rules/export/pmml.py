@@ -1,26 +1,43 @@
 """A rule set as a PMML 4.4 RuleSetModel.
 
 A RuleSet passes over an unknown rule and must always give a score. So derived fields work out
-the deciding rule and whether the answer is in doubt. If so, the score is a class of its own.
+the answers, by the same steps as SQL. If there is no label, the score is a class of its own.
 """
 
-from collections.abc import Iterable
-from copy import deepcopy
-from itertools import groupby
-from typing import Any
 from xml.etree.ElementTree import Element
 
+lazy from sqlglot import exp
+
 from c45rules.export import common
-from c45rules.export.implied_lists import ImpliedLists, Reach
-from c45rules.export.pmml_fields import Fields, apply, compared, compound, constant, field, spelt
+from c45rules.export.pmml_fields import (
+    Fields,
+    apply,
+    constant,
+    field,
+    if_given,
+    nothing,
+    spelt,
+    typed,
+)
 from c45rules.export.xml_nodes import node, to_xml
-from c45rules.rules.model import Condition
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import printable
 from c45rules.version import VERSION
+lazy from c45rules.export.answer_steps import AnswerSteps
 
 _DATA_TYPES = {"text": "string", "integer": "integer", "boolean": "boolean"}
-_CATEGORICAL = {"optype": "categorical"}
+# By the key of a sqlglot node.
+_FUNCTIONS = {
+    "gt": "greaterThan",
+    "gte": "greaterOrEqual",
+    "lt": "lessThan",
+    "lte": "lessOrEqual",
+    "eq": "equal",
+    "neq": "notEqual",
+    "in": "isIn",
+    "least": "min",
+    "greatest": "max",
+}
+_MOST_NESTED = 32  # XML parsers limit the depth of a document
 
 
 def to_pmml(rules: RuleSet) -> str:
@@ -30,31 +47,40 @@ def to_pmml(rules: RuleSet) -> str:
 class _Model:
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
-        self.thens = [step.then for step in rules.evaluator.steps]
         inputs = list(rules.evaluator.readers)
-        self.answers = common.answer_names(inputs)
-        names = common.Names([*inputs, *self.answers])
+        self.outputs = dict(zip(common.ANSWERS, common.answer_names(inputs), strict=True))
+        self.names = names = common.Names([*inputs, *self.outputs.values()])
         self.target = names.new(rules.target.name)
-        self.fields = Fields(rules, names)
-        self.implied = ImpliedLists(rules)
-        self.truths: dict[tuple[Condition, ...], str] = {}
+        self.steps = AnswerSteps(rules, names.new, _literal)
+        for key in filter(self.steps.answers.get, ("risk", "band")):
+            self.outputs[key] = names.new(key)
+        self.fields = Fields(rules, names, self.steps)
+        self.may_be_missing = set(self.fields.types)
         self.classes = list(map(spelt, rules.target.classes))
         self.no_answer = common.Names(self.classes).new("undetermined")
 
     def build(self) -> Element:
-        first, lasts = self._possible_classes()
-        position = self._deciding_rule(first, lasts)
-        only_one = (apply(each, *map(field, lasts.values())) for each in ("sum", "max"))
-        in_doubt = self.fields.derive("in doubt", "boolean", apply("notEqual", *only_one))
+        for stage in self.steps.stages.values():
+            for name, step in stage.items():
+                self.fields.derive(name, "integer", self._value(step, "integer"))
+        class_type = _DATA_TYPES[self.rules.target.type]
+        types = {"label": class_type, "best_guess": class_type, "risk": "double"}
+        answers, output = {}, node("Output")
+        for key, name in self.outputs.items():
+            kind = types.get(key, "string")
+            value = self._value(self.steps.answers[key], kind)
+            answers[key] = self.fields.derive(self.names.new(f"{key} found"), kind, value)
+            described = {"name": name, "feature": "transformedValue", **typed(kind)}
+            output.append(node("OutputField", field(answers[key]), **described))
         classes = (node("Value", value=each) for each in (*self.classes, self.no_answer))
-        target = node("DataField", *classes, name=self.target, **_CATEGORICAL, dataType="string")
+        target = node("DataField", *classes, name=self.target, **typed("string"))
         predicted = node("MiningField", name=self.target, usageType="target")
         model = node(
             "RuleSetModel",
             node("MiningSchema", *self.fields.mining, predicted),
-            self._output(position, in_doubt),
+            output,
             node("LocalTransformations", *self.fields.derived),
-            self._rule_set(position, in_doubt),
+            self._rule_set(answers["label"], answers["rule"]),
             modelName=common.title(self.rules),
             functionName="classification",
         )
@@ -67,113 +93,75 @@ class _Model:
         namespace = "http://www.dmg.org/PMML-4_4"
         return node("PMML", header, dictionary, model, xmlns=namespace, version="4.4")
 
-    def _truth(self, when: Iterable[Condition], at: int, outcome: str) -> Element:
-        """Whether some tests of the rule at a position are "true", or "not false", together."""
-        if not (when := tuple(when)):
-            return constant(True)
-        if when not in self.truths:
-            name = f"truth of {printable(self.rules.rules[at - 1].id)}"
-            self.truths[when] = self.fields.derive(name, "string", self.fields.truth(when))
-        function, word = ("equal", "true") if outcome == "true" else ("notEqual", "false")
-        return apply(function, field(self.truths[when]), constant(word))
+    def _value(self, step: exp.Expr, kind: str) -> Element:
+        match step:
+            case exp.Case():
+                default = [self._value(step.args["default"], kind)] if step.args["default"] else []
+                return self._case(step.args["ifs"], default, kind)
+            case exp.Column():
+                return field(step.name)
+            case exp.Literal():
+                return constant(step.name, kind)
+            case exp.Null():
+                return nothing()
+        arguments = (self._value(each, kind) for each in step.iter_expressions())
+        return apply(_FUNCTIONS[step.key], *arguments)
 
-    def _pick(self, name: str, function: str, tests: dict[int, Element], default: int) -> str:
-        """A field with the "min" or "max" of the positions whose tests hold, and of `default`."""
-        each = (apply("if", test, constant(at), constant(default)) for at, test in tests.items())
-        return self.fields.derive(name, "integer", apply(function, *each, constant(default)))
+    def _case(self, ifs: list[exp.Expr], result: list[Element], kind: str) -> Element:
+        if len(ifs) > _MOST_NESTED:
+            early, late = ifs[: len(ifs) // 2], ifs[len(ifs) // 2 :]
+            test = apply("or", *(self._is(True, each.this) for each in early))
+            return apply("if", test, self._case(early, [], kind), self._case(late, result, kind))
+        for each in reversed(ifs):
+            then = self._value(each.args["true"], kind)
+            result = [apply("if", self._is(True, each.this), then, *result)]
+        return result[0]
 
-    def _first_true(self, name: str, rules: Iterable[tuple[int, Iterable[Condition]]]) -> str:
-        tests = {at: self._truth(when, at, "true") for at, when in rules}
-        return self._pick(name, "min", tests, self.implied.last)
+    def _is(self, truth: bool, test: exp.Expr) -> Element:
+        """Whether a test has this truth. If unknown it has neither, on which engines disagree."""
+        match test := test.unnest():
+            case exp.Not():
+                return self._is(not truth, test.this)
+            case exp.And() | exp.Or():
+                joiner = "and" if isinstance(test, exp.And) == truth else "or"
+                return apply(joiner, *(self._is(truth, each) for each in test.flatten()))
+        name = test.this.name
+        holds = self._value(test, self.fields.types.get(name, "integer"))
+        holds = holds if truth else apply("not", holds)
+        return if_given(name, holds, constant(False)) if name in self.may_be_missing else holds
 
-    def _possible_classes(self) -> tuple[str, dict[Any, str]]:
-        """Fields with the positions of the first true rule, and each class's last possible one."""
-        implied = self.implied
-        rules = enumerate((rule.when for rule in self.rules.rules), 1)
-        first = self._first_true("position of first true rule", rules)
-        ends = [self._first_true(f"implied list {n}", e) for n, e in enumerate(implied.lists, 1)]
-
-        def least(name: str, reaches: list[Reach]) -> Element:
-            limits = (apply("max", *(field(ends[n]) for n in reach)) for reach in reaches)
-            return apply("min", field(name), *limits)
-
-        furthest = self.fields.derive("furthest rule", "integer", least(first, implied.shared))
-
-        def is_possible(at: int) -> Element:
-            reached = apply("greaterOrEqual", least(furthest, implied.own[at]), constant(at))
-            return apply("and", reached, self._truth(implied.when(at), at, "not false"))
-
-        return first, {
-            then: self._pick(f"last possible {n}", "max", {at: is_possible(at) for at in places}, 0)
-            for n, (then, places) in enumerate(implied.candidates.items(), 1)
-        }
-
-    def _deciding_rule(self, first: str, lasts: dict[Any, str]) -> str:
-        """The first true rule if its class is possible, and else the last possible rule."""
-        scores = _by_position(first, list(map(self._score, self.thens)), "string")
-        guess = self.fields.derive("class of first true rule", "string", scores)
-        kept = (
-            apply(
-                "and",
-                apply("equal", field(guess), constant(self._score(then))),
-                apply("greaterThan", field(last), constant(0)),
-            )
-            for then, last in lasts.items()
-        )
-        last_possible = apply("max", *map(field, lasts.values()))
-        position = apply("if", apply("or", *kept), field(first), last_possible)
-        return self.fields.derive("position of deciding rule", "integer", position)
-
-    def _score(self, then: Any) -> str:
-        return self.no_answer if then is None else spelt(then)
-
-    def _output(self, position: str, in_doubt: str) -> Element:
-        class_type = _DATA_TYPES[self.rules.target.type]
-        ids = [step.id for step in self.rules.evaluator.steps]
-        guess = _by_position(position, self.thens, class_type)
-        contents = [
-            (apply("if", apply("not", field(in_doubt)), deepcopy(guess)), class_type),
-            (guess, class_type),
-            (_by_position(position, ids, "string"), "string"),
-        ]
-        derived = {"feature": "transformedValue"}
-        outputs = (
-            node("OutputField", expression, name=name, **_CATEGORICAL, dataType=kind, **derived)
-            for name, (expression, kind) in zip(self.answers, contents, strict=True)
-        )
-        return node("Output", *outputs)
-
-    def _rule_set(self, position: str, in_doubt: str) -> Element:
+    def _rule_set(self, label: str, deciding: str) -> Element:
+        rule_set = node("RuleSet", node("RuleSelectionMethod", criterion="firstHit"))
         doubt_id = common.Names(rule.id for rule in self.rules.rules).new("undetermined")
-        doubted = compared(in_doubt, "equal", True)
-        simple_rules = (
-            node(
-                "SimpleRule",
-                node("Extension", name="words", value=common.described(rule, then, self.rules)),
-                compound("or", [self.fields.predicate(rule.when), compared(position, "equal", at)]),
-                id=rule.id,
-                score=spelt(then),
-            )
-            for at, (rule, then) in enumerate(common.rules_with_classes(self.rules), 1)
-        )
-        otherwise = self._score(self.rules.otherwise.then)
-        return node(
-            "RuleSet",
-            node("RuleSelectionMethod", criterion="firstHit"),
-            node("SimpleRule", doubted, id=doubt_id, score=self.no_answer),
-            *simple_rules,
-            node("SimpleRule", node("True"), id=common.OTHERWISE, score=otherwise),
-        )
+        doubted = node("SimplePredicate", field=label, operator="isMissing")
+        rule_set.append(node("SimpleRule", doubted, id=doubt_id, score=self.no_answer))
+        first_true, *_ = self.steps.stages["first_true"].values()
+        tests = (each.this for each in first_true.args.get("ifs", []))
+        for (rule, then), test in zip(common.rules_with_classes(self.rules), tests, strict=True):
+            words = node("Extension", name="words", value=common.described(rule, then, self.rules))
+            decides = node("SimplePredicate", field=deciding, operator="equal", value=rule.id)
+            hit = _compound("or", [_predicate(test), decides])
+            rule_set.append(node("SimpleRule", words, hit, id=rule.id, score=spelt(then)))
+        then = self.rules.otherwise.then
+        score = self.no_answer if then is None else spelt(then)
+        rule_set.append(node("SimpleRule", node("True"), id=common.OTHERWISE, score=score))
+        return rule_set
 
 
-def _by_position(position: str, values: list[Any], data_type: str) -> Element:
-    """The value at a position, counted from 1. None gives a missing value."""
-    bins = []
-    for value, run in groupby(enumerate(values, 1), lambda each: each[1]):
-        places = [str(at) for at, _ in run]
-        span = node(
-            "Interval", closure="closedClosed", leftMargin=places[0], rightMargin=places[-1]
-        )
-        if value is not None:
-            bins.append(node("DiscretizeBin", span, binValue=spelt(value)))
-    return node("Discretize", *bins, field=position, dataType=data_type)
+def _literal(value: object) -> exp.Expr:
+    """Only its spelling. It takes the type of the field that it is compared with, or put in."""
+    return exp.null() if value is None else exp.Literal.string(spelt(value))
+
+
+def _predicate(test: exp.Expr) -> Element:
+    if isinstance(test := test.unnest(), exp.And):
+        return _compound("and", list(map(_predicate, test.flatten())))
+    # Engines disagree on quotes and backslashes in the Array of a SimpleSetPredicate.
+    joiner, key = {"in": ("or", "eq"), "not": ("and", "neq")}.get(test.key, ("or", test.key))
+    name, *values = (each.name for each in test.find_all(exp.Column, exp.Literal))
+    compared = {"field": name, "operator": _FUNCTIONS[key]}
+    return _compound(joiner, [node("SimplePredicate", **compared, value=each) for each in values])
+
+
+def _compound(joiner: str, parts: list[Element]) -> Element:
+    return node("CompoundPredicate", *parts, booleanOperator=joiner) if parts[1:] else parts[0]

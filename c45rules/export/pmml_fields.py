@@ -1,5 +1,6 @@
 """The PMML fields that read each input as a usable value, or else as missing."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
@@ -9,25 +10,26 @@ from c45rules.export import common, lookup_tables
 from c45rules.export.lookup_tables import Form
 from c45rules.export.xml_nodes import node
 from c45rules.rules.evaluator import Reader, as_text
-from c45rules.rules.model import Condition, Input
+from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
+lazy from c45rules.export.answer_steps import AnswerSteps
 
-OPERATORS = {
-    "above": "greaterThan",
-    "at_least": "greaterOrEqual",
-    "below": "lessThan",
-    "at_most": "lessOrEqual",
-}
-_DATA_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double", date: "date"}
+_DATA_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double", date: "double"}
 _OUTER_SPACES = r"^[\s\u00a0]+|[\s\u00a0]+$"
 
 
 def spelt(value: Any) -> str:
+    """A day is a number such as 20011123, since PyPMML cannot make a date from text."""
+    if isinstance(value, date):
+        return value.isoformat().replace("-", "")
     return str(value).lower() if isinstance(value, bool) else as_text(value)
 
 
-def constant(value: Any) -> Element:
-    return node("Constant", spelt(value), dataType=_DATA_TYPES[type(value)])
+def constant(value: Any, data_type: str | None = None) -> Element:
+    """Text that one CDATA section cannot hold is joined from parts, as PyPMML reads only one."""
+    parts = list(filter(None, re.split(r"(\r|(?<=]])>)", spelt(value)))) or [""]
+    kind = data_type or _DATA_TYPES[type(value)]
+    return apply("concat", *(node("Constant", part, dataType=kind) for part in parts))
 
 
 def field(name: str) -> Element:
@@ -35,7 +37,7 @@ def field(name: str) -> Element:
 
 
 def apply(function: str, *arguments: Element) -> Element:
-    if function in ("and", "or", "min", "max", "sum") and len(arguments) == 1:
+    if function in ("and", "or", "concat") and len(arguments) == 1:
         return arguments[0]
     return node("Apply", *arguments, function=function)
 
@@ -48,77 +50,37 @@ def if_given(name: str, then: Element, *otherwise: Element) -> Element:
     return apply("if", apply("isNotMissing", field(name)), then, *otherwise)
 
 
-def holds(test: Condition) -> Element:
-    """A test on a field that is not missing, as an expression."""
-    if test.test in OPERATORS:
-        return apply(OPERATORS[test.test], field(test.input), constant(test.value))
-    return _among(test.input, test.value, "isIn" if test.test == "in" else "isNotIn")
-
-
-def compared(name: str, operator: str, value: Any) -> Element:
-    return node("SimplePredicate", field=name, operator=operator, value=spelt(value))
-
-
-def compound(joiner: str, predicates: Iterable[Element]) -> Element:
-    first, *others = predicates
-    return node("CompoundPredicate", first, *others, booleanOperator=joiner) if others else first
-
-
-def _predicate(test: Condition) -> Element:
-    if test.test in OPERATORS:
-        return compared(test.input, OPERATORS[test.test], test.value)
-    # Engines disagree on quotes and backslashes in the Array of a SimpleSetPredicate.
-    joiner, operator = ("or", "equal") if test.test == "in" else ("and", "notEqual")
-    return compound(joiner, (compared(test.input, operator, level) for level in test.value))
+def nothing() -> Element:
+    """A missing value."""
+    return apply("if", constant(False), constant(False))
 
 
 class Fields:
-    """The DataFields, MiningFields and DerivedFields of a model's inputs."""
+    """The DataFields, MiningFields and DerivedFields of a model, and the derived ones' types."""
 
-    def __init__(self, rules: RuleSet, names: common.Names) -> None:
+    def __init__(self, rules: RuleSet, names: common.Names, steps: AnswerSteps) -> None:
         self.data: list[Element] = []
         self.mining: list[Element] = []
         self.derived: list[Element] = []
+        self.types: dict[str, str] = {}
         self._names = names
         self._readers = rules.evaluator.readers
         self._forms: dict[tuple[str, str], str] = {}
-        self._values: dict[str, str] = {}
-        self._flags: dict[str, str] = {}
-        asked = common.asked_if_missing(rules)
         for declared in common.used_inputs(rules):
-            name = declared.name
-            self._declare(declared, name in asked)
-            is_point = declared.type in ("number", "date")
-            self._values[name] = self._usable_point(declared) if is_point else self._level(name)
-            if name in asked:
-                self._flags[name] = self._is_missing(declared)
+            name, usable = declared.name, steps.values[declared.name]
+            self._declare(declared, name in steps.flags)
+            if declared.type == "date" or _is_numeric(self._readers[name]):
+                self.derive(usable, "double", self._usable_number(declared))
+            else:
+                self.derive(usable, "string", if_given(name, self._level(name)))
+            if name in steps.flags:
+                flag = if_given(usable, constant(0), self._one_if_missing(declared))
+                self.derive(steps.flags[name], "integer", flag)
 
-    def derive(self, wanted_name: str, data_type: str, expression: Element) -> str:
-        name = self._names.new(wanted_name)
-        self.derived.append(node("DerivedField", expression, name=name, **_typed(data_type)))
+    def derive(self, name: str, data_type: str, expression: Element) -> str:
+        self.derived.append(node("DerivedField", expression, name=name, **typed(data_type)))
+        self.types[name] = data_type
         return name
-
-    def test(self, condition: Condition) -> Condition:
-        """The test as a bound, `in` or `not_in`, on a field that is missing if it is unknown."""
-        name, reader = condition.input, self._readers[condition.input]
-        if condition.test == "missing":
-            return Condition(self._flags[name], "in", (condition.value,))
-        test = common.without_level_order(condition, reader)
-        if test.test in OPERATORS:
-            return Condition(self._values[name], test.test, test.value)
-        levels = tuple(map(float if _is_numeric(reader) else spelt, test.value))
-        return Condition(self._values[name], test.test, levels)
-
-    def truth(self, when: Iterable[Condition]) -> Element:
-        """An expression that gives "true", "false" or "unknown" for some tests together."""
-        tests = list(map(self.test, when))
-        failures = [if_given(t.input, apply("not", holds(t)), constant(False)) for t in tests]
-        gaps = [apply("isMissing", field(n)) for n in dict.fromkeys(t.input for t in tests)]
-        unless_false = apply("if", apply("or", *gaps), constant("unknown"), constant("true"))
-        return apply("if", apply("or", *failures), constant("false"), unless_false)
-
-    def predicate(self, when: Iterable[Condition]) -> Element:
-        return compound("and", (_predicate(self.test(condition)) for condition in when))
 
     def _declare(self, declared: Input, asked_if_missing: bool) -> None:
         """Text in a field of numbers is invalid, which PMML can only call missing, or refuse."""
@@ -128,57 +90,42 @@ class Fields:
         cased = (each for word in words for each in (word, word.upper(), word.capitalize()))
         markers = dict.fromkeys(["NaN", *cased]) if words else ()
         listed = (node("Value", value=marker, property="missing") for marker in markers)
-        typed = _typed("double" if is_numeric else "string")
-        self.data.append(node("DataField", *listed, name=declared.name, **typed))
+        kind = typed("double" if is_numeric else "string")
+        self.data.append(node("DataField", *listed, name=declared.name, **kind))
         treatment = "returnInvalid" if asked_if_missing else "asMissing"
         self.mining.append(node("MiningField", name=declared.name, invalidValueTreatment=treatment))
 
     def _cell(self, name: str, form: Form) -> str:
         """The field that holds one form of an input, added when first asked for."""
-        if form in ("text", "number"):
+        if form == "text" or (form == "number" and self._readers[name].type != "date"):
             return name
         if (name, form) not in self._forms:
-            text = apply("replace", field(name), constant(_OUTER_SPACES), constant(""))
-            spaced = apply("replace", text, constant(r"[\u00a0\u202f]"), constant(" "))
-            text = apply("lowercase", spaced) if form == "word" else text
-            self._forms[name, form] = self.derive(
-                f"{name} as {form}", "string", if_given(name, text)
-            )
+            if form == "number":
+                lookup_tables.check_date_format(self._readers[name])
+                word = self._cell(name, "word")
+                is_date = apply("matches", field(word), constant(lookup_tables.ISO_DATE))
+                read = apply("if", is_date, _replaced(field(word), "^(....)-(..)-(..).*", "$1$2$3"))
+            else:
+                read = _replaced(field(name), _OUTER_SPACES, "")
+            if form == "word":
+                read = apply("lowercase", _replaced(read, r"[\u00a0\u202f]", " "))
+            self._forms[name, form] = new = self._names.new(f"{name} as {form}")
+            self.derive(new, "double" if form == "number" else "string", if_given(name, read))
         return self._forms[name, form]
 
-    def _point(self, declared: Input) -> str:
-        """The field that holds an input's number or day."""
-        name = declared.name
-        if declared.type != "date":
-            return name
-        if (name, "day") not in self._forms:
-            lookup_tables.check_date_format(self._readers[name])
-            word = self._cell(name, "word")
-            is_date = apply("matches", field(word), constant(lookup_tables.ISO_DATE))
-            day = apply("if", is_date, apply("substring", field(word), constant(1), constant(10)))
-            self._forms[name, "day"] = self.derive(f"{name} as day", "date", if_given(word, day))
-        return self._forms[name, "day"]
-
-    def _usable_point(self, declared: Input) -> str:
-        point = self._point(declared)
-        tests = [
-            holds(Condition(point, bound.test, bound.value))
-            for bound in common.valid_range(declared)
-        ]
-        if codes := common.missing_points(self._readers[declared.name]):
+    def _usable_number(self, declared: Input) -> Element:
+        point, reader = self._cell(declared.name, "number"), self._readers[declared.name]
+        ends = zip(("greaterOrEqual", "lessOrEqual"), declared.valid or (), strict=False)
+        tests = [apply(f, field(point), constant(at, "double")) for f, at in ends if at is not None]
+        if declared.type == "category":
+            tests.append(_among(point, map(float, lookup_tables.level_tables(reader)["number"])))
+        elif codes := common.missing_points(reader):
             tests.append(_among(point, codes, "isNotIn"))
-        if not tests:
-            return point
-        usable = if_given(point, apply("if", apply("and", *tests), field(point)))
-        data_type = "date" if declared.type == "date" else "double"
-        return self.derive(f"{declared.name} if usable", data_type, usable)
+        usable = apply("if", apply("and", *tests), field(point))
+        return if_given(point, usable) if tests else field(point)
 
-    def _level(self, name: str) -> str:
-        reader = self._readers[name]
-        tables = lookup_tables.level_tables(reader)
-        if _is_numeric(reader):
-            listed = apply("if", _among(name, map(float, tables["number"])), field(name))
-            return self.derive(f"{name} if usable", "double", if_given(name, listed))
+    def _level(self, name: str) -> Element:
+        tables = lookup_tables.level_tables(self._readers[name])
         for number, level in tables.pop("number", {}).items():
             tables.setdefault("word", {}).update(dict.fromkeys(_number_words([number]), level))
         found: list[Element] = []
@@ -186,10 +133,9 @@ class Fields:
             cell = self._cell(name, form)
             looked_up = _looked_up(cell, table)
             found = [apply("if", _among(cell, table), looked_up, *found) if found else looked_up]
-        nothing = apply("if", constant(False), field(name))
-        return self.derive(f"{name} if usable", "string", if_given(name, *found or [nothing]))
+        return found[0] if found else nothing()
 
-    def _is_missing(self, declared: Input) -> str:
+    def _one_if_missing(self, declared: Input) -> Element:
         name, reader = declared.name, self._readers[declared.name]
         codes = common.missing_points(reader)
         ways = []
@@ -199,22 +145,22 @@ class Fields:
                 words, codes = list(dict.fromkeys(words + _number_words(codes))), []
             ways.append(_among(self._cell(name, "word"), words))
         if codes:
-            point = self._point(declared)
+            point = self._cell(name, "number")
             ways.append(if_given(point, _among(point, codes), constant(False)))
-        coded = apply("if", apply("or", *ways) if ways else constant(False), constant(True))
-        unless_usable = if_given(name, coded, constant(True))
-        flag = if_given(self._values[name], constant(False), unless_usable)
-        return self.derive(f"{name} is missing", "boolean", flag)
+        coded = apply("if", apply("or", *ways), constant(1)) if ways else nothing()
+        return if_given(name, coded, constant(1))
+
+
+def _replaced(text: Element, pattern: str, replacement: str) -> Element:
+    return apply("replace", text, constant(pattern), constant(replacement))
 
 
 def _is_numeric(reader: Reader) -> bool:
     """Whether an input is taken as a double. All others are taken as text."""
-    if reader.type == "category":
-        return list(lookup_tables.level_tables(reader)) == ["number"]
-    return reader.type == "number"
+    return reader.type == "number" or list(lookup_tables.level_tables(reader)) == ["number"]
 
 
-def _typed(data_type: str) -> dict[str, str]:
+def typed(data_type: str) -> dict[str, str]:
     optype = "categorical" if data_type in ("string", "boolean") else "continuous"
     return {"optype": optype, "dataType": data_type}
 

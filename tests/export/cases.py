@@ -107,6 +107,19 @@ ESCAPED_LEVELS = [
 ]
 
 
+def at_a_site():
+    """Rules, a site's mapping, rows of that site, and their labels as worked out by hand."""
+    inputs = [Input("temp", "number"), Input("sex", "category", ("male", "female"))]
+    rules = build(inputs, [("sick", [("temp", "above", 38), ("sex", "in", ["male"])])], "well")
+    site = {
+        "temp": {"column": "temp f", "subtract": 32, "divide_by": 1.8, "missing_codes": [-9]},
+        "sex": {"codes": {"M": "male", "F": "female"}},
+    }
+    cells = [(100.5, "M"), (100.4, "M"), (100.5, "F"), (-9, "M"), (104, None)]
+    rows = [{"temp f": temp, "sex": sex} for temp, sex in cells]
+    return rules, site, rows, ["sick", "well", "well", None, None]
+
+
 def long_list(n_rules):
     rng = random.Random(0)
     inputs = [Input(f"x{at}", "number") for at in range(6)]

@@ -1,7 +1,9 @@
 import json
+import re
 from datetime import date
 from decimal import Decimal
 from importlib.resources import files
+from itertools import combinations
 
 import pyDMNrules
 import pytest
@@ -29,9 +31,9 @@ def schema():
     return etree.XMLSchema(file=str(files("SpiffWorkflow") / "dmn/parser/schema/DMN13.xsd"))
 
 
-def run(rules, rows):
+def run(rules, rows, **options):
     """The status and the results of each row."""
-    text = export_rules(rules, "dmn")
+    text = export_rules(rules, "dmn", **options)
     inputs = etree.fromstring(text.encode()).iterfind("{*}inputData")
     variables = {each.get("label"): each.get("name") for each in inputs}
     engine = pyDMNrules.DMN()
@@ -57,6 +59,48 @@ def test_it_is_valid_and_its_tables_take_the_first_hit(schema, rules):
     assert {table.get("hitPolicy") for table in root.iter("{*}decisionTable")} == {"FIRST"}
 
 
+def assert_fit_for_camunda(root):
+    """Camunda cannot be installed here, so its demands are checked on the XML."""
+    ids = root.xpath("//@id")
+    assert len(ids) == len(set(ids))
+    assert all(each.get("id") for each in root.iter("{*}input", "{*}output", "{*}rule"))
+    by_id = {f"#{each.get('id')}": each for each in root}
+    for decision in root.iter("{*}decision"):
+        given = set()
+        for href in decision.xpath("*/*/@href"):
+            source = by_id[href]
+            given.add(name := source.get("name"))
+            assert re.fullmatch(r"[^\W\d]\w*", name)
+            if source.find("{*}decisionTable") is not None:
+                assert [each.get("name") for each in source.iter("{*}output")] == [name]
+                assert source.get("id") == name
+        assert {each.text for each in decision.iterfind(".//{*}inputExpression/{*}text")} <= given
+
+
+def test_it_meets_camundas_demands(rules):
+    assert_fit_for_camunda(etree.fromstring(export_rules(rules, "dmn").encode()))
+
+
+def test_inputs_named_like_decisions_or_ids_keep_clear_of_them(schema):
+    names = ["first_true", "answer", "input_1", "definitions", "diagram", "first_true-rule-1"]
+    inputs = [Input(name, "number") for name in names]
+    rules = build(inputs, [(1, [(name, "above", 1) for name in names])], 0)
+    root = etree.fromstring(export_rules(rules, "dmn").encode())
+    schema.assertValid(root)
+    assert_fit_for_camunda(root)
+    rows = rows_for(rules, 6)
+    assert_agree(rules, rows, answers(rules, rows))
+
+
+def test_the_diagram_shows_every_element_in_a_place_of_its_own(rules):
+    root = etree.fromstring(export_rules(rules, "dmn").encode())
+    drawn = root.iter("{*}inputData", "{*}decision", "{*}informationRequirement")
+    assert sorted(root.xpath("//@dmnElementRef")) == sorted(each.get("id") for each in drawn)
+    boxes = [{k: int(v) for k, v in each.items()} for each in root.iter("{*}Bounds")]
+    for a, b in combinations(boxes, 2):
+        assert abs(a["x"] - b["x"]) > a["width"] or abs(a["y"] - b["y"]) > a["height"]
+
+
 def test_pydmnrules_agrees_with_decide(rules):
     rows = rows_for(rules, 40)
     assert_agree(rules, rows, answers(rules, rows))
@@ -64,7 +108,9 @@ def test_pydmnrules_agrees_with_decide(rules):
 
 def test_generated_rule_sets_are_valid(schema):
     for rules in cases.generated_sets(30):
-        schema.assertValid(etree.fromstring(export_rules(rules, "dmn").encode()))
+        root = etree.fromstring(export_rules(rules, "dmn").encode())
+        schema.assertValid(root)
+        assert_fit_for_camunda(root)
 
 
 def test_generated_rule_sets_agree_with_decide():
@@ -75,9 +121,14 @@ def test_generated_rule_sets_agree_with_decide():
 
 def test_the_tables_grow_only_with_the_rules():
     rules = cases.long_list(200)
-    assert export_rules(rules, "dmn").count("<rule>") < 5 * rules.n_rules
+    assert export_rules(rules, "dmn").count("</rule>") < 5 * rules.n_rules
     rows = rows_for(rules, 6)
     assert_agree(rules, rows, answers(rules, rows))
+
+
+def test_a_map_gives_the_sites_names_units_and_codes():
+    rules, site, rows, labels = cases.at_a_site()
+    assert [found[-1]["Result"]["label"] for _, found in run(rules, rows, columns=site)] == labels
 
 
 def test_a_level_spelt_otherwise_is_undetermined():
@@ -102,14 +153,16 @@ def test_users_text_stays_text(schema):
     assert json.loads(f"[{root.findtext('.//{*}inputEntry/{*}text')}]") == sorted(levels, key=len)
 
 
-def test_names_change_only_where_feel_needs_it():
-    names = ["chest pain", "hours-per-week", "größe", "age (years)", "age_years", "2", "date"]
+def test_names_change_only_where_an_engine_needs_it():
+    names = ["chest pain", "hours-per-week", "Na/K", "größe", "age (y)", "age_y", "2", "date"]
     inputs = [Input(name, "number") for name in names]
     rules = build(inputs, [(1, [(name, "above", 1) for name in names])], 0)
-    with pytest.warns(Notice, match=r"'age \(years\)' as age_years_2"):
+    with pytest.warns(Notice, match=r"'age \(y\)' as age_y_2"):
         root = etree.fromstring(export_rules(rules, "dmn").encode())
     found = [each.get("name") for each in root.iterfind("{*}inputData")]
-    assert found == [*names[:3], "age_years_2", "age_years", "input_2", "input_date"]
+    assert (
+        " ".join(found) == "chest_pain hours_per_week Na_K größe age_y_2 age_y input_2 input_date"
+    )
 
 
 def test_answers_keep_clear_of_inputs_with_their_names():

@@ -9,13 +9,15 @@ from lxml import etree
 lazy from jpmml_evaluator import make_evaluator
 lazy from jpmml_evaluator.py4j import Py4JBackend
 lazy from py4j.java_gateway import JavaGateway
+lazy from pypmml import Model
 
+from c45rules import learn
 from c45rules.errors import C45RulesError, Notice
 from c45rules.export.writers import export_rules
 from c45rules.rules.model import Input
 from tests.export import cases
-from tests.export.cases import assert_agree, build, rows_for
-from tests.support import require
+from tests.export.cases import build, rows_for
+from tests.support import ROOT, require
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45rules.errors.Notice")
 
@@ -28,30 +30,64 @@ def schema():
         return etree.XMLSchema(etree.fromstring(jar.read("pmml.xsd")))
 
 
+def plain(rows):
+    return [{k: str(v) if isinstance(v, date) else v for k, v in row.items()} for row in rows]
+
+
+def spelt(value):
+    return str(value).lower() if isinstance(value, bool) else None if value is None else str(value)
+
+
 @pytest.fixture(scope="module")
 def run():
+    """jpmml's results: the predicted target, and then the output fields."""
     require(shutil.which("java"), "Java is not installed")
     # Java runs in a process of its own, since a JVM cannot be unloaded from this one.
     jars = os.pathsep.join(map(str, files("jpmml_evaluator").glob("*/*.jar")))
     gateway = JavaGateway.launch_gateway(classpath=jars, die_on_exit=True)
 
-    def results(rules, rows):
-        evaluator = make_evaluator(export_rules(rules, "pmml").encode(), Py4JBackend(gateway))
-        plain = ({k: str(v) if isinstance(v, date) else v for k, v in r.items()} for r in rows)
-        return [evaluator.evaluate(row, nan_as_missing=False) for row in plain]
+    def results(rules, rows, **options):
+        text = export_rules(rules, "pmml", **options)
+        evaluator = make_evaluator(text.encode(), Py4JBackend(gateway))
+        return [evaluator.evaluate(row, nan_as_missing=False) for row in plain(rows)]
 
     yield results
     gateway.shutdown()
 
 
+@pytest.fixture(scope="module")
+def run_pypmml():
+    """PyPMML's output fields, in order. It keeps one JVM for all models."""
+    require(shutil.which("java"), "Java is not installed")
+
+    def results(rules, rows):
+        model = Model.fromString(export_rules(rules, "pmml"))
+        names, found = model.outputNames, (model.predict(row) for row in plain(rows))
+        return [[each[name] for name in names] for each in found]
+
+    return results
+
+
+def expected(rules, row):
+    decision = rules.decide(row)
+    has_risk = rules.target.positive is not None and any(rules.counts)
+    has_band = any(each.band for each in (*rules.rules, rules.otherwise))
+    answers = [decision.label, decision.best_guess, decision.rule]
+    return answers + [decision.risk] * has_risk + [decision.band] * has_band
+
+
 def check(run, rules, rows):
-    """A result holds the predicted target, and then the three answers."""
-    results = [list(result.values()) for result in run(rules, rows)]
-    assert_agree(rules, rows, [result[1:] for result in results])
     no_answer = "undetermined_2" if "undetermined" in rules.target.classes else "undetermined"
-    for predicted, label, _, _ in results:
-        spelt = str(label).lower() if isinstance(label, bool) else str(label)
-        assert predicted == (no_answer if label is None else spelt)
+    for row, result in zip(rows, run(rules, rows), strict=True):
+        predicted, *answers = result.values()
+        assert answers == expected(rules, row), row
+        assert predicted == (no_answer if answers[0] is None else spelt(answers[0]))
+
+
+def check_pypmml(run_pypmml, rules, rows):
+    """It gives an integer or boolean class as text."""
+    for row, answers in zip(rows, run_pypmml(rules, rows), strict=True):
+        assert list(map(spelt, answers)) == list(map(spelt, expected(rules, row))), row
 
 
 def test_it_is_a_valid_rule_set_model(schema, rules):
@@ -70,6 +106,23 @@ def test_generated_rule_sets_are_valid_and_agree_with_decide(schema, run):
     for rules in cases.generated_sets(30):
         schema.assertValid(etree.fromstring(export_rules(rules, "pmml").encode()))
         check(run, rules, rows_for(rules, 40, cases.untidy_values))
+
+
+def test_pypmml_agrees_with_decide(run_pypmml, rules):
+    check_pypmml(run_pypmml, rules, rows_for(rules, 60, cases.untidy_values))
+
+
+def test_pypmml_agrees_on_generated_rule_sets(run_pypmml):
+    for rules in cases.generated_sets(30):
+        check_pypmml(run_pypmml, rules, rows_for(rules, 20, cases.untidy_values))
+
+
+def test_pypmml_reads_signs_and_brackets_as_text(run_pypmml):
+    levels = ["<7", "8", ">8", "[8,9]", "a &amp; b", *cases.ESCAPED_LEVELS]
+    listed = [(level, [("a1c", "in", [level])]) for level in levels]
+    rules = build([Input("a1c", "category", levels)], listed, "none")
+    found = run_pypmml(rules, [{"a1c": level} for level in levels])
+    assert [label for label, _, _ in found] == levels
 
 
 def test_text_agrees_with_decide(run):
@@ -109,6 +162,21 @@ def test_answers_keep_clear_of_inputs_with_their_names(run):
         assert run(rules, [{"rule": 2}]) == [
             {"status": "a", "c45_label": "a", "c45_best_guess": "a", "c45_rule": "R1"}
         ]
+
+
+def test_risk_and_band_follow_the_other_answers(run, run_pypmml):
+    bands = {"low": 0.3, "high": 1}
+    rules = learn(ROOT / "examples/heart.csv", "disease", positive="present", risk_bands=bands)
+    rows = rows_for(rules, 60)
+    assert {rules.decide(row).band for row in rows} == {None, *bands}
+    assert list(run(rules, rows[:1])[0]) == ["disease", *cases.ANSWERS, "risk", "band"]
+    check(run, rules, rows)
+    check_pypmml(run_pypmml, rules, rows)
+
+
+def test_a_map_gives_the_sites_names_units_and_codes(run):
+    rules, site, rows, labels = cases.at_a_site()
+    assert [result["label"] for result in run(rules, rows, columns=site)] == labels
 
 
 def test_a_target_named_label_gives_way_to_the_answer(run):
