@@ -5,7 +5,9 @@ about:
   name: Coronary disease screen
   intended_use: A teaching example, not for clinical use. Flags patients who may have disease.
   population: Adults referred for coronary angiography.
-  data_source: "303 patients of the Cleveland Clinic. A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano, Heart Disease, UCI Machine Learning Repository, CC BY 4.0."
+  data_source: >-
+    303 patients of the Cleveland Clinic. A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano,
+    Heart Disease, UCI Machine Learning Repository, CC BY 4.0.
   outcome: A major vessel narrowed by over 50% at angiography.
 target:
   name: disease
@@ -25,24 +27,24 @@ groups:
       - id: R1
         when:
           st_depression: {above: 3}
-        cases: {absent: 2, present: 18}
+        cases: {absent: 3, present: 22}
         note: Rounded from 2.8 mm.
       - id: R2
         when:
           vessels: {above: 0}
-        cases: {absent: 31, present: 80}
+        cases: {absent: 31, present: 78}
       - id: R3
         when:
           thallium_scan: {not_in: [normal]}
-        cases: {absent: 27, present: 29}
+        cases: {absent: 27, present: 28}
 otherwise:
   then: absent
-  cases: {absent: 101, present: 11}
+  cases: {absent: 98, present: 7}
   undetermined: {absent: 3, present: 1}
 evidence:
   class_counts: {absent: 164, present: 139}
-  logic_sha256: a6433383d6f923ec1851ef12eaee3ed8333089710db23008d10f57b76ff3e959
-  data_sha256: "0bcc0408d82a893696b6364e7da55f5da9cafc9b49e18a87c81fa3e6c32d44ba"
+  logic_sha256: "6fa333a7342ae22b7cb10f95366ba6be2f00399e76a67ce186b3abfe04ae953c"
+  data_sha256: "95b9d343d7aa22bb0c8683c69d206116645c0544fd783d34f2e2476453371e79"
   learned_with:
     version: "0.1.0"
     method: compact
@@ -52,7 +54,3 @@ evidence:
   quantiles:
     st_depression: [0, 0, 0, 0, 0.8, 1.6, 2.8, 3.4, 4]
     vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]
-  input_counts:
-    st_depression: [0, 0, 303, 99, 0, 0, 0, 64, 66, 48, 12, 9, 5]
-    vessels: [4, 0, 299, 176, 0, 0, 0, 0, 65, 38, 20, 0, 0]
-    thallium_scan: [2, 0, 301, 18, 166, 117]
