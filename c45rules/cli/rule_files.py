@@ -22,10 +22,10 @@ RowData = Annotated[str | None, typer.Option("--data", metavar="DATA", help="The
 RowNumber = Annotated[int | None, typer.Option(metavar="N", help="A row of data, counting from 1.")]
 Map = Annotated[list[str] | None, typer.Option(metavar="FILE", help="A site's mapping file.")]
 To = Annotated[str | None, typer.Option(metavar="NAME", help="sql, cql, pmml, dmn, python, json.")]
-Dialect = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="For SQL: sqlite (default), duckdb or postgresql."),
-]
+_DIALECTS = "sqlite (default), duckdb, postgresql, sqlserver, oracle, bigquery, snowflake, spark"
+Dialect = Annotated[str | None, typer.Option(metavar="NAME", help=f"For SQL: {_DIALECTS}, mysql.")]
+Typed = Annotated[bool, typer.Option("--typed", help="For SQL: plainer, for typed columns only.")]
+WithHash = Annotated[bool, typer.Option("--with-hash", help="For SQL: add logic_sha256 to rows.")]
 Table = Annotated[str | None, typer.Option(metavar="NAME", help="For SQL: read this, not data.")]
 Prefix = Annotated[str | None, typer.Option(metavar="TEXT", help="For SQL: the answers' prefix.")]
 
@@ -86,6 +86,8 @@ def export(
     dialect: Dialect = None,
     table: Table = None,
     prefix: Prefix = None,
+    typed: Typed = False,
+    with_hash: WithHash = False,
     map: Map = None,
     force: Force = False,
 ) -> None:
@@ -95,6 +97,7 @@ def export(
     """
     path = None if output == Path("-") else output
     how: Any = {"dialect": dialect, "table": table, "prefix": prefix, "force": force}
+    how |= {"typed": typed, "with_hash": with_hash}
     text = c45rules.export_rules(rules, to, path, columns=flags.site_mapping(map, rules), **how)
     if path:
         terminal.say(f"Saved {path}.")

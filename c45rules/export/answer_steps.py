@@ -16,8 +16,8 @@ from c45rules.rules.model import Condition
 from c45rules.rules.ruleset import RuleSet
 
 _COMPARISONS = {"above": exp.GT, "at_least": exp.GTE, "below": exp.LT, "at_most": exp.LTE}
-# Oracle has room for 1,000 columns, so a later rule's test is written out where it is used.
-_MOST_NAMED_RULES = 400
+# Oracle has room for 1,000 columns. Past this many, a rule's test is written out where it is used.
+_MOST_STEPS = 700
 
 
 class AnswerSteps:
@@ -50,7 +50,9 @@ class AnswerSteps:
             "needs": self._needs(doubt),
         }
         if rules.target.positive is not None and any(rules.counts):
-            self.answers["risk"] = case([(doubt.eq(0), self._of_rule(last, "risk"))])
+            risk = self._of_rule(last, "risk")
+            # SQL Server refuses a CASE that can give nothing but null.
+            self.answers["risk"] = risk if risk == exp.null() else case([(doubt.eq(0), risk)])
         if any(step.band for step in self._steps.values()):
             self.answers["band"] = self._unless_in_doubt("band")
 
@@ -85,7 +87,7 @@ class AnswerSteps:
             ways: list[exp.Expr] = [limit < at for limit in limits]
             ways += [exp.not_(self._tests(implied.when(at)))] if implied.when(at) else []
             possible[at] = case([(exp.or_(*ways), 0)] if ways else [], 1)
-            if at <= _MOST_NAMED_RULES:
+            if len(ends) + at <= _MOST_STEPS:
                 possible[at] = self._add("possible", f"{step.id} possible", possible[at])
         return possible
 
@@ -96,7 +98,7 @@ class AnswerSteps:
         whens = [(flag.eq(1), at) for at, flag in reversed(self._possible.items())]
         last = self._add("last_possible", "last possible rule", case(whens))
         firsts = [
-            (among(first, places) & among(exp.convert(1), flags), first)
+            (exp.and_(among(first, places), among(exp.convert(1), flags)), first)
             for places in self._places("then").values()
             if (flags := [self._possible[at] for at in places if at in self._possible])
         ]
@@ -106,7 +108,7 @@ class AnswerSteps:
         """The last possible rule whose class, risk or band is not the very last one's, or 0."""
         alike = self._places("answer")
         whens = [
-            (flag.eq(1) & among(last, alike[self._steps[at].answer], negated=True), at)
+            (exp.and_(flag.eq(1), among(last, alike[self._steps[at].answer], negated=True)), at)
             for at, flag in reversed(self._possible.items())
             if at < self._implied.last
         ]
@@ -121,7 +123,7 @@ class AnswerSteps:
 
     def _of_rule(self, position: exp.Expr, field: str) -> exp.Expr:
         places = self._places(field).items()
-        return case([(among(position, ats), self._literal(value)) for value, ats in places])
+        return case((among(position, ats), self._literal(v)) for v, ats in places if v is not None)
 
     def _unless_in_doubt(self, field: str) -> exp.Expr:
         """A class or band, if no rule with another is possible."""
@@ -141,9 +143,9 @@ class AnswerSteps:
             whens: list[tuple[exp.Expr, Any]] = [(~column(value).is_(exp.null()), None)]
             for at, flag in self._possible.items():
                 tests = {each.test for each in self._implied.when(at) if each.input == name}
-                waits = flag.eq(1) & (doubt >= at)
+                waits = exp.and_(flag.eq(1), doubt >= at)
                 if tests == {"missing"}:
-                    waits &= column(self.flags[name]).is_(exp.null())
+                    waits = exp.and_(waits, column(self.flags[name]).is_(exp.null()))
                 whens += [(waits, self._literal(name))] if tests else []
             parts += [case(whens)] if whens[1:] else []
         return exp.ConcatWs(expressions=[self._literal(", "), *parts], coalesce=True)

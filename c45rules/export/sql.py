@@ -4,271 +4,298 @@ The query reads each input as a usable value or NULL. From there, SQL's own thre
 the evaluator's.
 """
 
+import math
 import re
-from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
-from c45rules.errors import C45RulesError, suggestion
+from sqlglot import exp
+
+from c45rules.errors import C45RulesError
 from c45rules.export import common, lookup_tables
-from c45rules.export.implied_lists import ImpliedLists, Reach
-from c45rules.export.lookup_tables import Form
-from c45rules.export.sql_dialects import DIALECTS, Dialect, Step, quoted
-from c45rules.rules.model import Condition, Input
+from c45rules.export.answer_steps import AnswerSteps, among, bound, case, column
+from c45rules.export.sql_dialects import MYSQL_TYPES, TYPED, UNTYPED, Dialect
+from c45rules.rules import values
+from c45rules.rules.document import logic_sha256
+from c45rules.rules.evaluator import as_text
+from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import printable
+from c45rules.rules.text.phrases import listed, printable
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
-# PostgreSQL cuts names at 63 bytes, and ours must still differ once they have their endings.
-_MOST_ALIAS_BYTES = 40
-
-# The lines of one column of a SELECT.
-Column = list[str]
+_is_plain_name = re.compile(r"[A-Za-z][A-Za-z0-9_]*").fullmatch
+# A value of each form of a cell, which shows its type.
+_SAMPLES = {"number": 0.0, "code": 0.0, "day": date.min, "text": "", "trimmed": "", "word": ""}
 
 
-def to_sql(rules: RuleSet, dialect: str = "sqlite", table: str = "data", prefix: str = "") -> str:
-    engine = _find_dialect(dialect)
-    _refuse_same_column(common.used_inputs(rules), engine)
-    answers = common.answer_names([*rules.inputs_by_name, rules.target.name], prefix)
-    label, best_guess, rule = map(printable, answers)
+def to_sql(
+    rules: RuleSet,
+    dialect: str = "sqlite",
+    table: str = "data",
+    prefix: str = "",
+    typed: bool = False,
+    with_hash: bool = False,
+) -> str:
+    key = {"postgres": "postgresql"}.get(dialect.lower(), dialect.lower())
+    key = values.choice(key, tuple(TYPED), "The dialect")
+    query = _Query(rules, (TYPED if typed else TYPED | UNTYPED)[key], prefix, with_hash)
+    label, *others = map(printable, query.stages["answers"])
     comments = [
         *common.heading(rules),
-        f"Adds {rule} (the deciding rule), {best_guess} (its class) and {label}, which is NULL",
-        "where a missing or unusable value could change the answer.",
+        f"Adds {label}, which is NULL where a missing or unusable value could change it, and",
+        f"{listed(others, 'and')}. Fails if the table has a column with one of these names.",
     ]
-    steps = _Steps(rules, engine, answers).build()
-    query = engine.query(_table_name(table), steps, list(map(quoted, answers)))
-    return "\n".join([*(f"-- {line}" for line in comments), *query]) + "\n"
+    return "".join(f"-- {line}\n" for line in comments) + query.text(table) + ";\n"
 
 
-def _find_dialect(name: str) -> Dialect:
-    key = {"postgres": "postgresql"}.get(name.lower(), name.lower())
-    if key not in DIALECTS:
-        raise C45RulesError(
-            f"The dialect must be one of {', '.join(DIALECTS)}, not {name!r}."
-            + suggestion(name, DIALECTS)
+class _Query:
+    """Holds the stages of the query, each of which may use the columns of those before it."""
+
+    def __init__(self, rules: RuleSet, dialect: Dialect, prefix: str, with_hash: bool) -> None:
+        self.rules, self.dialect = rules, dialect
+        taken = [*rules.inputs_by_name, rules.target.name]
+        self.names = common.Names(taken)
+        self.steps = AnswerSteps(rules, self._new_name, self._literal)
+        self.stages: dict[str, dict[str, exp.Expr]] = {"cells": {}, "days": {}, "usable": {}}
+        self.stages |= {"missing_or_not": {}, **self.steps.stages}
+        self.cells: dict[tuple[str, str], exp.Expr] = {}
+        self._refuse_same_column()
+        for each in common.used_inputs(rules):
+            self.stages["usable"][self.steps.values[each.name]] = self._usable(each)
+            if flag := self.steps.flags.get(each.name):
+                self.stages["missing_or_not"][flag] = self._is_missing(each)
+        answers = self.steps.answers | {"needs": self._needs()}
+        answers |= {"logic_sha256": self._literal(logic_sha256(rules))} if with_hash else {}
+        # An input called risk is no reason to rename the label.
+        names = common.answer_names(taken, prefix)
+        names += common.answer_names(taken, prefix, [*answers][len(names) :])
+        self.stages["answers"] = dict(zip(names, answers.values(), strict=True))
+
+    def text(self, table: str) -> str:
+        parts, previous = [], "c45rules_source"
+        steps: list[str] = []
+        for stage, columns in filter(lambda each: each[1], self.stages.items()):
+            names = [self._name(name, is_answer=stage == "answers") for name in columns]
+            lines = list(map(self._lines, columns.values()))
+            types = [MYSQL_TYPES[type(_sample(step))] for step in columns.values()]
+            paths = (f"  {name} {types[at]} PATH '$[{at}]'" for at, name in enumerate(names))
+            fields = {
+                "columns": ",\n".join(f"{lines[at]} AS {name}" for at, name in enumerate(names)),
+                "values": ",\n".join(lines),
+                "paths": ",\n".join(paths),
+            }
+            parts.append(self.dialect.stage.format(name=stage, previous=previous, **fields))
+            previous, steps = stage, steps + names
+        picks = (f"json_extract(answer.value, '$[{at}]') AS {n}" for at, n in enumerate(names))
+        return self.dialect.query.format(
+            table=self._table(table),
+            stages="".join(parts),
+            steps=", ".join(steps),
+            answers=", ".join(names),
+            from_json=",\n  ".join(picks),
+            nulls=", ".join(f"NULL AS {name}" for name in names),
+            fields=", ".join(f"{name} := {name}" for name in names),
         )
-    return DIALECTS[key]
 
+    def _lines(self, step: exp.Expr) -> str:
+        """A CASE has a line for each WHEN, and the words of a rule go above its test."""
+        if not isinstance(step, exp.Case):
+            return f"  {self._sql(step)}"
+        lines = ["  CASE"]
+        for test, then in ((each.this, each.args["true"]) for each in step.args["ifs"]):
+            lines += [f"-- {then.meta['words']}"] if "words" in then.meta else []
+            lines.append(f"WHEN {self._sql(test)} THEN {self._sql(then)}")
+        lines += [f"ELSE {self._sql(default)}"] if (default := step.args.get("default")) else []
+        return "\n    ".join(lines) + "\n  END"
 
-def _table_name(table: str) -> str:
-    """Dots part a schema from a table, except within double quotes."""
-    if not table.strip():
-        raise C45RulesError("The name of the table is empty.")
-    if not re.fullmatch(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART}))*", table):
-        return quoted(table)
-    parts = re.findall(_NAME_PART, table)
-    return ".".join(quoted(p[1:-1].replace('""', '"') if p[0] == '"' else p) for p in parts)
+    def _sql(self, node: exp.Expr) -> str:
+        return node.sql(self.dialect.sqlglot)
 
+    def _new_name(self, wanted: str) -> str:
+        # PostgreSQL cuts names at 63 bytes, and every engine takes these characters.
+        start = re.sub(r"[^\w ]|[^\0-\uffff]", "_", wanted).encode()[:55]
+        return self.names.new(start.decode(errors="ignore").strip())
 
-def _refuse_same_column(inputs: list[Input], engine: Dialect) -> None:
-    seen: dict[bytes, str] = {}
-    for each in inputs:
-        other = seen.setdefault(engine.column_key(each.name), each.name)
-        if other != each.name:
+    def _name(self, name: str, is_answer: bool = False, folds: bool = False) -> str:
+        """Where the engine folds a plain name to capitals, a user's name is folded likewise."""
+        if unfit := set(name) & {"\0", *self.dialect.not_in_names}:
             raise C45RulesError(
-                f"{type(engine).__name__} takes {other!r} and {each.name!r} for the same column. "
-                "Rename one of these inputs in the rule file."
+                f"This dialect cannot hold {min(unfit)!r} in the name {name!r}. "
+                "Rename it, or give the column's own name with --map."
             )
+        is_folded = self.dialect.folds_to_upper and _is_plain_name(name)
+        if is_folded and is_answer:
+            return name
+        return self._sql(column(name.upper() if is_folded and folds else name))
 
+    def _table(self, table: str) -> str:
+        """Dots part a schema from a table, except within double quotes, which keep the case."""
+        if not table.strip():
+            raise C45RulesError("The name of the table is empty.")
+        if not re.fullmatch(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART}))*", table):
+            return self._name(table)
+        return ".".join(
+            self._name(p[1:-1].replace('""', '"')) if p[0] == '"' else self._name(p, folds=True)
+            for p in re.findall(_NAME_PART, table)
+        )
 
-class _Steps:
-    """Builds the steps of the query, each of which may use the columns of those before it."""
+    def _refuse_same_column(self) -> None:
+        seen: dict[bytes, str] = {}
+        for name in self.steps.values:
+            key = (
+                name.encode()[:63] if self.dialect.sqlglot == "postgres" else name.encode().lower()
+            )
+            if (other := seen.setdefault(key, name)) != name:
+                raise C45RulesError(
+                    f"This dialect takes {other!r} and {name!r} for the same column. "
+                    "Rename one of these inputs in the rule file."
+                )
 
-    def __init__(self, rules: RuleSet, engine: Dialect, answers: list[str]) -> None:
-        self.rules = rules
-        self.engine = engine
-        self.readers = rules.evaluator.readers
-        self.label, self.best_guess, self.rule = map(quoted, answers)
-        # SQLite silently renames a subquery's column if it is called true or false.
-        self.names = common.Names([*answers, "source", "source_row", "true", "false"])
-        self.cells: list[Column] = []
-        self.forms: dict[tuple[str, Form], str] = {}
-        self.values = {name: self._alias(name) for name in self.readers}
-        self.flags = {name: self._alias(name, " is missing") for name in self.readers}
-        self.implied = implied = ImpliedLists(rules)
-        self.first, self.reach = self._alias("first true rule"), self._alias("furthest rule")
-        self.deciding = self._alias("deciding rule")
-        self.ends = [self._alias(f"implied list {at + 1}") for at in range(len(implied.lists))]
-        self.lasts = {then: self._alias(f"last possible {then}") for then in implied.candidates}
+    def _literal(self, value: Any) -> exp.Expr:
+        if value is None:
+            return exp.null()
+        if isinstance(value, str):
+            return _verbatim(self._string(value), value)
+        if isinstance(value, date):
+            return _verbatim(self.dialect.date.format(value.isoformat()), value)
+        if isinstance(value, float):
+            return _verbatim(self._double(value), value)
+        is_word = isinstance(value, bool) and self.dialect.has_booleans
+        return _verbatim(str(value).upper() if is_word else str(int(value)), value)
 
-    def build(self) -> list[Step]:
-        inputs = common.used_inputs(self.rules)
-        asked = common.asked_if_missing(self.rules)
-        values = [self._value(each) for each in inputs]
-        flags = [self._is_missing(each) for each in inputs if each.name in asked]
-        steps = {
-            "cells": self.cells,
-            "usable_or_null": values,
-            "missing_or_not": flags,
-            "first_true_rule": [self._first_true_rule(), *map(self._end, range(len(self.ends)))],
-            "furthest_rule": [self._furthest_rule()],
-            "possible_classes": list(map(self._last_possible, self.lasts)),
-            "deciding_rule": [self._deciding_rule()],
-            "its_id": [self._id()],
-            "its_class": [self._best_guess()],
-            "unless_in_doubt": [self._label()],
-        }
-        return [(name, _with_commas(columns)) for name, columns in steps.items() if columns]
+    def _string(self, text: str) -> str:
+        if "\0" in text:
+            raise C45RulesError(f"SQL cannot hold the NUL in {text!r}. Export to Python instead.")
+        runs = re.split(rf"([\x01-\x1f\x7f\\{self.dialect.spelt_out}])", text)
+        parts = [
+            self.dialect.character.format(ord(run))
+            if at % 2
+            else self.dialect.string.format(self._sql(exp.Literal.string(run)))
+            for at, run in enumerate(runs)
+            if run or not text
+        ]
+        return self._joined(parts)
 
-    def _alias(self, name: str, ending: str = "") -> str:
-        start = printable(name).encode()[:_MOST_ALIAS_BYTES].decode(errors="ignore")
-        return quoted(self.names.new(start + ending))
+    def _joined(self, parts: list[str]) -> str:
+        form, between = ("({})", " || ") if self.dialect.has_pipes else ("CONCAT({})", ", ")
+        return form.format(between.join(parts)) if parts[1:] else parts[0]
 
-    def _cell(self, name: str, form: Form) -> str:
+    def _double(self, value: float) -> str:
+        text = as_text(value)
+        if self.dialect.sqlglot == "sqlite":
+            return _sqlite_double(value)
+        if self.dialect.sqlglot == "oracle" and value and not 1e-120 < abs(value) < 1e120:
+            return f"CAST('{text}' AS BINARY_DOUBLE)"
+        return self.dialect.fraction.format(text) if "." in text and "e" not in text else text
+
+    def _form(self, name: str, form: str, is_exact: bool = False) -> exp.Expr:
+        forms = {"cell": f"source.{self._name(name, folds=True)}"}
+        for each in ("text", "trimmed", "word", "number", "code"):
+            forms[each] = getattr(self.dialect, each).format(**forms)
+            if each == "text" and is_exact:
+                forms[each] = self.dialect.exact.format(forms[each])
+        if form == "day":
+            if "{word}" in self.dialect.day:
+                forms["word"] = self._sql(self._cell(name, "word"))
+            forms["day"] = self.dialect.day.format(**forms)
+        return _verbatim(forms[form], _SAMPLES[form])
+
+    def _cell(self, name: str, form: str, is_exact: bool = False) -> exp.Expr:
         """The column that holds one form of an input's cell, added when first asked for."""
-        if (name, form) not in self.forms:
-            alias = self.forms[name, form] = self._alias(name, f" as {form}")
-            is_absent = name in self.rules.evaluator.absent
-            cell = "CAST('(not recorded)' AS TEXT)" if is_absent else f"source.{quoted(name)}"
-            expression = getattr(self.engine, form)(cell)
-            self.cells.append([f"{expression} AS {alias}"])
-        return self.forms[name, form]
+        if (name, form) not in self.cells:
+            alias, step = self._new_name(f"{name} as {form}"), self._form(name, form, is_exact)
+            self.stages["days" if form == "day" else "cells"][alias] = step
+            self.cells[name, form] = _verbatim(self._name(alias), _SAMPLES[form])
+        return self.cells[name, form]
 
-    def _value(self, declared: Input) -> Column:
-        name, reader, literal = declared.name, self.readers[declared.name], self.engine.literal
-        if declared.type in ("number", "date"):
-            return [f"{self._usable_point(declared)} AS {self.values[name]}"]
-        whens = []
-        for form, table in lookup_tables.level_tables(reader).items():
-            cell = self._cell(name, form)
-            if form != "word" and all(key is level for key, level in table.items()):
-                whens.append(f"WHEN {self._among(cell, table)} THEN {cell}")
-                continue
-            keys_by_level: dict[Any, list[Any]] = {}
+    def _usable(self, declared: Input) -> exp.Expr:
+        name, reader = declared.name, self.rules.evaluator.readers[declared.name]
+        form = {"number": "number", "date": "day"}.get(declared.type)
+        # A NULL with no type would not compare with a threshold or a level.
+        sample = _SAMPLES[form] if form else next(iter(reader.levels), "")
+        nothing = case([(_verbatim("1 = 0"), self._literal(sample))])
+        if name in self.rules.evaluator.absent:
+            return nothing
+        if form is None:
+            return self._level(name) or nothing
+        lookup_tables.check_date_format(reader)
+        limits, codes = common.valid_range(declared), common.missing_points(reader)
+        if not (limits or codes):
+            return self._form(name, form)
+        point = self._cell(name, form)
+        tests = [bound(point, each.test, self._literal(each.value)) for each in limits]
+        tests += [among(point, map(self._literal, codes), negated=True)] if codes else []
+        return case([(exp.and_(*tests), point)])
+
+    def _level(self, name: str) -> exp.Expr | None:
+        reader = self.rules.evaluator.readers[name]
+        unpadded = {as_text(level).rstrip(" ") for level in reader.levels}
+        if self.dialect.ignores_trailing_spaces and len(unpadded) < len(reader.levels):
+            raise C45RulesError(
+                f"This dialect cannot tell apart levels of {name!r} that differ only in trailing "
+                "spaces. Merge them in the rule file."
+            )
+        tables, whens = lookup_tables.level_tables(reader), []
+        # A collation could merge levels that differ in case or accents.
+        is_exact = "text" in tables or "trimmed" in tables
+        for form, table in tables.items():
+            cell = self._cell(name, "code" if form == "number" else form, is_exact)
+            keys: dict[Any, list[exp.Expr]] = {}
             for key, level in table.items():
-                keys_by_level.setdefault(level, []).append(key)
-            whens += [
-                f"WHEN {self._among(cell, keys)} THEN {literal(level)}"
-                for level, keys in keys_by_level.items()
-            ]
-        # A NULL with no type would not compare with a level.
-        nothing = f"WHEN 1 = 0 THEN {literal(next(iter(reader.levels), ''))}"
-        return _case(whens or [nothing], "NULL", self.values[name])
+                keys.setdefault(level, []).append(self._literal(key))
+            whens += [(among(cell, keys[level]), self._literal(level)) for level in keys]
+        if is_exact and self.dialect.exact != "{}":
+            return _verbatim(self.dialect.exact.format(self._lines(case(whens)).strip()), "")
+        return case(whens) if whens else None
 
-    def _usable_point(self, declared: Input) -> str:
-        point, tests = self._point(declared)
-        tests += [self._bound(point, bound) for bound in common.valid_range(declared)]
-        if codes := common.missing_points(self.readers[declared.name]):
-            tests.append(self._among(point, codes, negated=True))
-        return f"CASE WHEN {' AND '.join(tests)} THEN {point} END" if tests else point
-
-    def _point(self, declared: Input) -> tuple[str, list[str]]:
-        """The cell as a day (for a date) or a number, and the tests that show it to be one."""
-        if declared.type != "date":
-            return self._cell(declared.name, "number"), []
-        lookup_tables.check_date_format(self.readers[declared.name])
-        word = self._cell(declared.name, "word")
-        return f"substr({word}, 1, 10)", [self.engine.is_date(word)]
-
-    def _is_missing(self, declared: Input) -> Column:
-        name, reader, literal = declared.name, self.readers[declared.name], self.engine.literal
+    def _is_missing(self, declared: Input) -> exp.Expr:
+        name, reader = declared.name, self.rules.evaluator.readers[declared.name]
+        if name in self.rules.evaluator.absent:
+            return case([(_verbatim("1 = 0"), 0)])
         word = self._cell(name, "word")
-        ways = [f"{word} IS NULL", self._among(word, lookup_tables.missing_words(reader))]
+        words = map(self._literal, lookup_tables.missing_words(reader))
+        ways = [word.is_(exp.null()), among(word, words)]
         if codes := common.missing_points(reader):
-            point, tests = self._point(declared)
-            ways.append(" AND ".join([*tests, self._among(point, codes)]))
-        whens = [f"WHEN {self.values[name]} IS NOT NULL THEN {literal(False)}"]
-        whens += (f"WHEN {way} THEN {literal(True)}" for way in ways)
-        return _case(whens, "NULL", self.flags[name])
+            point = self._cell(name, {"number": "number", "date": "day"}.get(declared.type, "code"))
+            ways.append(among(point, map(self._literal, codes)))
+        is_usable = ~column(self.steps.values[name]).is_(exp.null())
+        return case([(is_usable, 0), *((way, 1) for way in ways)])
 
-    def _first_true_rule(self) -> Column:
-        whens = []
-        for at, (rule, then) in enumerate(common.rules_with_classes(self.rules), 1):
-            whens.append(f"-- {common.described(rule, then, self.rules)}")
-            whens.append(f"WHEN {self._tests(rule.when)} THEN {at}")
-        return _case(whens, str(self.implied.last), self.first)
-
-    def _end(self, number: int) -> Column:
-        whens = [f"WHEN {self._tests(when)} THEN {at}" for at, when in self.implied.lists[number]]
-        return _case(whens, str(self.implied.last), self.ends[number])
-
-    def _reach(self, reach: Reach) -> str:
-        return _call(self.engine.greatest, [self.ends[number] for number in reach])
-
-    def _furthest_rule(self) -> Column:
-        limits = [self.first, *map(self._reach, self.implied.shared)]
-        return [f"{_call(self.engine.least, limits)} AS {self.reach}"]
-
-    def _last_possible(self, then: Any) -> Column:
-        whens = []
-        for at in self.implied.candidates[then]:
-            limits = [self.reach, *map(self._reach, self.implied.own[at])]
-            tests = [f"{limit} >= {at}" for limit in limits]
-            if when := self.implied.when(at):
-                tests.append(f"CASE WHEN NOT ({self._tests(when)}) THEN 0 ELSE 1 END = 1")
-            whens.append(f"WHEN {' AND '.join(tests)} THEN {at}")
-        return _case(whens, "0", self.lasts[then])
-
-    def _deciding_rule(self) -> Column:
-        """The first true rule if its class is possible, and else the last possible rule."""
-        whens = [
-            f"WHEN {self._gives(self.first, then)} AND {last} > 0 THEN {self.first}"
-            for then, last in self.lasts.items()
-        ]
-        return _case(whens, _call(self.engine.greatest, [*self.lasts.values()]), self.deciding)
-
-    def _id(self) -> Column:
-        whens = [
-            f"WHEN {self.deciding} = {at} THEN {self.engine.literal(rule.id)}"
-            for at, rule in enumerate(self.rules.rules, 1)
-        ]
-        return _case(whens, self.engine.literal(common.OTHERWISE), self.rule)
-
-    def _best_guess(self) -> Column:
-        literal, default = self.engine.literal, self.rules.otherwise.then
-        whens = [
-            f"WHEN {self._gives(self.deciding, then)} THEN {literal(then)}"
-            for then in self.lasts
-            if then != default
-        ]
-        return _case(whens, literal(default), self.best_guess)
-
-    def _label(self) -> Column:
-        lasts = list(self.lasts.values())
-        only_one = f"{' + '.join(lasts)} = {_call(self.engine.greatest, lasts)}"
-        return _case([f"WHEN {only_one} THEN {self.best_guess}"], "NULL", self.label)
-
-    def _gives(self, position: str, then: Any) -> str:
-        places = (str(at) for at, each in self.implied.thens.items() if each == then)
-        return f"{position} IN ({', '.join(places)})"
-
-    def _tests(self, when: Iterable[Condition]) -> str:
-        return " AND ".join(map(self._test, when)) or "1 = 1"
-
-    def _test(self, condition: Condition) -> str:
-        name = condition.input
-        if condition.test == "missing":
-            return self.flags[name] if condition.value else f"NOT {self.flags[name]}"
-        condition = common.without_level_order(condition, self.readers[name])
-        if condition.test in common.SIGNS:
-            return self._bound(self.values[name], condition)
-        return self._among(self.values[name], condition.value, condition.test == "not_in")
-
-    def _bound(self, point: str, bound: Condition) -> str:
-        return f"{point} {common.SIGNS[bound.test]} {self.engine.literal(bound.value)}"
-
-    def _among(self, column: str, values: Iterable[Any], negated: bool = False) -> str:
-        literals = list(map(self.engine.literal, values))
-        if len(literals) == 1:
-            return f"{column} {'<>' if negated else '='} {literals[0]}"
-        return f"{column} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
+    def _needs(self) -> exp.Expr:
+        """Each name with a comma before it, less the first. Not every engine has CONCAT_WS."""
+        parts, length = [], 0
+        for step in self.steps.answers["needs"].expressions[1:]:
+            text, blank = f", {_sample(step)}", self._literal("")
+            (is_usable, _), *waits = ((each.this, self._literal(text)) for each in step.args["ifs"])
+            parts.append("\n" + self._lines(case([(is_usable, blank), *waits], blank)))
+            length += len(text.encode())
+        joined = _verbatim(self._joined(parts or [self._string("")]))
+        return _verbatim(self._sql(exp.func("substring", joined, "3", str(length))), "")
 
 
-def _call(function: str, arguments: list[str]) -> str:
-    """The least or greatest of some values. SQLite takes at most 127 arguments."""
-    first, *others = arguments
-    if len(others) > 100:
-        others[100:] = [_call(function, others[100:])]
-    return f"{function}({', '.join([first, *others])})" if others else first
+def _verbatim(sql: str, value: Any = None) -> exp.Expr:
+    """SQL that is in its dialect already, and the value that it has, or one of the same type."""
+    node = exp.Var(this=sql)
+    node.meta["value"] = value
+    return node
 
 
-def _case(whens: list[str], otherwise: str, alias: str) -> Column:
-    if not whens:
-        return [f"{otherwise} AS {alias}"]
-    ending = [] if otherwise == "NULL" else [f"ELSE {otherwise}"]
-    return ["CASE", *(f"  {line}" for line in whens + ending), f"END AS {alias}"]
+def _sample(step: exp.Expr) -> Any:
+    result = step.args["ifs"][-1].args["true"] if isinstance(step, exp.Case) else None
+    return _sample(result) if result else step.meta.get("value", 0)
 
 
-def _with_commas(columns: list[Column]) -> list[str]:
-    *others, last = columns
-    return [line for *lines, end in others for line in (*lines, f"{end},")] + last
+def _sqlite_double(value: float) -> str:
+    """SQLite rounds a decimal twice, and so can miss if it is long or nearly halfway."""
+    spelt = Decimal(as_text(value))
+    _, digits, power = spelt.as_tuple()
+    error_in_ulps = abs(Fraction(spelt) - Fraction(value)) / Fraction(math.ulp(value))
+    if len(digits) <= 15 and abs(int(power)) <= 22 and error_in_ulps < 0.499:
+        return as_text(value)
+    fraction, exponent = math.frexp(value)
+    whole, shift = int(fraction * 2**53), exponent - 53
+    shifts = [62] * (abs(shift) // 62) + [abs(shift) % 62]
+    scaling = "".join(f" {'*' if shift > 0 else '/'} (1 << {each})" for each in shifts)
+    return f"(CAST({whole} AS REAL){scaling} /* exactly {value!r} */)"

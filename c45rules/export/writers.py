@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.export import common, dmn, pmml, python, sql
+from c45rules.export import common, dmn, pmml, python
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules import values
 from c45rules.rules.file.overwrite import check_output
@@ -13,10 +13,10 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
-lazy from c45rules.export import cql
+lazy from c45rules.export import cql, sql
 
 _WRITERS: dict[str, Callable[..., str]] = {
-    "sql": sql.to_sql,
+    "sql": lambda rules, **options: sql.to_sql(rules, **options),  # sqlglot is slow to import
     "pmml": pmml.to_pmml,
     "dmn": dmn.to_dmn,
     "cql": lambda rules: cql.to_cql(rules),
@@ -34,21 +34,27 @@ def export_rules(
     dialect: str | None = None,
     table: str | None = None,
     prefix: str | None = None,
+    typed: bool = False,
+    with_hash: bool = False,
     columns: Any = None,
     force: bool = False,
 ) -> str:
     """The text of a rule set or rule file as "sql", "cql", "pmml", "dmn", "python" or "json".
 
     It is also written to `output` if that is given, whose suffix can then stand for `to`.
-    For SQL, `dialect` is "sqlite" (the default), "duckdb" or "postgresql"; `table` ("data") is
-    what the query reads; and `prefix` goes before the names `label`, `best_guess` and `rule`.
+    For SQL, `dialect` is "sqlite" (the default), "duckdb", "postgresql", "sqlserver", "oracle",
+    "bigquery", "snowflake", "spark" or "mysql"; `table` ("data") is what the query reads; `prefix`
+    goes before the answers' names; `typed` gives a plainer query in the first three, for columns
+    that are not all text; and `with_hash` adds the column `logic_sha256`.
     With `columns`, a mapping file or its dict, the export reads that site's own table.
     """
     language = _language(to, output)
     given = {"dialect": dialect, "table": table, "prefix": prefix}
-    options = {key: values.text(value, key) for key, value in given.items() if value is not None}
+    options: dict[str, Any] = {k: values.text(v, k) for k, v in given.items() if v is not None}
+    options |= {k: True for k, v in {"typed": typed, "with_hash": with_hash}.items() if v}
     if options and language != "sql":
-        raise C45RulesError(f"Only SQL takes a {min(options)}. Leave it out for {language}.")
+        what = f"a {min(options)}" if min(options) in given else f"the option {min(options)}"
+        raise C45RulesError(f"Only SQL takes {what}. Leave it out for {language}.")
     if output is not None:
         kind = "a JSON export" if language == "json" else "an export"
         check_output(output, kind, [rules, columns], force)

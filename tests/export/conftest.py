@@ -3,6 +3,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,24 @@ def postgres_server():
             yield f"host=127.0.0.1 port={port} user=test password={password} dbname=postgres"
         finally:
             run("pg_ctl", "-m", "immediate", "-w", "stop")
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    """The socket of a throwaway MariaDB server, which does not listen on the network."""
+    server = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+    require(server, "MariaDB's server is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        address = Path(folder, "socket")
+        options = ["--no-defaults", f"--datadir={folder}", f"--socket={address}", "--user=root"]
+        options += ["--skip-networking", "--skip-grant-tables", "--skip-innodb"]
+        options += ["--default-storage-engine=MyISAM", "--character-set-server=utf8mb4"]
+        with subprocess.Popen([server, *options], stderr=subprocess.DEVNULL) as process:
+            try:
+                deadline = time.monotonic() + 60
+                while not address.exists():
+                    assert process.poll() is None and time.monotonic() < deadline
+                    time.sleep(0.05)
+                yield str(address)
+            finally:
+                process.terminate()

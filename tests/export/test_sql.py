@@ -6,86 +6,166 @@ from datetime import date, datetime
 import duckdb
 import numpy as np
 import psycopg
+import pymysql
 import pytest
+from sqlfluff.core import FluffConfig, Linter
 
 from c45rules.errors import C45RulesError, Notice
 from c45rules.export.writers import export_rules
+from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Input
+from c45rules.rules.site import at_site
 from tests.export import cases
 from tests.export.cases import assert_agree, build, rows_for
+from tests.export.databases import Database, Translated, graded, graded_sets
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45rules.errors.Notice")
 
-ERRORS = (sqlite3.Error, duckdb.Error, psycopg.Error)
-TYPES = {float: "DOUBLE PRECISION", int: "BIGINT", bool: "BOOLEAN", date: "DATE", str: "TEXT"}
+ERRORS = (sqlite3.Error, duckdb.Error, psycopg.Error, pymysql.Error)
+UNTYPED = ["sqlite", "duckdb", "postgresql"]
+RUN = [*UNTYPED, *(f"{each} typed" for each in UNTYPED), "mysql"]
+TRANSLATED = ["sqlserver", "oracle", "bigquery", "snowflake", "spark"]
 
 
-class Database:
-    def __init__(self, dialect, connection):
-        self.dialect, self.connection = dialect, connection
-
-    def fill(self, rows, types=None, table="data"):
-        rows = [{"n": at, **row} for at, row in enumerate(rows)]
-        columns = []
-        for name in rows[0]:
-            kind = next((type(row[name]) for row in rows if row[name] is not None), str)
-            quoted = '"' + name.replace('"', '""') + '"'
-            columns.append(f"{quoted} {(types or {}).get(name) or TYPES[kind]}")
-        self.connection.execute(f"CREATE TABLE {table} ({', '.join(columns)})")
-        values = [value for row in rows for value in row.values()]
-        if self.dialect == "sqlite":
-            values = [str(value) if isinstance(value, date) else value for value in values]
-        marks = ", ".join(["%s" if self.dialect == "postgresql" else "?"] * len(columns))
-        tuples = ", ".join([f"({marks})"] * len(rows))
-        self.connection.execute(f"INSERT INTO {table} VALUES {tuples}", values)
-
-    def query(self, rules, **options):
-        cursor = self.connection.execute(
-            export_rules(rules, "sql", dialect=self.dialect, **options)
-        )
-        return [column[0] for column in cursor.description], cursor.fetchall()
-
-    def check(self, rules, rows, types=None):
-        self.fill(rows, types)
-        names, found = self.query(rules)
-        if self.dialect == "postgresql":  # which stores a short row wherever it fits
-            found.sort(key=lambda row: row[0])
-        prefix = "c45_" if {"label", "rule"} & {*rows[0], rules.target.name} else ""
-        assert names == ["n", *rows[0], *(prefix + each for each in cases.ANSWERS)]
-        assert_agree(rules, rows, [row[-3:] for row in found])
-        self.connection.execute("DROP TABLE data")
+def on(*engines):
+    return pytest.mark.parametrize("database", engines, indirect=True)
 
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
+@pytest.fixture(params=RUN)
 def database(request):
-    if request.param == "postgresql":
+    dialect, _, typed = request.param.partition(" ")
+    if dialect == "postgresql":
         connection = psycopg.connect(request.getfixturevalue("postgres_server"))
+    elif dialect == "mysql":
+        address = request.getfixturevalue("mariadb_server")
+        connection = pymysql.connect(unix_socket=address, user="test")
+        for statement in ("CREATE OR REPLACE DATABASE lab", "USE lab"):
+            connection.cursor().execute(statement)
     else:
-        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
-    # Nothing is committed, so each test finds the server empty.
+        connection = (sqlite3 if dialect == "sqlite" else duckdb).connect(":memory:")
+    # Nothing is committed, so each test finds PostgreSQL empty.
     with closing(connection):
-        yield Database(request.param, connection)
+        cursor = connection if isinstance(connection, duckdb.DuckDBPyConnection) else None
+        kind = Translated if dialect in TRANSLATED else Database
+        yield kind(dialect, cursor or connection.cursor(), bool(typed) or dialect not in UNTYPED)
 
 
+@on(*UNTYPED, "mysql")
 def test_typed_columns_agree_with_decide(database, rules):
-    database.check(rules, rows_for(rules, 300, cases.untidy_values))
+    database.check(rules, database.rows_for(rules, 300))
 
 
+@on(*RUN, *TRANSLATED)
 def test_generated_rule_sets_agree_with_decide(database):
-    for rules in cases.generated_sets(30):
-        database.check(rules, rows_for(rules, 60, cases.untidy_values))
+    generated = graded_sets(20 if database.dialect in ("sqlite", "mysql") else 6)
+    for rules in [graded(cases.every_kind()), graded(cases.either_way()), *generated]:
+        if database.can_hold(rules):
+            database.check(rules, database.rows_for(rules, 80))
 
 
+@pytest.mark.parametrize("dialect", TRANSLATED)
+def test_sqlfluff_parses_the_query(dialect):
+    inputs = [
+        Input("T3", "number", valid=(0, 20)),
+        Input("it's [a] ward", "category", ("A&E", "a&e", "o'\\$(x)")),
+        Input("seen", "date"),
+    ]
+    listed = [
+        (True, [("T3", "above", 1.1), (inputs[1].name, "in", ["A&E"])]),
+        (True, [("T3", "at_most", 1.1), ("seen", "below", date(2020, 1, 1))]),
+        (False, [("seen", "missing", True)]),
+    ]
+    query = export_rules(graded(build(inputs, listed, False)), "sql", dialect=dialect)
+    name = {"sqlserver": "tsql", "spark": "sparksql"}.get(dialect, dialect)
+    config = FluffConfig(overrides={"dialect": name, "templater": "raw"})
+    parsed = Linter(config=config).parse_string(query)
+    assert parsed.violations == []
+    assert len(list(parsed.tree.recursive_crawl("statement", recurse_into=False))) == 1
+
+
+@on(*UNTYPED)
 def test_columns_of_text_agree_with_decide(database):
     rules = cases.every_kind()
     database.check(rules, rows_for(rules, 800, cases.text_values))
 
 
+@on(*RUN, *TRANSLATED)
 def test_users_text_stays_text(database):
-    rules = cases.named(cases.ODD_NAMES, [*cases.ESCAPED_LEVELS, "bell\a", "\u2028x"])
+    levels = [*cases.ESCAPED_LEVELS, "bell\a", "\u2028x", "${x}", "R&D", "*/ /*!", "{a}"]
+    names = [each for each in [*cases.ODD_NAMES, "a]b", "a`b", "{c}"] if database.can_name(each)]
+    rules = cases.named(names, levels)
     database.check(rules, rows_for(rules, 200))
 
 
+@on("mysql")
+@pytest.mark.parametrize("mode", ["NO_BACKSLASH_ESCAPES", "ANSI", "ONLY_FULL_GROUP_BY,TRADITIONAL"])
+def test_mysqls_modes_change_nothing(database, mode):
+    rules = cases.named(["a", "b"], ["back\\", "o'\\'; --", "é"])
+    database.fill(rows := rows_for(rules, 40))
+    database.cursor.execute(f"SET sql_mode = '{mode}', collation_connection = utf8mb4_unicode_ci")
+    assert_agree(rules, rows, [row[-4:-1] for row in database.query(rules)[1]])
+
+
+@on("mysql", "sqlserver", "spark")
+def test_text_is_never_cast_to_a_number_or_to_false(database):
+    inputs = [Input("x", "number"), Input("b", "boolean")]
+    rules = build(inputs, [(1, [("x", "below", 1)]), (2, [("b", "in", [False])])], 0)
+    texts = ["", "0.5", "3", "high", "3 mg"]
+    database.check(rules, [{"x": x, "b": b} for x in texts for b in ("Y", "N", "0")])
+
+
+@on("mysql")
+def test_mysqls_bits_and_zero_dates(database):
+    inputs = [Input("b", "boolean"), Input("d", "date")]
+    rules = build(inputs, [(1, [("b", "in", [True]), ("d", "below", date(2020, 1, 1))])], 0)
+    rows = [{"b": b, "d": d} for b in (True, False, None) for d in ("0000-00-00", "2019-12-31")]
+    database.check(rules, rows, {"b": "BIT(1)", "d": "DATE"})
+
+
+@on(*RUN, *TRANSLATED)
+def test_a_mapped_site_may_lack_an_input_and_rows_may_carry_the_hash(database):
+    inputs = [Input("x", "number"), Input("d", "date"), Input("g", "category", ("a", "b"))]
+    listed = [(1, [("x", "above", 1)]), (2, [("d", "missing", True), ("g", "in", ["a"])])]
+    rules = build(inputs, listed, 0)
+    site = {"x": {"column": "x10", "divide_by": 10}, "d": {"absent": True}, "g": {"absent": True}}
+    database.fill([{"x10": 11.0}, {"x10": 9.0}])
+    names, rows = database.query(rules, columns=site, with_hash=True)
+    digest = logic_sha256(at_site(rules, site, rename=True))
+    assert names[-1] == "logic_sha256"
+    assert sorted(rows) == [
+        (0, 11, 1, 1, "R1", "", digest),
+        (1, 9, None, 0, "otherwise", "d, g", digest),
+    ]
+
+
+def test_an_input_named_risk_renames_only_the_later_answers(database):
+    rules = graded(build([Input("risk", "number")], [(1, [("risk", "above", 1)])], 0))
+    database.fill([{"risk": 2.0}])
+    names = ["n", "risk", *cases.ANSWERS, "c45_needs", "c45_risk", "c45_band"]
+    assert database.query(rules)[0] == names
+
+
+@pytest.mark.parametrize("dialect", ["oracle", "snowflake"])
+def test_plain_names_are_folded_as_the_engine_folds_them(dialect):
+    inputs = [Input("level", "number"), Input("heart rate", "number")]
+    rules = build(inputs, [(1, [(each.name, "above", 1) for each in inputs])], 0)
+    query = export_rules(rules, "sql", dialect=dialect, table='lab."Panels"')
+    for part in ('source."LEVEL"', 'source."heart rate"', '"LAB"."Panels"', " AS label"):
+        assert part in query
+
+
+def test_sql_server_is_given_unicode_and_an_exact_collation():
+    def query(*levels):
+        rules = build([Input("g", "category", levels)], [(1, [("g", "in", levels[:1])])], 0)
+        return export_rules(rules, "sql", dialect="sqlserver")
+
+    assert "END COLLATE Latin1_General_100_BIN2 AS [g usable]" in query("É", "é")
+    assert "WHEN [g usable] = N'É' THEN 1" in query("É", "é")
+    with pytest.raises(C45RulesError, match="trailing spaces"):
+        query("a", "a ")
+
+
+@on(*UNTYPED)
 def test_hundreds_of_rules(database):
     rules = cases.long_list(300)
     database.check(rules, rows_for(rules, 100))
@@ -101,6 +181,7 @@ def test_thresholds_are_read_to_the_last_bit(database):
     database.check(rules, [{"x": x} for x in cases.typed_values(rules, rules.inputs[0])])
 
 
+@on(*UNTYPED)
 @pytest.mark.parametrize(
     ("column_type", "values"),
     [
@@ -129,22 +210,24 @@ def test_long_integer_codes_are_told_apart(database):
 
 def test_a_columns_collation_does_not_merge_levels(database):
     rules = build([Input("g", "category", ("AA", "aa"))], [(1, [("g", "in", ["AA"])])], 0)
-    collation = '"POSIX"' if database.dialect == "postgresql" else "NOCASE"
+    collations = {"postgresql": '"POSIX"', "mysql": "utf8mb4_general_ci"}
+    collation = collations.get(database.dialect, "NOCASE")
     database.check(
         rules, [{"g": g} for g in ("AA", "aa", "Aa")], {"g": f"TEXT COLLATE {collation}"}
     )
 
 
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@on("sqlite", "sqlite typed")
 def test_text_in_sqlites_numeric_columns_is_no_number(database):
     rules = build([Input("x", "number")], [(1, [("x", "above", 1.1)])], 0)
     database.check(rules, [{"x": x} for x in (2.0, "", "high", "3", "3 mg")])
 
 
+@on(*UNTYPED, "mysql")
 def test_a_censored_number_is_unusable(database):
     database.fill([{"x": "<0.01"}])
     rules = build([Input("x", "number")], [(1, [("x", "below", 1)])], 0)
-    assert database.query(rules)[1] == [(0, "<0.01", None, 0, "otherwise")]
+    assert database.query(rules)[1] == [(0, "<0.01", None, 0, "otherwise", "x")]
 
 
 def test_a_lacking_column_is_an_error(database):
@@ -159,33 +242,33 @@ def test_answers_keep_clear_of_inputs_with_their_names(database):
     database.fill([{"rule": 2.0, "Label": 3.0}])
     with pytest.warns(Notice, match="c45_label, c45_best_guess and c45_rule"):
         names, rows = database.query(rules)
-    assert names == ["n", "rule", "Label", "c45_label", "c45_best_guess", "c45_rule"]
-    assert rows == [(0, 2, 3, 1, 1, "R1")]
+    assert names == ["n", "rule", "Label", "c45_label", "c45_best_guess", "c45_rule", "needs"]
+    assert rows == [(0, 2, 3, 1, 1, "R1", "")]
 
 
-def test_another_column_named_label_is_never_taken_for_the_answer(database):
-    rules = build([], [], "well")
-    database.fill([{"label": "theirs"}])
-    assert database.query(rules, prefix="our_")[1] == [(0, "theirs", "well", "well", "otherwise")]
-    with pytest.raises(ERRORS, match=r"(?i)(ambiguous|duplicate).*label|label.*ambiguous"):
+@pytest.mark.parametrize("name", ["label", "risk"])
+def test_another_column_is_never_taken_for_an_answer(database, name):
+    rules = graded(build([], [], "well"))
+    database.fill([{name: "theirs"}])
+    assert database.query(rules, prefix="our_")[1][0][:4] == (0, "theirs", "well", "well")
+    with pytest.raises(ERRORS, match=rf"(?i)(ambiguous|duplicate).*{name}|{name}.*ambiguous"):
         database.query(rules)
 
 
 @pytest.mark.parametrize(
     ("given", "created"),
-    [("my table", '"my table"'), ('"a.b"', '"a.b"'), ('x"; --', '"x""; --"'), ("cells", "cells")],
+    [("my table", "my table"), ('"a.b"', "a.b"), ('x"; --', 'x"; --'), ("usable", "usable")],
 )
 def test_the_query_makes_a_view_of_any_table(database, given, created):
     database.fill([{"x": 2.0}], table=created)
     rules = build([Input("x", "number")], [(1, [("x", "above", 1)])], 0)
-    query = export_rules(rules, "sql", dialect=database.dialect, table=given)
-    database.connection.execute(f"CREATE VIEW decided AS {query}")
-    assert database.connection.execute("SELECT rule FROM decided").fetchall() == [("R1",)]
+    database.run(f"CREATE VIEW decided AS {database.export(rules, table=given)}")
+    assert database.run("SELECT rule FROM decided")[1] == [("R1",)]
 
 
 def test_a_table_may_name_its_schema(database):
     database.fill([{}])
-    schema = "public" if database.dialect == "postgresql" else "main"
+    schema = {"postgresql": "public", "mysql": "lab"}.get(database.dialect, "main")
     assert len(database.query(build([], [], "a"), table=f"{schema}.data")[1]) == 1
 
 
@@ -194,7 +277,9 @@ def test_a_table_may_name_its_schema(database):
     [
         ("sqlite", ["T3", "t3"], "same column"),
         ("postgresql", ["x" * 63 + "a", "x" * 63 + "b"], "same column"),
-        ("duckdb", ["a\0b"], "NUL"),
+        ("duckdb", ["a\0b"], "cannot hold"),
+        ("oracle", ['a"b'], "cannot hold"),
+        ("bigquery", ["a\\"], "cannot hold"),
     ],
 )
 def test_names_that_an_engine_cannot_hold_are_refused(dialect, names, message):
@@ -214,12 +299,14 @@ def test_dates_in_another_format_are_never_misread():
         export_rules(dated("%Y-%d-%m"), "sql")
 
 
+@on(*UNTYPED)
 def test_a_dotted_capital_i_is_no_plain_i(database):
     ward = Input("ward", "category", ("klinik", "İzmir"))
     rules = build([ward], [(1, [("ward", "in", ["klinik"])])], 0)
     database.check(rules, [{"ward": each} for each in ("KLİNİK", "KLINIK", "İZMIR", "İzmir")])
 
 
+@on(*UNTYPED)
 def test_error_values_and_no_break_spaces_agree_with_decide(database):
     inputs = [Input("x", "category", levels=("very ill", "quite\u00a0well", "well"))]
     listed = [(2, [("x", "missing", True)]), (1, [("x", "in", ("very ill", "quite\u00a0well"))])]

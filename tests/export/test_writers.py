@@ -60,7 +60,7 @@ def test_the_command_passes_on_the_options_for_sql(rule_file, capsys):
     [
         (["--to", "json", "-o", "rules.yaml"], "also an input"),
         (["--to", "pmm", "-o", "out"], "Did you mean 'pmml'"),
-        (["--to", "sql", "--dialect", "mysql", "-o", "out"], "sqlite, duckdb, postgresql"),
+        (["--to", "sql", "--dialect", "db2", "-o", "out"], "sqlite, duckdb, postgresql"),
         (["--to", "sql", "--table", "", "-o", "out"], "table is empty"),
         (["--to", "dmn", "--table", "t", "-o", "out"], "Only SQL takes a table"),
         (["-o", "out.xml"], "--to"),
