@@ -11,7 +11,6 @@ from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.data.cells.column_map import columns_of
-from c45rules.data.cells.decimal_marks import with_decimal
 from c45rules.data.cells.reader import read_classes
 from c45rules.data.io.map_reduce import map_and_merge
 from c45rules.errors import C45RulesError
@@ -54,7 +53,6 @@ def counted(
     rules: RuleSet,
     data: Any,
     columns: Any = None,
-    decimal: str | None = None,
     check_ranges: bool = False,
     min_count: int | None = None,
     frequency: str | None = None,
@@ -66,7 +64,7 @@ def counted(
     """
     site = read_site(columns, rules)
     local = site.restate(rules)
-    work, wanted = partial(count_rows, rules, site, local, decimal=decimal), columns_of(local)
+    work, wanted = partial(count_rows, rules, site, local), columns_of(local)
     total = map_and_merge(data, work, RuleCounts.merged, wanted=wanted, frequency=frequency)
     if not total.fingerprint.n_rows:
         raise C45RulesError(f"No row has a value of {rules.target.name!r}, so none can be counted.")
@@ -96,10 +94,9 @@ def counted(
 
 
 def count_rows(
-    rules: RuleSet, site: Site, local: RuleSet, frame: Any, decimal: Any = None, every: bool = False
+    rules: RuleSet, site: Site, local: RuleSet, frame: Any, every: bool = False
 ) -> RuleCounts:
     """Inputs are counted in the rows that have a class, or in `every` row."""
-    frame = with_decimal(frame, decimal)
     y, answers = read_classes(frame, local.target), answer(local, frame)
     rows, shape = (y >= 0) | every, (rules.n_rules + 2, len(rules.target.classes) + 1)
     counts = np.bincount(answers.place * shape[1] + y % shape[1], minlength=shape[0] * shape[1])

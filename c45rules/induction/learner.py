@@ -9,6 +9,7 @@ import numpy as np
 
 from c45rules.batch.counts import counted
 from c45rules.data.io.frames import is_dask
+from c45rules.data.io.map_reduce import Described
 from c45rules.data.loader import load_table
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
@@ -59,7 +60,7 @@ def learn(
     rules = induce(load_table(data, target, chosen), chosen, trace=trace)
     # A Dask frame is learned from by sample, but its evidence comes from every row.
     if is_dask(data):
-        return banded(counted(rules, data, decimal=chosen.decimal, frequency=chosen.frequency))
+        return banded(counted(rules, Described(data, chosen), frequency=chosen.frequency))
     return rules
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from c45rules.settings.data import CountSettings, FileSettings
@@ -17,7 +16,6 @@ COMPARATOR = Kind(
 _SHARE = number("a share between 0 and 1, such as 0.02", lambda value: 0 < value < 1)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ApplySettings(FileSettings):
     """What everything takes that runs finished rules over a table."""
 
@@ -25,33 +23,27 @@ class ApplySettings(FileSettings):
     check_ranges: bool = setting(True, FLAG, "Object to an input far outside its usual range.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class MonitorSettings(ApplySettings, CountSettings):
     by: Sequence[str] | None = setting(None, NAMES, "Also compare each site, or a date's months.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PredictSettings(ApplySettings):
     with_hash: bool = setting(False, FLAG, "Add the column logic_sha256, which names the logic.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class DiffSettings(ApplySettings):
     id_column: str | None = setting(None, NAME, "The column that names each row.")
     max_listed: int = setting(50, whole(0), "The most changed rows to list.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class RecountSettings(RiskSettings, ApplySettings, CountSettings):
     sort_by_risk: bool = setting(False, FLAG, "Put each group's highest risk first.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ReleaseSettings(ApplySettings, CountSettings):
     min_count: int = setting(11, whole(1), "The least count that may be shown.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class MeasureSettings(RiskSettings, CountSettings):
     by: Sequence[str] | None = setting(
         None, NAMES, "Columns to give figures by, as in sex,age:50:65."
@@ -68,7 +60,6 @@ class MeasureSettings(RiskSettings, CountSettings):
         )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class EvaluateSettings(MeasureSettings, ApplySettings):
     new_patients: bool = setting(False, FLAG, "None of these patients helped to shape the rules.")
     prevalence: float | None = setting(
@@ -76,7 +67,6 @@ class EvaluateSettings(MeasureSettings, ApplySettings):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ValidateSettings(MeasureSettings, LearnSettings):
     """Everything that `validate` takes: the procedure to test, and how to test it."""
 

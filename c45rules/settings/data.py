@@ -1,14 +1,12 @@
 """Settings for reading a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from c45rules.settings.fields import MAPPING, NAME, NAMES, one_of, setting, whole
+from c45rules.settings.fields import MAPPING, NAME, NAMES, Declared, one_of, setting, whole
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class FileSettings:
+class FileSettings(Declared):
     """What a file does not show about itself. Everything that reads a table takes these."""
 
     decimal: str | None = setting(
@@ -20,14 +18,12 @@ class FileSettings:
     header_rows: int | None = setting(None, whole(0), "The rows that the header takes.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class CountSettings:
+class CountSettings(Declared):
     frequency: str | None = setting(
         None, NAME, "The column that says how many times each row counts."
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ReadSettings(CountSettings, FileSettings):
     ignore: Sequence[str] | None = setting(None, NAMES, "Columns to leave out.")
     keep: Sequence[str] | None = setting(

@@ -2,10 +2,10 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import Field, field, fields, replace
+from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, dataclass_transform
 
 from c45rules.errors import C45RulesError, Notice, suggestion
 
@@ -45,6 +45,14 @@ NAMES = Kind("list", "a list of names", lambda value: isinstance(value, str | li
 MAPPING = Kind("mapping", "a mapping", lambda value: isinstance(value, Mapping))
 SITE = Kind("site", "a mapping or its file", lambda at: isinstance(at, Mapping | str | PathLike))
 NUMBERS = Kind("numbers", "a mapping of names to numbers", MAPPING.accepts)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Declared:
+    """Makes each class of settings a dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
 def setting(default: Any, kind: Kind, help: str) -> Any:

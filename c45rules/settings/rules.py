@@ -1,7 +1,6 @@
 """Settings for learning rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -20,8 +19,7 @@ BANDS = fields.Kind(
 )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class RiskSettings:
+class RiskSettings(fields.Declared):
     positive: str | int | None = setting(
         None,
         NAME,
@@ -30,7 +28,6 @@ class RiskSettings:
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class RuleSettings(RiskSettings, TreeSettings):
     method: str = setting(
         "compact",
@@ -72,6 +69,5 @@ class RuleSettings(RiskSettings, TreeSettings):
     outcome_name: str | None = setting(None, NAME, "What the positive class had: 'a stroke'.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class LearnSettings(RuleSettings, ReadSettings):
     """Everything that `learn` takes: how to read the table, and how to learn from it."""

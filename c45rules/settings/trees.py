@@ -1,10 +1,10 @@
 """Settings for growing and pruning trees, alone and in ensembles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+from c45rules.settings import fields
 from c45rules.settings.fields import FLAG, NUMBERS, POSITIVE, Kind, number, one_of, setting, whole
 
 JOBS = Kind("integer", "a whole number other than 0", lambda n: isinstance(n, Integral) and n != 0)
@@ -16,8 +16,7 @@ LINES = Kind(
 MIN_CASES_HELP = "The least weight in two branches of every split."
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class GrowingSettings:
+class GrowingSettings(fields.Declared):
     """What every tree learner takes."""
 
     min_cases: float = setting(2, POSITIVE, MIN_CASES_HELP)
@@ -33,7 +32,6 @@ class GrowingSettings:
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class QuinlanSettings(GrowingSettings):
     """What C4.5, C5.0 and boosting share."""
 
@@ -54,7 +52,6 @@ class QuinlanSettings(GrowingSettings):
     winnow: bool = setting(False, FLAG, "c50: first drop the inputs that do not seem to help.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class TreeSettings(QuinlanSettings):
     algorithm: str = setting(
         "c45", one_of("c45", "id3", "cart", "c50", "ctree", "cls"), "The tree learner."
@@ -82,12 +79,10 @@ class TreeSettings(QuinlanSettings):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class BoostSettings(QuinlanSettings):
     n_estimators: int = setting(10, whole(1), "The most trees, or trials, to boost.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ForestSettings(GrowingSettings):
     min_cases: float = setting(1, POSITIVE, MIN_CASES_HELP)
     n_estimators: int = setting(100, whole(1), "The number of trees.")
@@ -99,6 +94,5 @@ class ForestSettings(GrowingSettings):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class PlotSettings:
+class PlotSettings(fields.Declared):
     max_leaves: int = setting(50, LINES, "The most leaves to draw. Lighter subtrees are folded.")
