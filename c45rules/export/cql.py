@@ -32,7 +32,7 @@ _SYNTAX = {
 
 
 def to_cql(rules: RuleSet) -> str:
-    names = common.Names([*rules.inputs_by_name, "Patient"])
+    names = common.Names(rules.inputs_by_name)
     risks = {at.risk: round(at.risk, 8) for at in rules.evaluator.steps if at.risk and at.risk < 1}
     steps = AnswerSteps(rules, names.new, lambda value: exp.var(_literal(risks.get(value, value))))
     title = "C45" + re.sub("[^A-Za-z0-9]", "", common.title(rules).title())[:50]
@@ -41,14 +41,15 @@ def to_cql(rules: RuleSet) -> str:
     fhir = Path(__file__).with_name("cql_fhir.cql").read_text()
     body = ["context Patient\n", _TRIM, fhir if any(each.fhir for each in rules.inputs) else ""]
     for each in common.used_inputs(rules):
-        name = _quoted(names.new(each.name) if each.name == "Patient" else each.name)
+        keeps_name = not (each.fhir or each.absent or each.name in ("Patient", "FHIR", "System"))
+        name = json.dumps(each.name if keeps_name else names.new(f"{each.name} given"))
         for line in _reading(each, rules.evaluator.readers[each.name], name, steps):
             (head if line.startswith("parameter") else body).append(line)
     # As in SQL, an input called risk is no reason to rename the label.
     answers = common.answer_names(rules.inputs_by_name)
     answers += common.answer_names(rules.inputs_by_name, "", [*steps.answers][len(answers) :])
     for stage in (*steps.stages.values(), dict(zip(answers, steps.answers.values(), strict=True))):
-        body += (f"define {_quoted(name)}: {_cql(step)}\n" for name, step in stage.items())
+        body += (f"define {json.dumps(name)}: {_cql(step)}\n" for name, step in stage.items())
     return "\n".join(head + body)
 
 
@@ -66,20 +67,22 @@ def _reading(declared: Input, reader: Reader, given: str, steps: AnswerSteps) ->
     if kind == "String":
         missing += f" or Lower(Trim({given})) in {_literal(lookup_tables.missing_words(reader))}"
         forms = {"text": given, "word": f"Lower(Trim({given}))"}
-        whens = {
-            f"{forms.get(form, f'Trim({given})')} = {_literal(as_text(key))}": _literal(level)
+        whens = (
+            [f"{forms.get(form, f'Trim({given})')} = {_literal(as_text(key))}", _literal(level)]
             for form, table in lookup_tables.level_tables(reader).items()
             for key, level in table.items()
-        }
+        )
+        value = _cql(case((exp.var(test), exp.var(level)) for test, level in whens))
     else:
         limits = common.valid_range(declared)
         tests = [f"{given} {common.SIGNS[each.test]} {_literal(each.value)}" for each in limits]
         for code in map(_literal, common.missing_points(reader)):
             tests, missing = [*tests, f"{given} != {code}"], f"{missing} or {given} = {code}"
-        whens = {" and ".join(tests) or f"{given} is not null": given}
-    yield f"define {(usable := _quoted(steps.values[declared.name]))}: {_case(whens)}\n"
+        value = f"if {' and '.join(tests)} then {given} else null" if tests else given
+    yield f"define {(usable := json.dumps(steps.values[declared.name]))}: {value}\n"
     if flag := steps.flags.get(declared.name):
-        yield f"define {_quoted(flag)}: {_case({f'{usable} is not null': '0', missing: '1'})}\n"
+        cases = f"when {usable} is not null then 0 when {missing} then 1"
+        yield f"define {json.dumps(flag)}: case {cases} else null end\n"
 
 
 def _source(declared: Input, reader: Reader) -> tuple[str, str]:
@@ -114,7 +117,7 @@ def _cql(node: exp.Expr) -> str:
         otherwise = parts.pop() if node.args.get("default") else "null"
         return f"case{''.join(parts)}\n  else {otherwise} end"
     if isinstance(node, exp.Identifier | exp.Literal | exp.Var):
-        text = _quoted(node.name) if node.key == "identifier" else node.name
+        text = json.dumps(node.name) if node.key == "identifier" else node.name
         return f"{text} // {words}" if (words := node.meta.get("words")) else text
     text = _SYNTAX[node.key].format(*parts, all=", ".join(parts), rest=", ".join(parts[1:]))
     # CQL says that a null is not among some levels, where the rules say that it is unknown.
@@ -122,22 +125,15 @@ def _cql(node: exp.Expr) -> str:
     return f"(if {parts[0]} is null then null else {text})" if is_of_levels else text
 
 
-def _case(whens: dict[str, str]) -> str:
-    return _cql(case((exp.var(test), exp.var(then)) for test, then in whens.items()))
-
-
 def _literal(value: Any) -> str:
     if isinstance(value, list):
         return f"{{ {', '.join(map(_literal, value))} }}"
     if isinstance(value, str):  # cql-execution loses a backslash that is followed by a quote.
-        return " + ".join(_quoted(part, "'") for part in re.split(r"""(?<=\\)(?=['"])""", value))
+        parts = re.split(r"""(?<=\\)(?=['"])""", value)
+        return " + ".join(f"'{json.dumps(part)[1:-1].replace("'", "\\'")}'" for part in parts)
     if isinstance(value, float) and round(value, 8) == value and abs(value) < 1e20:
         return re.sub(r"(?<=\d)0+$", "", f"{Decimal(repr(value)):.8f}")
     if isinstance(value, float) or (isinstance(value, int) and abs(value) >= 2**31):
         advice = "Keep to 8 places, below 1e20" if isinstance(value, float) else "Put it in quotes"
         raise C45RulesError(f"CQL's numbers cannot hold {value}. {advice}, in the rule file.")
     return f"@{value}" if isinstance(value, date) else json.dumps(value)
-
-
-def _quoted(text: str, mark: str = '"') -> str:
-    return mark + json.dumps(text)[1:-1].replace("'", "\\'") + mark

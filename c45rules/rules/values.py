@@ -100,7 +100,7 @@ def fhir(entry: Any, what: str) -> dict[str, Any]:
             choice(given, ("age", "sex"), f"In {what}, patient")
             continue
         for code in given if isinstance(given, list) and given else [given]:
-            if not re.fullmatch(r"[^\s|]+:[^\s|]+\|[^\s|]+( [^\s|]+)*", str(code)):
+            if not re.fullmatch(r"\w+:[^\s|]+\|[^\s|]+( [^\s|]+)*", str(code)):
                 example = "system|code, such as http://loinc.org|3053-6"
                 raise C45RulesError(f"In {what}, {source} must be {example}, not {shown(code)}.")
     return free_mapping(entry, what)

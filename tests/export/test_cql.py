@@ -111,7 +111,8 @@ def record_of(rules, row):
                 observation(str(at), "2025-12-31", **other),
             ]
         elif value is not None:
-            parameters[declared.name] = {"date": str(value)} if type(value) is date else value
+            name = declared.name + " given" * (declared.name in ("FHIR", "System"))
+            parameters[name] = {"date": str(value)} if type(value) is date else value
     return patient(*resources, parameters=parameters)
 
 
@@ -120,10 +121,13 @@ def finite_values(rules, declared):
     return [each for each in values if not isinstance(each, float) or math.isfinite(each)]
 
 
+OWN_WORDS = ["Amount", "Trim", "V", "O", "text", "codes", "FHIR", "System", "Observation", "N"]
 GENERATED = list(map(with_eight_places, cases.generated_sets(14)))
 MODELS = {
     **{name: with_eight_places(rules) for name, rules in cases.BY_HAND.items()},
-    "escapes": cases.named([*cases.ESCAPED_LEVELS, "V", "Trim", "*/"], cases.ESCAPED_LEVELS),
+    "escapes": cases.named([*cases.ESCAPED_LEVELS, "*/"], cases.ESCAPED_LEVELS),
+    "own words": cases.named(OWN_WORDS, ["a", "b"]),
+    "observed own words": observed(cases.named(OWN_WORDS, ["a", "b"])),
     "observed": observed(with_eight_places(cases.every_kind())),
     **{f"seed {at}": with_risks_and_bands(each) for at, each in enumerate(GENERATED[:10])},
     **{f"observed seed {at}": observed(each) for at, each in enumerate(GENERATED[10:], 10)},
@@ -213,7 +217,7 @@ READINGS = {
     "a display": (pain(**concept("x", display="Severe")), "pain", ("severe",)),
     "only text": (pain(text="mild"), "pain", ("mild",)),
     "an unlisted code": (pain(**concept("LA2")), "pain", (None,)),
-    "a reserved name": (patient(parameters={"Patient_2": 2}), "Patient", (2,)),
+    "a reserved name": (patient(parameters={"Patient given": 2}), "Patient", (2,)),
     "not recorded": (patient(parameters={"ward": 2}), "ward", UNUSABLE),
 }
 
@@ -287,6 +291,7 @@ def test_a_source_that_does_not_fit_its_input_is_refused(old, new, message):
         ("{patient: gender}", "patient must be one of age, sex"),
         ("{observation: 3053-6}", "must be system.code"),
         ("{observation: 'LOINC|3053-6'}", "must be system.code"),
+        ("{condition: {urn:x|1: a}}", "must be system.code"),
         ("{condition: []}", "must be system.code"),
         ("{patient: age, observation: 'urn:x|1'}", "must name one source"),
         ("age", "must name one source"),
