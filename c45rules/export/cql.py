@@ -32,7 +32,7 @@ _SYNTAX = {
 
 
 def to_cql(rules: RuleSet) -> str:
-    names = common.Names(rules.inputs_by_name)
+    names = common.Names(taken := rules.inputs_by_name)
     risks = {at.risk: round(at.risk, 8) for at in rules.evaluator.steps if at.risk and at.risk < 1}
     steps = AnswerSteps(rules, names.new, lambda value: exp.var(_literal(risks.get(value, value))))
     title = "C45" + re.sub("[^A-Za-z0-9]", "", common.title(rules).title())[:50]
@@ -45,10 +45,8 @@ def to_cql(rules: RuleSet) -> str:
         name = json.dumps(each.name if keeps_name else names.new(f"{each.name} given"))
         for line in _reading(each, rules.evaluator.readers[each.name], name, steps):
             (head if line.startswith("parameter") else body).append(line)
-    # As in SQL, an input called risk is no reason to rename the label.
-    answers = common.answer_names(rules.inputs_by_name)
-    answers += common.answer_names(rules.inputs_by_name, "", [*steps.answers][len(answers) :])
-    for stage in (*steps.stages.values(), dict(zip(answers, steps.answers.values(), strict=True))):
+    answers = {common.answer_names(taken, "", [at])[0]: step for at, step in steps.answers.items()}
+    for stage in (*steps.stages.values(), answers):
         body += (f"define {json.dumps(name)}: {_cql(step)}\n" for name, step in stage.items())
     return "\n".join(head + body)
 

@@ -121,7 +121,7 @@ def finite_values(rules, declared):
     return [each for each in values if not isinstance(each, float) or math.isfinite(each)]
 
 
-OWN_WORDS = ["Amount", "Trim", "V", "O", "text", "codes", "FHIR", "System", "Observation", "N"]
+OWN_WORDS = ["Amount", "Trim", "V", "O", "text", "codes", "FHIR", "System", "label", "N"]
 GENERATED = list(map(with_eight_places, cases.generated_sets(14)))
 MODELS = {
     **{name: with_eight_places(rules) for name, rules in cases.BY_HAND.items()},
@@ -242,8 +242,7 @@ def ran():
 def test_the_engine_agrees_with_decide(ran, name):
     rules = MODELS[name]
     assert ran[name]["errors"] == []
-    prefix = "c45_" if set(cases.ANSWERS) & set(rules.inputs_by_name) else ""
-    names = {key: prefix * (key in cases.ANSWERS[:3]) + key for key in ANSWERS}
+    names = {key: "c45_" * (key in rules.inputs_by_name) + key for key in ANSWERS}
     for row, result in zip(ROWS[name], ran[name]["results"], strict=True):
         decision = rules.decide(row)
         expected = {key: getattr(decision, key) for key in ANSWERS}
