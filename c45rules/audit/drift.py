@@ -101,7 +101,10 @@ def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
     ]
     if not compared:
         raise C45RulesError("Nothing to compare: the table is empty, or all counts are withheld.")
-    judged = [replace(at, moved=at.has_moved(_FALSE_ALARMS / len(compared))) for at in compared]
+    # The table's flag rate matters most and often rests on few rows, so it gets a larger part.
+    parts = [1 if at.subgroup or at.margin == _MARGIN else len(compared) / 4 for at in compared]
+    chances = zip(compared, np.multiply(parts, _FALSE_ALARMS / sum(parts)), strict=True)
+    judged = [replace(at, moved=at.has_moved(chance)) for at, chance in chances]
     alike = groupby(judged, lambda at: (at.subgroup, at.about))
     changes = [max(each, key=lambda at: (at.moved, np.ptp(at.shares))) for _, each in alike]
     findings = [
@@ -186,7 +189,8 @@ def _rule_changes(rules: RuleSet, counts: np.ndarray) -> Iterator[Change]:
     for leading in range(len(classes)) if positive is None else [positive]:
         label, is_case = classes[leading], actual == leading
         words, flagged = f"the rules flag {label}", thens == label
-        yield change(words, flagged, place >= 0, _FITTED_ROWS * size, _MARGIN_OF_FLAGS)
+        # Some conditions won rows by flagging them and some by clearing them, which partly cancels.
+        yield change(words, flagged, place >= 0, _FITTED_ROWS * size**0.5, _MARGIN_OF_FLAGS)
         yield change(f"{words} for a case (sensitivity)", flagged, is_case, _FITTED_OUTCOMES * size)
         for at, name in enumerate(names):
             words, slack = f"where {name}, the outcome is {label}", _FITTED_OUTCOMES * sizes[at]
