@@ -15,6 +15,7 @@ lazy from c45rules.audit.review.counts import recount as recount
 lazy from c45rules.audit.review.difference import Difference as Difference
 lazy from c45rules.audit.review.difference import diff as diff
 lazy from c45rules.audit.review.disclosure import release as release
+lazy from c45rules.audit.review.examples import examples as examples
 lazy from c45rules.audit.review.explanation import Explanation as Explanation
 lazy from c45rules.audit.review.explanation import explain as explain
 lazy from c45rules.audit.validation import Validation as Validation

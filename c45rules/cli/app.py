@@ -21,7 +21,8 @@ COMMANDS: dict[str, Any] = {
     for each in (
         *(learning.learn, rule_files.show, rule_files.explain, applying.predict, learning.tree),
         *(applying.evaluate, learning.validate, rule_files.check, applying.recount, applying.diff),
-        *(applying.release, applying.report, rule_files.card, rule_files.export, applying.monitor),
+        *(applying.release, applying.report, rule_files.card, rule_files.export),
+        *(rule_files.examples, applying.monitor),
     )
 }
 MISTAKE = 2

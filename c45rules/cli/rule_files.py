@@ -73,6 +73,12 @@ def check(path: RulesFile, as_json: Json = False) -> None:
         raise typer.Exit(1)
 
 
+def examples(rules: RulesFile, output: flags.Output, force: Force = False) -> None:
+    """Propose example patients, as a table or in a copy of the rule file (.yaml)."""
+    c45rules.examples(rules, output, force=force)
+    terminal.say(f"Saved {output}.")
+
+
 def card(rules: RulesFile, output: flags.Output, force: Force = False) -> None:
     """Draw the rules as a one-page flow chart, in PDF, SVG or PNG."""
     c45rules.card(rules, output, force=force)

@@ -34,7 +34,7 @@ class RuleBoxes:
         self.boxes = [self._box(step.checks) for step in evaluator.steps[:-1]]
         self.answers = [(step.then, step.band) for step in evaluator.steps]
 
-    def is_reached(self, *together: int) -> bool | None:
+    def is_reached(self, *together: int) -> Box | bool | None:
         """Whether some complete row meets all these rules, and none above the first of them."""
         rows = dict(self.complete_rows)
         for name, pieces in (each for at in together for each in self.boxes[at].items()):
@@ -47,11 +47,14 @@ class RuleBoxes:
         others = [(box, not given) for box, given in zip(self.boxes, is_given, strict=False)]
         return can_reach(self.complete_rows, others, not is_given[-1]) is False
 
-    def matters(self, at: int, rows: Box, among: Iterable[int]) -> bool | None:
+    def matters(self, at: int, rows: Box, among: Iterable[int]) -> Box | bool | None:
         """Whether, of these rules, this one gives some row a label or band that the rest do not."""
         differs = [answer != self.answers[at] for answer in self.answers]
         others = [(self.boxes[i], i > at and differs[i]) for i in among if i != at]
         return can_reach(rows | self.boxes[at], others, differs[-1])
+
+    def piece(self, name: str, position: float | None) -> int:
+        return _MISSING if position is None else 1 << bisect_right(self._starts[name], position)
 
     def _box(self, checks: Iterable[Check]) -> Box:
         box: Box = {}
@@ -74,10 +77,11 @@ def holds(outer: Box, inner: Box) -> bool:
     return all(not inner[name] & ~pieces for name, pieces in outer.items())
 
 
-def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> bool | None:
+def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> Box | bool | None:
     """Whether some row of `box`, which names every input, first matches a rule marked True.
 
-    A row that matches none gets `otherwise`. The answer is None if the search grew too long.
+    A row that matches none gets `otherwise`. For yes, the answer is the part of `box` in which
+    the row was found. It is None if the search grew too long.
     """
     pending, boxes_left = [(box, [*rules, ({}, otherwise)])], MAX_BOXES
     while pending:
@@ -88,7 +92,7 @@ def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> bool 
         rules = _overlapping(box, rules)
         marks = [mark for _, mark in rules]
         if marks[0]:
-            return True
+            return box
         if any(marks):
             obstacles = [other for other, _ in rules[: marks.index(True)]]
             pending += [(half, rules) for half in _halves(box, obstacles)]

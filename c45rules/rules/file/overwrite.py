@@ -31,6 +31,7 @@ _SIGNATURES = {
     "a JSON export": _JSON_RULES,
     "an export": rb'(?s)(-- |// |<\?xml|""").*? exported by c45rules \d',
     "a table of answers": _ANSWERS,
+    "a table of examples": rb"(?s).*expected_label.*expected_rule.*expected_needs",
     "a trace": rb"(?s)learned_with:.*\nrules:(\n- id: | \[\]\n)",
     "a validation": rb'{"target": (?>.*?"size_curve": ).*"logic_sha256": ',
     "a report": rb"(?s)\s*<!DOCTYPE html>.*Report made by.{,40}c45rules \d",
