@@ -47,7 +47,7 @@ def to_sql(
         f"Adds {label}, which is NULL where a missing or unusable value could change it, and",
         f"{listed(others, 'and')}. Fails if the table has a column with one of these names.",
     ]
-    return "".join(f"-- {line}\n" for line in comments) + query.text(table) + ";\n"
+    return "\n".join([*map(_comment, comments), query.text(table)]) + ";\n"
 
 
 class _Query:
@@ -105,7 +105,7 @@ class _Query:
             return f"  {self._sql(step)}"
         lines = ["  CASE"]
         for test, then in ((each.this, each.args["true"]) for each in step.args["ifs"]):
-            lines += [f"-- {then.meta['words']}"] if "words" in then.meta else []
+            lines += [_comment(then.meta["words"])] if "words" in then.meta else []
             lines.append(f"WHEN {self._sql(test)} THEN {self._sql(then)}")
         lines += [f"ELSE {self._sql(default)}"] if (default := step.args.get("default")) else []
         return "\n    ".join(lines) + "\n  END"
@@ -120,7 +120,7 @@ class _Query:
 
     def _name(self, name: str, is_answer: bool = False, folds: bool = False) -> str:
         """Where the engine folds a plain name to capitals, a user's name is folded likewise."""
-        if unfit := set(name) & {"\0", *self.dialect.not_in_names}:
+        if unfit := [each for each in ("\0", *self.dialect.not_in_names) if each in name]:
             raise C45RulesError(
                 f"This dialect cannot hold {min(unfit)!r} in the name {name!r}. "
                 "Rename it, or give the column's own name with --map."
@@ -143,10 +143,9 @@ class _Query:
 
     def _refuse_same_column(self) -> None:
         seen: dict[bytes, str] = {}
+        is_cut = self.dialect.sqlglot == "postgres"  # which alone tells cases apart
         for name in self.steps.values:
-            key = (
-                name.encode()[:63] if self.dialect.sqlglot == "postgres" else name.encode().lower()
-            )
+            key = name.encode()[:63] if is_cut else name.encode().lower()
             if (other := seen.setdefault(key, name)) != name:
                 raise C45RulesError(
                     f"This dialect takes {other!r} and {name!r} for the same column. "
@@ -273,6 +272,11 @@ class _Query:
             length += len(text.encode())
         joined = _verbatim(self._joined(parts or [self._string("")]))
         return _verbatim(self._sql(exp.func("substring", joined, "3", str(length))), "")
+
+
+def _comment(line: str) -> str:
+    """Spark and some clients expand variables in a comment, and act on its last character."""
+    return "-- " + re.sub(r"\$(?=[({])|[\\;]$", r"\g<0>.", line)
 
 
 def _verbatim(sql: str, value: Any = None) -> exp.Expr:

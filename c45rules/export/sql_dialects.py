@@ -1,5 +1,6 @@
 """What sqlglot cannot translate: how each database reads a cell, and adds columns to a row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -37,7 +38,7 @@ class Dialect:
     character: str = "CHR({})"
     # Besides backslashes, which a server setting can make escapes, those that a client expands.
     spelt_out: str = ""
-    not_in_names: str = ""
+    not_in_names: Sequence[str] = ()
     has_booleans: bool = True
     has_pipes: bool = True
     folds_to_upper: bool = False
@@ -86,9 +87,10 @@ TYPED = {
     ),
     "sqlserver": Dialect(
         "tsql",
-        # Blank text would be cast to 0, or to the first day of 1900.
+        # Blank text would be cast to 0 or the year 1900, and 03/04/2020 as the language says.
         number="CASE WHEN LEN({cell}) > 0 THEN TRY_CAST({cell} AS DOUBLE PRECISION) END",
-        day="CASE WHEN LEN({cell}) > 0 THEN TRY_CAST({cell} AS DATE) END",
+        day="CASE WHEN {word} > '' AND LEFT({word}, 3) NOT LIKE '%[-./]%'"
+        " THEN TRY_CAST({cell} AS DATE) END",
         text="CAST({cell} AS NVARCHAR(4000))",
         exact="{} COLLATE Latin1_General_100_BIN2",
         string="N{}",
@@ -131,7 +133,9 @@ TYPED = {
         folds_to_upper=True,
         query=_WITHOUT_STEPS % "EXCLUDE",
     ),
-    "spark": Dialect("spark", exact="COLLATE({}, 'UTF8_BINARY')", spelt_out="$"),
+    "spark": Dialect(
+        "spark", exact="COLLATE({}, 'UTF8_BINARY')", spelt_out="$", not_in_names=["${"]
+    ),
     "mysql": Dialect(
         "mysql",
         # Any other text would be cast to some number or date. HEX lets a BIT through.

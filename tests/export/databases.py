@@ -46,7 +46,7 @@ class Database:
     def can_name(self, name):
         if self.dialect == "mysql":
             return name == name.rstrip() and max(name) <= "\uffff" and len(name) <= 64
-        return not set(name) & set(TYPED[self.dialect].not_in_names)
+        return not any(each in name for each in TYPED[self.dialect].not_in_names)
 
     def can_hold(self, rules):
         return all(map(self.can_name, rules.evaluator.readers))

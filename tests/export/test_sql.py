@@ -154,6 +154,13 @@ def test_plain_names_are_folded_as_the_engine_folds_them(dialect):
         assert part in query
 
 
+def test_a_comment_cannot_swallow_the_next_line_or_name_a_variable():
+    rules = build([Input("${x}", "number")], [("a\\", [("${x}", "above", 1)])], "b")
+    lines = export_rules(rules, "sql").splitlines()
+    [comment] = [line for line in lines if "-- R1" in line]
+    assert not comment.endswith("\\") and "${" not in comment
+
+
 def test_sql_server_is_given_unicode_and_an_exact_collation():
     def query(*levels):
         rules = build([Input("g", "category", levels)], [(1, [("g", "in", levels[:1])])], 0)
@@ -278,6 +285,7 @@ def test_a_table_may_name_its_schema(database):
         ("sqlite", ["T3", "t3"], "same column"),
         ("postgresql", ["x" * 63 + "a", "x" * 63 + "b"], "same column"),
         ("duckdb", ["a\0b"], "cannot hold"),
+        ("spark", ["${x}"], "cannot hold"),
         ("oracle", ['a"b'], "cannot hold"),
         ("bigquery", ["a\\"], "cannot hold"),
     ],
