@@ -38,8 +38,8 @@ def to_sql(
     typed: bool = False,
     with_hash: bool = False,
 ) -> str:
-    key = {"postgres": "postgresql"}.get(dialect.lower(), dialect.lower())
-    key = values.choice(key, tuple(TYPED), "The dialect")
+    aliases = {"postgres": "postgresql", "mssql": "sqlserver", "mariadb": "mysql"}
+    key = values.choice(aliases.get(dialect.lower(), dialect.lower()), tuple(TYPED), "The dialect")
     query = _Query(rules, (TYPED if typed else TYPED | UNTYPED)[key], prefix, with_hash)
     label, *others = map(printable, query.stages["answers"])
     comments = [
