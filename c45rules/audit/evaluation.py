@@ -47,6 +47,11 @@ OPTIMISTIC = {
     "unknown": "If any of these patients helped to shape the rules, the figures are optimistic."
     + ADVICE["new"],
 }
+_FITS = {
+    "observed_over_expected": ("Observed / expected", "cases: above 1, the risks are too low"),
+    "intercept": ("Intercept", "above 0, the risks are too low"),
+    "slope": ("Slope", "below 1, the risks are too extreme"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,8 +76,8 @@ class Evaluation(Presented, Figures):
     def sections(self) -> dict[str, Section]:
         notes = [Paragraph(note, caution=True) for note in self.notes]
         shared = figure_text.describe(self, self.subgroups)
-        each_rule = list(by_rule.describe_rules(self.rules, self))
-        calibration = list(by_rule.describe_calibration(self.rules, self.calibration))
+        decided = self.rules if any(self.rules[-1].cases) else self.rules[:-1]
+        fit = [(*_FITS[name], figure_text.number_text(at)) for name, at in self.calibration.items()]
         is_new = self.training_table != "yes"
         both = cohorts.side_by_side(self, self.derivation, self.cohort) if is_new else []
         restated = self.at_prevalence.blocks() if self.at_prevalence else []
@@ -81,7 +86,7 @@ class Evaluation(Presented, Figures):
             for name in self.missing | self.unusable
         ]
         missing = Grid(("Input", "Missing", "Unusable"), gaps)
-        lead, bands = shared.pop("lead"), list(by_rule.describe_bands(self.rules, self))
+        lead, bands = shared.pop("lead"), by_rule.describe_bands(decided, self)
         if bands and not any(rule.then == self.positive for rule in self.rules):
             words = f"The rules flag nobody, but give a band of risk for {self.outcome_name}."
             lead = replace(lead, blocks=[Paragraph(words)])
@@ -93,9 +98,9 @@ class Evaluation(Presented, Figures):
             "prevalence": Section("At the stated prevalence", restated),
             "overall": shared.pop("overall"),
             "confusion": shared.pop("confusion"),
-            "rules": Section("Each rule", each_rule),
+            "rules": Section("Each rule", by_rule.describe_rules(decided, self)),
             "derivation": Section("Derivation beside this table", both),
-            "calibration": Section("Calibration", calibration),
+            "calibration": Section("Calibration", [Grid(("",) * 3, fit, n_words=2)] if fit else []),
             "missing": Section("Inputs without a usable value", [missing] if gaps else []),
             **shared,
         }
@@ -168,7 +173,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
         data_sha256=counts.fingerprint.sha256,
         comparison=other.compare(possible, counts.paired, leading) if other else None,
         calibration={} if leading is None else calibration_fit(cells, leading),
-        derivation=cohorts.derivation(rules),
+        derivation=cohorts.derivation(rules, decided),
         cohort=cohorts.Cohort(class_counts.astype(int).tolist(), decided, quantiles),
         at_prevalence=cohorts.at_prevalence(chosen.prevalence, found, each_rule),
     )
@@ -187,13 +192,13 @@ def _count(
         if declared := rules.inputs_by_name.get(column.name):
             entry = replace(entry, missing_codes=declared.missing_codes)
         codes, levels = pd.factorize(read_levels(frame, column, entry))
-        for (code, *cell), n_rows in _counter(codes, outcome, y).items():
+        for (code, *cell), n_rows in distinct(codes, outcome, y).items():
             by_level[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)
     truths = (answers.truths.of_all(step.checks) for step in rules.evaluator.steps[:-1])
     alone = [np.bincount(y[answers.truths.unpack(each.true)], None, n_classes) for each in truths]
     return _Counts(
-        _counter(outcome, y),
+        distinct(outcome, y),
         by_level,
         np.array(alone, np.int64),
         +Counter({name: int(cells.missing.sum()) for name, cells in answers.cells.items()}),
@@ -203,12 +208,6 @@ def _count(
         histograms(rules, answers.cells, slice(None)),
         [other.cells(frame, outcome, y)] if other else [],
     )
-
-
-def _counter(*keys: np.ndarray) -> Counter[Any]:
-    combinations, n_rows = distinct(*keys)
-    cells = zip(*(key.tolist() for key in combinations), strict=True)
-    return Counter(dict(zip(cells, n_rows.tolist(), strict=True)))
 
 
 def _outcome_counts(possible: Outcomes, cells: Mapping[Any, int]) -> OutcomeCounts:

@@ -1,17 +1,17 @@
 """The shared figures in words and grids."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
+from typing import Any
 
 from c45rules.audit.blocks import Grid, Paragraph, Section
 from c45rules.audit.metrics.estimates import Estimate
-from c45rules.audit.metrics.figures import ClassFigures, Figures, Rates, Subgroup
+from c45rules.audit.metrics.figures import Figures, Rates, Subgroup
 from c45rules.rules.positive import numbers_by_class
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text import phrases
-from c45rules.rules.text.lead import lead
 from c45rules.rules.text.phrases import class_words, row_count
+from c45rules.rules.text.summary import lead
 
 UNDEFINED = "n/a"
 _SHOWN_THRESHOLDS = (0.01, 0.05, 0.1, 0.2, 0.5)
@@ -54,14 +54,8 @@ def decimal(value: float | None, places: int = 3) -> str:
 def share_text(share: Estimate) -> str:
     if share.value is None:
         return UNDEFINED
-    return f"{_points(share.value)}% ({_points(share.low or 0)}-{_points(share.high or 1)})"
-
-
-def _points(share: float) -> str:
-    """In percentage points, with the places that tell it from none and from all."""
-    gap = 100 * min(share, 1 - share)
-    places = max(1, math.ceil(-math.log10(gap))) if gap > 1e-9 else 0
-    return f"{100 * share:.{places}f}"
+    low, high = (percent(each).removesuffix("%") for each in (share.low or 0, share.high or 1))
+    return f"{percent(share.value)} ({low}-{high})"
 
 
 def number_text(figure: Estimate, places: int = 2) -> str:
@@ -93,10 +87,12 @@ def cautions(figures: Figures, rules: RuleSet) -> Iterable[str]:
             )
 
 
-def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Section]:
+def describe(
+    figures: Figures, subgroups: Sequence[Subgroup], training: Mapping[str, Any] | None = None
+) -> dict[str, Section]:
     return {
         "lead": Section("In short", [Paragraph(lead(figures.spelt, figures.confusion))]),
-        "overall": Section("Figures, with 95% intervals", list(_overall(figures))),
+        "overall": Section("Figures, with 95% intervals", list(_overall(figures, training))),
         "confusion": Section("Actual class and best guess", [_confusion(figures)]),
         "undetermined": Section("Undetermined rows", list(_undetermined(figures))),
         "net_benefit": Section("Net benefit", list(_net_benefit(figures))),
@@ -104,7 +100,7 @@ def describe(figures: Figures, subgroups: Sequence[Subgroup]) -> dict[str, Secti
     }
 
 
-def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
+def _overall(figures: Figures, training: Mapping[str, Any] | None) -> Iterable[Paragraph | Grid]:
     rows, auroc, brier = [], decimal(figures.auroc), figures.brier
     if figures.positive is not None:
         leading = figures.of(figures.positive)
@@ -124,7 +120,14 @@ def _overall(figures: Figures) -> Iterable[Paragraph | Grid]:
         ("AUROC", "ranking by risk: 0.5 is chance", auroc),
         ("Brier score", "squared error of the risks", decimal(brier)),
     ]
-    yield Grid(("",) * 3, rows, n_words=2)
+    if training:
+        yield Paragraph("Rules tend to look better in training. Quote the held-out figures.")
+        beside = {at: (decimal if at == "AUROC" else percent)(training[at]) for at in training}
+        yield Grid(
+            ("", "", "Held out", "Training"), [(*at, beside.get(at[0], "")) for at in rows], 2
+        )
+    else:
+        yield Grid(("",) * 3, rows, n_words=2)
     if figures.positive is None or len(figures.classes) > 2:
         yield Paragraph("Each class against the rest:")
         each = figures.by_class
@@ -170,23 +173,17 @@ def _undetermined(figures: Figures) -> Iterable[Paragraph | Grid]:
         f"{row_count(figures.rows, figures.spelt)} ({split}), a missing or unusable value could "
         "change the answer. The main figures use their best guess. The other choices give:"
     )
-    if figures.positive is None:
-        header = ("Class", "Sensitivity if flagged", "if not", "Specificity if flagged", "if not")
-        yield Grid(header, list(map(_both_ways, figures.by_class)))
-        return
-    leading = figures.of(figures.positive)
-    ways = {
-        "Flag them all": leading.undetermined_as_positive,
-        "Flag none of them": leading.undetermined_as_negative,
-        "Leave them out": leading.undetermined_left_out,
-    }
-    yield Grid(("", *_SHARES), [(way, *_shares(rates)) for way, rates in ways.items()])
-
-
-def _both_ways(each: ClassFigures) -> tuple[str, ...]:
-    ways = (each.undetermined_as_positive, each.undetermined_as_negative)
-    shares = [way.sensitivity for way in ways] + [way.specificity for way in ways]
-    return str(each.label), *(percent(share.value) for share in shares)
+    rows = [
+        (way if figures.positive is not None else f"{each.label}: {way.lower()}", *_shares(rates))
+        for each in figures.by_class
+        if figures.positive in (None, each.label)
+        for way, rates in (
+            ("Flag them all", each.undetermined_as_positive),
+            ("Flag none of them", each.undetermined_as_negative),
+            ("Leave them out", each.undetermined_left_out),
+        )
+    ]
+    yield Grid(("", *_SHARES), rows)
 
 
 def _net_benefit(figures: Figures) -> Iterable[Paragraph | Grid]:

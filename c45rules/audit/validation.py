@@ -11,9 +11,8 @@ from joblib import Parallel, delayed
 
 from c45rules import progress
 from c45rules.audit import comparator, figure_text
-from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
+from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.comparison import Comparison, compare
-from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.figures import Figures, Subgroup, figures, positive_class, subgroups
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes, outcome_of, outcomes
 from c45rules.audit.metrics.subgroups import By, column_names, read_levels
@@ -66,25 +65,15 @@ class Validation(Presented, Figures):
             "conditions. Counts are means over the repeats, and no row counts twice in an interval."
         )
         notes = [Paragraph(note, caution=True) for note in self.notes]
-        shared = figure_text.describe(self, self.subgroups)
+        shared = figure_text.describe(self, self.subgroups, self.training)
         return {
             "lead": shared.pop("lead"),
             "notes": Section("What was done", [method, *notes]),
-            "training": Section("Training rows beside held-out rows", list(self._optimism())),
             **({"comparison": self.comparison.section(self.spelt)} if self.comparison else {}),
             **shared,
             "stability": Section("Stability", list(describe_stability(self.stability))),
             "size_curve": Section("Error against size", list(describe_sizes(self.size_curve))),
         }
-
-    def _optimism(self) -> Iterator[Paragraph | Grid]:
-        if self.training:
-            yield Paragraph("Rules tend to look better in training. Quote the held-out figures.")
-            rows = []
-            for name, held_out in _main_figures(self).items():
-                words = decimal if name == "AUROC" else percent
-                rows.append((name, words(self.training.get(name)), words(held_out)))
-            yield Grid(("", "Training", "Held out"), rows)
 
     def save(self, path: StrPath, force: bool = False) -> None:
         """Write the JSON file that `report` takes. Only `force` replaces any other file."""

@@ -70,8 +70,6 @@ def test_risk_figures_equal_scikit_learns(rules, new_rows):
     risk = probabilities(rules, answer(rules, new_rows))[:, 1]
     assert sick.auroc.value == found.auroc == pytest.approx(metrics.roc_auc_score(is_case, risk))
     assert found.brier == pytest.approx(metrics.brier_score_loss(is_case, risk))
-    curve = metrics.roc_curve(is_case, risk, drop_intermediate=False)[:2]
-    np.testing.assert_allclose(sick.roc, np.transpose(curve))
     assert sum(band.rows * band.stated for band in sick.calibration) == pytest.approx(risk.sum())
 
     flagged = (rules.decide_table(new_rows).best_guess == "sick").to_numpy(bool)
@@ -98,7 +96,7 @@ def test_each_rule_in_position_and_alone(rules, new_rows):
     alone = (new_rows.age >= 70) & (new_rows.ward == "icu")
     in_position = alone & ~(new_rows.temp > 38)
     assert second.cases == [(in_position & ~is_case).sum(), (in_position & is_case).sum()]
-    assert astuple(second.accuracy_alone) == exact(is_case[alone])
+    assert second.cases_alone == [(alone & ~is_case).sum(), (alone & is_case).sum()]
     assert astuple(second.observed) == exact(is_case[in_position])
     assert (
         second.stated == rules.decide({"temp": 37, "age": 80, "ward": "icu"}).probabilities["sick"]
@@ -138,6 +136,17 @@ def test_subgroups_equal_evaluating_each_apart(rules, new_rows):
     assert found.subgroups[1].accuracy == apart.accuracy
     assert found.subgroups[1].by_class[1].lr_negative == apart.of("sick").lr_negative
     assert found.subgroups[2].rows == 30
+
+
+def test_a_column_named_twice_gets_two_tables(rules, new_rows):
+    found = evaluate(rules, new_rows, by=["age:40", "age:65", "temp:38"])
+    tables = found.sections()["subgroups"].blocks
+    assert [each.header[0] for each in tables] == ["age:40", "age:65", "temp"]
+
+
+def test_each_rule_has_the_rows_that_the_file_counts(rules):
+    found = evaluate(rules, patients())
+    assert [each.cases for each in found.rules] == [[*each.values()] for each in rules.counts]
 
 
 def test_subgroups_merge_slips_of_spelling_but_not_genotypes(rules):
@@ -198,7 +207,7 @@ def test_no_probabilities_come_from_absent_or_stale_counts(rules, new_rows):
 
 def test_no_answer_is_an_error_and_flags_nothing(new_rows):
     found = evaluate(replace(typed_rules(), otherwise=Otherwise(None)), new_rows)
-    unanswered = sum(found.rules[-1].cases)
+    unanswered = sum(sum(each.cases) for each in found.rules[-2:])
     assert sum(row[-1] for row in found.confusion) == unanswered > 0
     assert found.accuracy.value == (found.confusion[0][0] + found.confusion[1][1]) / 500
     assert "(no answer)" in str(found)

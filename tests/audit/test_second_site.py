@@ -182,7 +182,7 @@ def test_prevalence_restates_a_case_control_study(rules):
     assert found.ppv.value == found.risks["R1"].value == pytest.approx(160 / (160 + 980))
     assert found.npv.value == pytest.approx(8820 / (8820 + 40))
     assert found.risks["otherwise"].value == pytest.approx(40 / (8820 + 40))
-    assert found.risks["R2"].value is None
+    assert "R2" not in found.risks
     assert all(each.low < each.value < each.high for each in (found.ppv, found.npv))
 
 

@@ -1,8 +1,7 @@
 """The rules in other cohorts: that of their derivation, and one of a stated prevalence."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from typing import Any
 
 from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import UNDEFINED, percent, rows_heading, share_text
@@ -35,18 +34,14 @@ class Cohort:
             yield share_text(share(cases, at))
 
 
-def derivation(rules: RuleSet) -> Cohort:
+def derivation(rules: RuleSet, ids: Iterable[str]) -> Cohort:
     """As the rule file records it. Counts that are absent, withheld or stale are None."""
-
-    def added(*places: Any) -> list[int] | None:
-        if places[0] is None or "withheld" in places:
-            return None
-        return [sum(each[label] for each in places if each) for label in rules.target.classes]
-
-    places = [*([rule.cases] for rule in rules.rules), rules.counts[-2:]]
-    each = zip(rules.evaluator.steps, places, strict=True)
-    by_rule = {step.id: None if rules.stale else added(*cases) for step, cases in each}
-    return Cohort(added(rules.evidence.class_counts), by_rule, rules.evidence.quantiles)
+    totals, *counts = (
+        [cases[label] for label in rules.target.classes] if isinstance(cases, Mapping) else None
+        for cases in (rules.evidence.class_counts, *rules.counts)
+    )
+    by_rule = {at: None if rules.stale else cases for at, cases in zip(ids, counts, strict=True)}
+    return Cohort(totals, by_rule, rules.evidence.quantiles)
 
 
 def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> list[Grid]:
@@ -96,7 +91,7 @@ def at_prevalence(
         return Estimate(*(1.0 if each is None else each / (each + odds) for each in ratios))
 
     risks = {}
-    for rule in rules:
+    for rule in (rule for rule in rules if any(rule.cases)):
         others = Share(sum(rule.cases) - rule.cases[at], found.rows - rates.cases)
         risks[rule.id] = risk(ratio(Share(rule.cases[at], rates.cases), others))
     value, high, low = (None if x is None else 1 - x for x in astuple(risk(rates.lr_negative)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betainc, betaincinv, expit, logit, ndtr, ndtri
+from scipy.special import betainc, betaincinv, ndtr
 
 from c45rules.rules.intervals import exact_interval
 
@@ -77,11 +77,3 @@ def _lower_limit(top: Share, bottom: Share) -> float:
         middle = (low + high) / 2
         low, high = (middle, high) if chance_below(np.exp(middle)) < TAIL else (low, middle)
     return float(np.exp(low))
-
-
-def on_logit_scale(value: float, variance: float) -> Estimate:
-    """A normal interval for a figure between 0 and 1, which stays between them."""
-    if not 0 < value < 1:
-        return Estimate(value)
-    reach = -ndtri(TAIL) * np.sqrt(variance) / (value * (1 - value))
-    return Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())

@@ -45,7 +45,6 @@ class ClassFigures(Rates):
     undetermined_left_out: Rates
     auroc: Estimate
     brier: float | None
-    roc: list[tuple[float, float]]
     calibration: list[risks.RiskBand]
     net_benefit: risks.NetBenefit
 
@@ -134,7 +133,7 @@ def subgroups(by: By, counts: OutcomeCounts, spellings: np.ndarray) -> Iterator[
         part = counts.where(pd.Index(texts).isin(alike)[codes])
         by_class = [rates(part, at, part.best_guess == at) for at in classes]
         undetermined = part.share(part.undetermined).estimate
-        yield Subgroup(by.name, level, part.n_rows, _accuracy(part), undetermined, by_class)
+        yield Subgroup(by.title, level, part.n_rows, _accuracy(part), undetermined, by_class)
 
 
 def rates(counts: OutcomeCounts, at: int, flagged: np.ndarray) -> Rates:
@@ -180,8 +179,6 @@ def _class_figures(counts: OutcomeCounts, at: int, label: Label) -> ClassFigures
         undetermined_left_out=other_ways[2],
         auroc=risks.auroc(counts, at) if has_risks else Estimate(),
         brier=risks.brier(counts, at) if has_risks else None,
-        # The risks of different folds are not on one scale, so they make no single curve.
-        roc=risks.roc(counts, at) if has_risks and not counts.outcomes.fold.any() else [],
         calibration=risks.calibration(counts, at) if has_risks else [],
         net_benefit=risks.net_benefit(counts, at),
     )

@@ -1,9 +1,11 @@
 """The counts that every figure is computed from, for one rule set or for all the folds' sets."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from c45rules.audit.metrics.estimates import TAIL, Share
@@ -41,11 +43,9 @@ def outcome_of(answers: Answers) -> np.ndarray:
     return 2 * answers.rule.astype(np.intp) + answers.undetermined
 
 
-def distinct(*keys: np.ndarray) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """The combinations of some whole-number keys that occur, and the rows with each."""
-    shape = [int(key.max(initial=0)) + 1 for key in keys]
-    combinations, counts = np.unique(np.ravel_multi_index(keys, shape), return_counts=True)
-    return np.unravel_index(combinations, shape), counts
+def distinct(*keys: np.ndarray) -> Counter[Any]:
+    """The rows with each combination of some keys."""
+    return Counter(pd.DataFrame(dict(enumerate(keys))).value_counts().to_dict())
 
 
 @dataclass(frozen=True, eq=False)

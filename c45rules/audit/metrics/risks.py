@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from c45rules.audit.metrics.estimates import TAIL, Estimate, on_logit_scale
+from c45rules.audit.metrics.estimates import TAIL, Estimate
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 
 THRESHOLDS = (0.001, 0.002, 0.005, *(percent / 100 for percent in range(1, 100)))
@@ -36,11 +36,14 @@ class NetBenefit:
 
 
 def auroc(counts: OutcomeCounts, at: int) -> Estimate:
-    """The AUROC with DeLong's interval."""
+    """The AUROC with DeLong's interval, on the logit scale so that it stays between 0 and 1."""
     if (found := area_and_influence(counts, at)) is None:
         return Estimate()
-    variance = delong_variance(counts, at, found[1])
-    return Estimate(found[0]) if variance is None else on_logit_scale(found[0], variance)
+    area, variance = found[0], delong_variance(counts, at, found[1])
+    if variance is None or not 0 < area < 1:
+        return Estimate(area)
+    reach = -ndtri(TAIL) * np.sqrt(variance) / (area * (1 - area))
+    return Estimate(area, *expit(logit(area) + np.array([-reach, reach])).tolist())
 
 
 def area_and_influence(counts: OutcomeCounts, at: int) -> tuple[float, np.ndarray] | None:
@@ -88,19 +91,6 @@ def _below(
 
 def brier(counts: OutcomeCounts, at: int) -> float:
     return counts.mean((_risks(counts, at) - (counts.actual == at)) ** 2)
-
-
-def roc(counts: OutcomeCounts, at: int) -> list[tuple[float, float]]:
-    """The false and true positive rates as the risk that counts as positive falls."""
-    is_case = counts.actual == at
-    if is_case.all() or not is_case.any():
-        return []
-    _, step = np.unique(-_risks(counts, at), return_inverse=True)
-    others, cases = (
-        np.bincount(step, counts.count * side).cumsum() for side in (~is_case, is_case)
-    )
-    points = zip((others / others[-1]).tolist(), (cases / cases[-1]).tolist(), strict=True)
-    return [(0.0, 0.0), *points]
 
 
 def calibration(counts: OutcomeCounts, at: int) -> list[RiskBand]:

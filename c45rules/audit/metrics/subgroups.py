@@ -22,17 +22,20 @@ _CODES = re.compile(r"(?i)(site|hosp(ital)?|cent(er|re)|clinic|ward|zip|code|pat
 
 
 class By(NamedTuple):
-    """A column, and the numbers at which each of its bands after the first begins."""
+    """A column, and where its later bands begin. `title` has those cuts if it is named twice."""
 
     name: str
     cuts: tuple[float, ...]
+    title: str
 
 
 def column_names(by: str | Sequence[str] | None) -> Iterator[By]:
     """From names such as `sex`, or `age:50:65` with cuts."""
-    for typed in [by] if isinstance(by, str) else dict.fromkeys(map(str, by or ())):
-        name = re.sub(rf"(:{NUMBER})+\Z", "", typed)
-        yield By(name, tuple(sorted({*map(float, typed[len(name) :].split(":")[1:])})))
+    given = [by] if isinstance(by, str) else map(str, by or ())
+    names = {typed: re.sub(rf"(:{NUMBER})+\Z", "", typed) for typed in given}
+    for typed, name in names.items():
+        cuts = tuple(sorted({*map(float, typed[len(name) :].split(":")[1:])}))
+        yield By(name, cuts, typed if [*names.values()].count(name) > 1 else name)
 
 
 def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> np.ndarray:

@@ -7,8 +7,8 @@ from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.validation import Validation
 from c45rules.rules.model import Label
-from c45rules.rules.text.lead import lead
 from c45rules.rules.text.phrases import row_count
+from c45rules.rules.text.summary import lead
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,8 @@ from c45rules.settings.audit import ReleaseSettings
 
 def at_worst(rules: RuleSet, found: Evaluation, leading: Figures) -> Figures | None:
     """`leading` is `found` or a validation with the same totals. None if even totals tell."""
-    least, last = rules.evidence.min_count or ReleaseSettings.min_count, found.rules[-1]
-    firm = np.subtract(last.cases, last.undetermined)
-    counts = np.array([*(rule.cases for rule in found.rules[:-1]), firm, last.undetermined])
+    least = rules.evidence.min_count or ReleaseSettings.min_count
+    counts = np.array([rule.cases for rule in found.rules])
     hidden = np.array([cases in ("withheld", None) for cases in rules.counts])
     shown = [list(cases.values()) for cases in np.array(rules.counts)[~hidden]]
     if is_other_table := counts[~hidden].tolist() != shown:
@@ -30,7 +29,7 @@ def at_worst(rules: RuleSet, found: Evaluation, leading: Figures) -> Figures | N
     is_unchecked = rules.stale or (is_other_table and leading is not found)
     if is_unchecked or least < 3 or sums_tell(counts[hidden], least).any():
         return None
-    is_wrong = _is_wrong([rule.then for rule in (*found.rules, last)], found)
+    is_wrong = _is_wrong([rule.then for rule in found.rules], found)
     totals, wrong = counts.sum(axis=0), _most_wrong(counts, hidden, is_wrong, least)
     if leading is not found:
         # Folds that all learn these rules repeat the file's counts, so only worse ones are used.

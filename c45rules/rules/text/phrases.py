@@ -1,5 +1,6 @@
 """Conditions and rules in plain words. The words are for people, and are never parsed back."""
 
+import math
 from collections.abc import Iterable, Mapping
 from html import escape
 from itertools import groupby
@@ -70,10 +71,10 @@ def row_count(count: int, target: Target) -> str:
 
 
 def percent(share: float) -> str:
-    """A share that never rounds to none or all when it is neither."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "<0.1%" if share < 0.5 else ">99.9%"
-    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
+    """A share, with the places that tell it from none and from all."""
+    gap = 100 * min(share, 1 - share)
+    places = max(1, math.ceil(-math.log10(gap))) if gap > 1e-9 else 0
+    return f"{share:z.{places}%}"
 
 
 def predicate_words(condition: Condition, declared: Input) -> str:

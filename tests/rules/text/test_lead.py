@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from c45rules.rules.model import Target
-from c45rules.rules.text.lead import lead
 from c45rules.rules.text.phrases import row_count
+from c45rules.rules.text.summary import lead
 
 TARGET = Target("status", "text", ("well", "sick"), positive="sick", row_name="patients")
 
