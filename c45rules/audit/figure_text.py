@@ -122,19 +122,18 @@ def _overall(figures: Figures, training: Mapping[str, Any] | None) -> Iterable[P
     ]
     if training:
         yield Paragraph("Rules tend to look better in training. Quote the held-out figures.")
-        beside = {at: (decimal if at == "AUROC" else percent)(training[at]) for at in training}
-        yield Grid(
-            ("", "", "Held out", "Training"), [(*at, beside.get(at[0], "")) for at in rows], 2
-        )
+        words = {at: (decimal if at == "AUROC" else percent)(training[at]) for at in training}
+        both = [(*row, words.get(row[0], "")) for row in rows]
+        yield Grid(("", "", "Held out", "Training"), both, n_words=2)
     else:
         yield Grid(("",) * 3, rows, n_words=2)
     if figures.positive is None or len(figures.classes) > 2:
         yield Paragraph("Each class against the rest:")
-        each = figures.by_class
-        shares = [(str(of.label), count(of.cases), *_shares(of)) for of in each]
-        yield Grid(("Class", rows_heading(figures), *_SHARES), shares)
-        ratios = [(str(of.label), *map(number_text, _RATIOS(of))) for of in each]
-        yield Grid(("Class", "LR+", "LR-", "AUROC"), ratios)
+        by_class = [
+            (str(of.label), count(of.cases), *_shares(of), *map(number_text, _RATIOS(of)))
+            for of in figures.by_class
+        ]
+        yield Grid(("Class", rows_heading(figures), *_SHARES, "LR+", "LR-", "AUROC"), by_class)
 
 
 def _shares(rates: Rates) -> list[str]:

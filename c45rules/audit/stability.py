@@ -12,7 +12,7 @@ from c45rules.audit.figure_text import percent
 from c45rules.batch.decisions import answer, rule_truths
 from c45rules.rules.model import SIDES, Input, Label, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import clauses
+from c45rules.rules.text.phrases import clauses, value_words
 
 # Two rules count as the same when the rows that both cover are this share of those either covers.
 SAME_RULE = 0.75
@@ -31,6 +31,11 @@ class ThresholdRange:
     refits: int
     lowest: float | str | None
     highest: float | str | None
+
+    def cells(self) -> list[str]:
+        bound = f"{self.input} {self.test.replace('_', ' ')} {value_words(self.value)}"
+        ends = [value_words(at) if self.refits else "" for at in (self.lowest, self.highest)]
+        return [bound, str(self.refits), *ends]
 
 
 @dataclass(frozen=True)
@@ -125,8 +130,7 @@ def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:
     if found.rows_flipping is not None:
         words += f" For {percent(found.rows_flipping)} of rows, the answer differs between repeats."
     yield Paragraph(words)
-    shown = found.rules[:_MOST_SHOWN]
-    if shown:
+    if shown := found.rules[:_MOST_SHOWN]:
         which = "rules" if len(shown) == len(found.rules) else f"first {len(shown)} rules"
         yield Paragraph(
             f"The {which} learned from all rows, and how often learning again on part of the "
@@ -134,17 +138,8 @@ def describe_stability(found: Stability) -> Iterable[Paragraph | Grid]:
         )
         rows = [(each.id, f"{each.recurs:.0%}", f"{each.then} if {each.when}") for each in shown]
         yield Grid(("Rule", "Recurs", ""), rows, n_words=3)
-    if ranges := [_range_row(rule.id, each) for rule in shown for each in rule.thresholds]:
+    if ranges := [(rule.id, *each.cells()) for rule in shown for each in rule.thresholds]:
         yield Grid(("Rule", "Threshold", "Times found", "Lowest", "Highest"), ranges, n_words=2)
     if found.inputs:
         used = [f"{name} {share:.0%}" for name, share in found.inputs.items()][:_MOST_SHOWN]
         yield Paragraph(f"How often each input is used: {', '.join(used)}.")
-
-
-def _range_row(rule_id: str, bound: ThresholdRange) -> tuple[str, ...]:
-    value, lowest, highest = (
-        f"{each:.12g}" if isinstance(each, int | float) else each or ""
-        for each in (bound.value, bound.lowest, bound.highest)
-    )
-    test = bound.test.replace("_", " ")
-    return rule_id, f"{bound.input} {test} {value}", str(bound.refits), lowest, highest

@@ -21,18 +21,6 @@ class Cohort:
     rules: Mapping[str, list[int] | None]
     quantiles: Mapping[str, Sequence[float]]
 
-    def cells(self, at: int | None, inputs: list[str]) -> Iterator[str]:
-        """What `side_by_side` shows, for the class at this position."""
-        n_rows = sum(self.class_counts or ())
-        yield f"{n_rows:,}" if n_rows else UNDEFINED
-        yield share_text(share(self.class_counts, at))
-        for name in inputs:
-            value = dict(zip(PERCENTILES, self.quantiles[name], strict=True))
-            yield f"{value[50]:g} ({value[25]:g} to {value[75]:g})"
-        for cases in self.rules.values():
-            yield percent(sum(cases) / n_rows if cases and n_rows else None)
-            yield share_text(share(cases, at))
-
 
 def derivation(rules: RuleSet, ids: Iterable[str]) -> Cohort:
     """As the rule file records it. Counts that are absent, withheld or stale are None."""
@@ -46,12 +34,20 @@ def derivation(rules: RuleSet, ids: Iterable[str]) -> Cohort:
 
 def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> list[Grid]:
     at, had = found.positive_at, f"had {found.outcome_name}"
-    inputs = [name for name in earlier.quantiles if name in here.quantiles]
-    names = [rows_heading(found), f"  who {had}"]
-    names += [f"{name}: median (middle half)" for name in inputs]
-    names += [words for rule in here.rules for words in (f"{rule} decides", f"  of whom {had}")]
-    rows = zip(names, earlier.cells(at, inputs), here.cells(at, inputs), strict=True)
-    known = [row for row in rows if row[1] != UNDEFINED]
+
+    def lines(of: Cohort) -> Iterator[tuple[str, str]]:
+        n_rows = sum(of.class_counts or ())
+        yield rows_heading(found), f"{n_rows:,}" if n_rows else UNDEFINED
+        yield f"  who {had}", share_text(share(of.class_counts, at))
+        for name in (name for name in earlier.quantiles if name in here.quantiles):
+            x = dict(zip(PERCENTILES, of.quantiles[name], strict=True))
+            yield f"{name}: median (middle half)", f"{x[50]:g} ({x[25]:g} to {x[75]:g})"
+        for rule, cases in of.rules.items():
+            yield f"{rule} decides", percent(sum(cases) / n_rows if cases and n_rows else None)
+            yield f"  of whom {had}", share_text(share(cases, at))
+
+    pairs = zip(lines(earlier), lines(here), strict=True)
+    known = [(name, was, now) for (name, was), (_, now) in pairs if was != UNDEFINED]
     return [Grid(("", "Derivation", "This table"), known)] if known else []
 
 

@@ -102,7 +102,8 @@ def report(
         details=list(subject.details()),
         provenance={
             "Table": Path(data).name if is_file else None,
-            "Fingerprint of its rows": subject.fingerprint(),
+            # With few inputs, withheld counts could be found from this hash by trial.
+            "Fingerprint of its rows": None if subject.withholds else found.data_sha256,
             "SHA-256 of the logic": found.logic_sha256,
             "Report made by": f"c45rules {VERSION}",
         },

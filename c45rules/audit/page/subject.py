@@ -7,8 +7,7 @@ from c45rules.audit.blocks import Paragraph, Section
 from c45rules.audit.evaluation import OPTIMISTIC, Evaluation
 from c45rules.audit.figure_text import cautions, without_advice
 from c45rules.audit.metrics.figures import ClassFigures
-from c45rules.audit.page.headlines import Headline, headline
-from c45rules.audit.page.icon_array import IconArray, icon_array
+from c45rules.audit.page.headlines import Headline, IconArray, headline, icon_array
 from c45rules.audit.page.released import at_worst
 from c45rules.audit.page.saved_validation import OTHER_RULES
 from c45rules.audit.validation import Validation
@@ -63,10 +62,6 @@ class Subject:
             return Headline(title, "Any figure could reveal a small count.", []), None
         icons = icon_array(worst, "Of" if gives_only_bands(self.rules) else "At worst, of")
         return headline(f"{title}, at worst", worst, worst.positive), icons
-
-    def fingerprint(self) -> str | None:
-        # With few inputs, withheld counts could be found from this hash by trial.
-        return None if self.withholds else self.evaluation.data_sha256
 
     def cautions(self) -> Iterator[str]:
         found = self.results[0]

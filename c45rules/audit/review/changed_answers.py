@@ -16,8 +16,7 @@ from c45rules.rules.model import Label
 from c45rules.rules.positive import positive_position
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import read_site
-from c45rules.rules.text.phrases import row_count, value_words
-from c45rules.rules.text.summary import percent
+from c45rules.rules.text.phrases import percent, row_count, value_words
 from c45rules.settings.audit import DiffSettings
 lazy from c45rules.batch.decisions import answer
 lazy from c45rules.batch.ranges import Histograms, histograms
@@ -39,23 +38,11 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Risk:
-    """The deciding rule's band, and its risk unless a missing value could change that."""
-
-    risk: float | None
-    band: str | None
-
-    def __str__(self) -> str:
-        risk = "not known" if self.risk is None else percent(self.risk)
-        return risk if self.band is None else f"{risk} ({self.band})"
-
-
-@dataclass(frozen=True)
 class Shift:
-    """Rows that go from one answer or risk to another. `actual` is their class, if known."""
+    """Rows that go from one answer, or risk in words, to another. `actual` is their class."""
 
-    before: Answer | Risk
-    after: Answer | Risk
+    before: Answer | str
+    after: Answer | str
     actual: Label | None
     n_rows: int
 
@@ -74,6 +61,10 @@ class ChangedRow:
     after: Answer
     rule_before: str
     rule_after: str
+
+    def cells(self) -> list[str]:
+        row = str(self.row) if self.id is None else f"{self.row} ({self.id})"
+        return [row, f"{self.before} by {self.rule_before}", f"{self.after} by {self.rule_after}"]
 
 
 @dataclass(frozen=True)
@@ -108,18 +99,13 @@ class ChangedAnswers:
             elif what == "answer":
                 yield Paragraph(f"The answer changes for 0 of {total}.")
         if self.rows:
-            yield Grid(["Row", "Before", "After"], list(map(_cells, self.rows)), n_words=3)
+            yield Grid(["Row", "Before", "After"], [each.cells() for each in self.rows], n_words=3)
         if 0 < len(self.rows) < self.n_changed:
             yield Paragraph(f"Those are the first {len(self.rows):,} whose answer changes.")
 
 
 def _change(before: int, after: int) -> str:
     return f"{after - before:+,}, from {before:,} to {after:,}"
-
-
-def _cells(row: ChangedRow) -> list[str]:
-    number = str(row.row) if row.id is None else f"{row.row} ({row.id})"
-    return [number, f"{row.before} by {row.rule_before}", f"{row.after} by {row.rule_after}"]
 
 
 class _ChangeCounts(NamedTuple):
@@ -173,13 +159,9 @@ def changed_answers(
 
 
 def _ranked(counts: Counter[Any]) -> tuple[Shift, ...]:
-    """The commonest first, without those too slight to show."""
-    alike: dict[Any, Shift] = {}  # Two rules may have risks that read the same.
-    for (was, now, actual), n_rows in sorted(counts.items(), key=repr):
-        if str(was) != str(now):
-            seen = alike.setdefault(key := (str(was), str(now), actual), Shift(was, now, actual, 0))
-            alike[key] = replace(seen, n_rows=seen.n_rows + n_rows)
-    return tuple(sorted(alike.values(), key=lambda each: -each.n_rows))
+    """The changes, commonest first."""
+    ranked = sorted(counts.items(), key=lambda each: (-each[1], repr(each)))
+    return tuple(Shift(was, now, actual, n) for (was, now, actual), n in ranked if was != now)
 
 
 def _count_changes(
@@ -218,9 +200,12 @@ def _answer(rules: RuleSet, code: int) -> Answer:
     return Answer(rules.evaluator.steps[code // 4].then, bool(code & 1))
 
 
-def _risk(rules: RuleSet, code: int, positive: Label | None) -> Risk:
+def _risk(rules: RuleSet, code: int, positive: Label | None) -> str:
+    """In words, so that risks which read the same are no change."""
     step = rules.evaluator.steps[code // 4]
-    return Risk(None if code & 2 else (step.probabilities or {}).get(positive), step.band)
+    risk = None if code & 2 else (step.probabilities or {}).get(positive)
+    words = "not known" if risk is None else percent(risk)
+    return words if step.band is None else f"{words} ({step.band})"
 
 
 def _merge(max_listed: int, first: _ChangeCounts, second: _ChangeCounts) -> _ChangeCounts:

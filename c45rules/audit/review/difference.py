@@ -13,8 +13,8 @@ from c45rules.rules.document import to_document
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import SIDES, Condition, Label, Rule
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import condition_words, counted_noun, rule_words, value_words
-from c45rules.rules.text.summary import items
+from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
+from c45rules.rules.text.summary import Item, items
 from c45rules.settings.audit import DiffSettings
 from c45rules.settings.fields import checked
 
@@ -74,13 +74,11 @@ class _Entry(NamedTuple):
     """A rule with its class, and its conditions in a form that ignores the order of levels."""
 
     rule: Rule
-    then: Label
+    then: Label | None
     tests: dict[tuple[str, str, Any], Condition]
     sides: frozenset[tuple[str, str]]
     owner: RuleSet
-
-    def words(self) -> str:
-        return rule_words(self.rule.when, self.then, self.owner.inputs_by_name)
+    words: str
 
     def conditions_not_in(self, other: _Entry) -> dict[tuple[str, str], str]:
         """Their words, by the input and side that they test."""
@@ -101,11 +99,12 @@ def _entries(rules: RuleSet) -> list[_Entry]:
         is_set = isinstance(each.value, tuple)
         return each.input, each.test, frozenset(each.value) if is_set else each.value
 
-    def entry(rule: Rule, then: Label) -> _Entry:
+    def entry(rule: Rule, item: Item) -> _Entry:
         tests = {key(each): each for each in rule.when}
-        return _Entry(rule, then, tests, frozenset(map(_side, rule.when)), rules)
+        words = f"if {' and '.join(item.clauses)} then {item.answer}"
+        return _Entry(rule, item.then, tests, frozenset(map(_side, rule.when)), rules, words)
 
-    return [entry(rule, group.then) for group in rules.groups for rule in group.rules]
+    return list(map(entry, rules.rules, items(rules), strict=False))
 
 
 def _similarity(old: _Entry, new: _Entry) -> float:
@@ -156,7 +155,7 @@ def _pairs(before: RuleSet, after: RuleSet) -> Iterator[RulePair]:
     unmoved = set(runs[-1])
     for at, new in enumerate(news):
         if at not in partners:
-            yield RulePair("added", None, new.rule.id, (new.words(),))
+            yield RulePair("added", None, new.rule.id, (new.words,))
             continue
         old = olds[partners[at]]
         changes = list(_changes(old, new))
@@ -164,7 +163,7 @@ def _pairs(before: RuleSet, after: RuleSet) -> Iterator[RulePair]:
             changes.append(f"moved {f'below {news[at - 1].rule.id}' if at else 'to the top'}")
         yield RulePair("changed" if changes else "same", old.rule.id, new.rule.id, tuple(changes))
     for at in sorted(set(range(len(olds))) - set(order)):
-        yield RulePair("removed", olds[at].rule.id, None, (olds[at].words(),))
+        yield RulePair("removed", olds[at].rule.id, None, (olds[at].words,))
 
 
 def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
@@ -182,9 +181,11 @@ def _changes(old: _Entry, new: _Entry) -> Iterator[str]:
 
 
 def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
-    old, new = ([*items(each)][-1].answer for each in (before, after))
-    if old != new:
-        yield f"otherwise changed: {old} -> {new}."
+    old, new = before.evaluator.steps[-1], after.evaluator.steps[-1]
+    if old.then != new.then:
+        yield f"otherwise changed: {value_words(old.then)} -> {value_words(new.then)}."
+    if old.band != new.band:
+        yield f"otherwise changed: band {old.band or 'none'} -> {new.band or 'none'}."
     old_facts, new_facts = _declared(before), _declared(after)
     for part, old_entries in old_facts.items():
         new_entries = new_facts.get(part, old_entries)

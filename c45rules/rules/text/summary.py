@@ -1,7 +1,7 @@
 """A whole rule set with its figures, for the terminal and for notebooks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
@@ -231,21 +231,5 @@ def _item_lines(item: Item, width: int, is_any_of: bool) -> list[str]:
 
 
 def as_html(rules: RuleSet) -> str:
-    def text(lines: Iterable[str]) -> str:
-        return "<br>".join(map(phrases.html_text, lines))
-
-    def row(tag: str, cells: list[list[str]]) -> str:
-        style = f'colspan="{4 // len(cells)}" style="text-align: left; vertical-align: top"'
-        return f"<tr>{''.join(f'<{tag} {style}>{text(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    header, body = row("th", [["Rule"], ["If"], ["Then"], ["Evidence"]]), ""
-    for any_of, members in sections(rules):
-        body += row("th", [[any_of]]) if any_of else ""
-        for item in members:
-            when = item.clauses[:1] + [f"and {clause}" for clause in item.clauses[1:]]
-            evidence = [line for line in (item.evidence, item.note) if line]
-            body += row("td", [[item.id], when, [item.answer], evidence])
-    return (
-        f"<div><p>{text(opening(rules))}</p><p>{text(_heading(rules))}</p><table><thead>{header}"
-        f"</thead><tbody>{body}</tbody></table><p>{text(footnotes(rules))}</p></div>"
-    )
+    lines = map(phrases.html_text, as_plain_text(rules).split("\n"))
+    return f'<pre style="white-space: pre-wrap">{"<br>".join(lines)}</pre>'

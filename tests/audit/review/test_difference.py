@@ -55,6 +55,18 @@ def test_changes_outside_the_rules():
     )
 
 
+def test_a_list_that_only_gives_bands_is_not_said_to_answer_no():
+    banded = edited("then: sick", "then: negative").replace(
+        "  when:", "  band: high\n        when:"
+    )
+    after = from_text(edited("sick]}", "sick], positive: sick}", banded))
+    after = replace(after, otherwise=replace(after.otherwise, band="low"))
+    before = replace(after, groups=[], otherwise=replace(after.otherwise, band=None))
+    found = diff(before, after)
+    assert found.other_changes == ("otherwise changed: band none -> low.",)
+    assert found.rules[1].changes == ("if T3 is below 0.2 nmol/L then band high",)
+
+
 def test_changed_answers_are_those_of_decide():
     for seed in range(15):
         before = generated.rule_set(seed, n_rules=4)
@@ -110,4 +122,4 @@ def test_a_changed_risk_or_band_is_seen_where_no_answer_changes():
         assert (found.n_changed, shift.n_rows) == (0, 2)
         for risk, rules in zip((shift.before, shift.after), sides, strict=True):
             decision = rules.decide(frame.iloc[0].to_dict())
-            assert (risk.risk, risk.band) == (decision.risk, decision.band)
+            assert risk == f"{decision.risk:.1%}" + (f" ({decision.band})" if decision.band else "")

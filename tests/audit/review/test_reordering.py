@@ -29,7 +29,7 @@ def test_the_fewest_rules_are_said_to_have_moved():
 def test_a_changed_band_is_said_once():
     found = c45rules.diff(alarms([1], "low"), alarms([1], "high"))
     assert found.rules[0].changes == ("band low -> high",)
-    assert found.other_changes == ("otherwise changed: a, band low -> a, band high.",)
+    assert found.other_changes == ("otherwise changed: band low -> high.",)
 
 
 def test_risks_that_read_the_same_share_a_line():
