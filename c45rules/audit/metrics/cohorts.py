@@ -43,7 +43,7 @@ def side_by_side(found: Figures, earlier: Cohort, here: Cohort) -> list[Grid]:
             x = dict(zip(PERCENTILES, of.quantiles[name], strict=True))
             yield f"{name}: median (middle half)", f"{x[50]:g} ({x[25]:g} to {x[75]:g})"
         for rule, cases in of.rules.items():
-            yield f"{rule} decides", percent(sum(cases) / n_rows if cases and n_rows else None)
+            yield f"{rule}: share", percent(sum(cases) / n_rows if cases and n_rows else None)
             yield f"  of whom {had}", share_text(share(cases, at))
 
     pairs = zip(lines(earlier), lines(here), strict=True)

@@ -39,6 +39,12 @@ def validation():
     return validate(patients(), "status", folds=3, repeats=2, by="site")
 
 
+def test_one_false_alarm_is_singular():
+    rows = patients(1000, missing=0).assign(temp=[39] * 10 + [37] * 990, age=50, status="well")
+    rows.loc[1:20, "status"] = "sick"
+    assert "<b>1</b> false alarm</li>" in report(typed_rules(), rows, positive="sick").html
+
+
 def test_the_page_is_whole_and_self_contained(rules, validation, tmp_path):
     made = report(rules, patients(), tmp_path / "page.html", validation=validation)
     assert (tmp_path / "page.html").read_text("utf-8") == made.html
