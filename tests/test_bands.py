@@ -143,7 +143,7 @@ def test_bands_are_logic_and_are_saved(tmp_path):
     assert len({logic_sha256(from_text(text)) for text in texts}) == 3
     from_text(ALARMS).save(tmp_path / "rules.yaml")
     assert c45rules.load(tmp_path / "rules.yaml") == from_text(ALARMS)
-    assert "no, band low -> no, band least" in str(c45rules.diff(*map(from_text, texts[:2])))
+    assert "otherwise changed: band low -> least." in str(c45rules.diff(*map(from_text, texts[:2])))
 
 
 def test_learned_bands_hold_on_new_patients(learned):
