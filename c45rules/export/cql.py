@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from c45rules.rules.ruleset import RuleSet
 _TYPES = {"number": "Decimal", "date": "Date", "boolean": "Boolean", "category": "String"}
 _AGES = {"a": "Years", "years": "Years", "mo": "Months", "months": "Months", "d": "Days"}
 _TRIM = r"define function Trim(text String): ReplaceMatches(text, '^\\s+|\\s+$', '')"
+# A threshold after this sign, rounded this way, keeps each value of eight places on its side.
+_ROUNDING = {">": ROUND_FLOOR, "<=": ROUND_FLOOR, "<": ROUND_CEILING, ">=": ROUND_CEILING}
 # CQL for each kind of sqlglot node, given that of its children.
 _SYNTAX = {
     **{"gt": "{} > {}", "gte": "{} >= {}", "lt": "{} < {}", "lte": "{} <= {}", "eq": "{} = {}"},
@@ -33,8 +35,7 @@ _SYNTAX = {
 
 def to_cql(rules: RuleSet) -> str:
     names = common.Names(taken := rules.inputs_by_name)
-    risks = {at.risk: round(at.risk, 8) for at in rules.evaluator.steps if at.risk and at.risk < 1}
-    steps = AnswerSteps(rules, names.new, lambda value: exp.var(_literal(risks.get(value, value))))
+    steps = AnswerSteps(rules, names.new, lambda value: exp.Placeholder(this=value))
     title = "C45" + re.sub("[^A-Za-z0-9]", "", common.title(rules).title())[:50]
     head = [f"// {line}" for line in common.heading(rules)]
     head += [f"library {title} version '{logic_sha256(rules)[:12]}'", "using FHIR version '4.0.1'"]
@@ -72,8 +73,8 @@ def _reading(declared: Input, reader: Reader, given: str, steps: AnswerSteps) ->
         )
         value = _cql(case((exp.var(test), exp.var(level)) for test, level in whens))
     else:
-        limits = common.valid_range(declared)
-        tests = [f"{given} {common.SIGNS[each.test]} {_literal(each.value)}" for each in limits]
+        limits = [(common.SIGNS[each.test], each.value) for each in common.valid_range(declared)]
+        tests = [f"{given} {sign} {_literal(end, sign)}" for sign, end in limits]
         for code in map(_literal, common.missing_points(reader)):
             tests, missing = [*tests, f"{given} != {code}"], f"{missing} or {given} = {code}"
         value = f"if {' and '.join(tests)} then {given} else null" if tests else given
@@ -87,6 +88,8 @@ def _source(declared: Input, reader: Reader) -> tuple[str, str]:
     """An input's value in the record, and the test that the record has none."""
     ((source, given),), unit = declared.fhir.items(), declared.unit
     codes, name = _literal(given if type(given) is list else [given]), repr(declared.name)
+    if unit == "site units":
+        raise C45RulesError(f"The mapping converts {name}, so give its unit there, as FHIR has it.")
     if source == "observation":
         known = [*map(as_text, [*reader.levels, *reader.coded]), *reader.missing_words]
         known += BOOLEAN_WORDS if declared.type == "boolean" else ()
@@ -109,8 +112,10 @@ def _source(declared: Input, reader: Reader) -> tuple[str, str]:
     return value, f"{value} is null"
 
 
-def _cql(node: exp.Expr) -> str:
-    parts = list(map(_cql, node.iter_expressions()))
+def _cql(node: exp.Expr, within: str = "") -> str:
+    if isinstance(node, exp.Placeholder):
+        return _literal(node.this, _SYNTAX.get(within, "").strip("{} "))
+    parts = [_cql(each, node.key) for each in node.iter_expressions()]
     if isinstance(node, exp.Case):
         otherwise = parts.pop() if node.args.get("default") else "null"
         return f"case{''.join(parts)}\n  else {otherwise} end"
@@ -119,18 +124,19 @@ def _cql(node: exp.Expr) -> str:
         return f"{text} // {words}" if (words := node.meta.get("words")) else text
     text = _SYNTAX[node.key].format(*parts, all=", ".join(parts), rest=", ".join(parts[1:]))
     # CQL says that a null is not among some levels, where the rules say that it is unknown.
-    is_of_levels = node.key == "in" and node.expressions[0].key == "var"
+    is_of_levels = node.key == "in" and node.expressions[0].key == "placeholder"
     return f"(if {parts[0]} is null then null else {text})" if is_of_levels else text
 
 
-def _literal(value: Any) -> str:
+def _literal(value: Any, after: str = "") -> str:
     if isinstance(value, list):
         return f"{{ {', '.join(map(_literal, value))} }}"
     if isinstance(value, str):  # cql-execution loses a backslash that is followed by a quote.
         parts = re.split(r"""(?<=\\)(?=['"])""", value)
         return " + ".join(f"'{json.dumps(part)[1:-1].replace("'", "\\'")}'" for part in parts)
-    if isinstance(value, float) and round(value, 8) == value and abs(value) < 1e20:
-        return re.sub(r"(?<=\d)0+$", "", f"{Decimal(repr(value)):.8f}")
+    if isinstance(value, float) and (after or round(value, 8) == value) and abs(value) < 1e20:
+        rounded = Decimal(repr(value)).quantize(Decimal("1e-8"), _ROUNDING.get(after))
+        return re.sub(r"(?<=\d)0+$", "", f"{rounded:f}")
     if isinstance(value, float) or (isinstance(value, int) and abs(value) >= 2**31):
         advice = "Keep to 8 places, below 1e20" if isinstance(value, float) else "Put it in quotes"
         raise C45RulesError(f"CQL's numbers cannot hold {value}. {advice}, in the rule file.")

@@ -57,7 +57,7 @@ def patient(*resources, parameters=None, **facts):
 
 
 def with_eight_places(rules):
-    """The same list, with each threshold that CQL cannot hold moved to one that it can."""
+    """The same list, with thresholds whose neighbouring floats also get the same answers."""
     moved = {1e-300: 1e-08, 0.1 + 0.2: 0.3, 1e22: 1e19}
 
     def rule(old):
@@ -136,6 +136,15 @@ ROWS = {
     name: cases.rows_for(rules, 40, cases.typed_values if "observed" in name else finite_values)
     for name, rules in MODELS.items()
 }
+
+FINE = [0.123456789, -0.123456789, 1e-300, 0.1 + 0.2, 1.2 * 88.4 - 1e-9, 2 / 3]
+NEAR = [{"x": round(at + by * 1e-8, 8)} for at in FINE for by in (-1, 0, 1)]
+for test in ("above", "at_least", "below", "at_most"):
+    cuts = sorted(FINE, reverse=test in ("above", "at_least"))
+    ladder = [("ab"[at % 2], [("x", test, cut)]) for at, cut in enumerate(cuts)]
+    valid = (min(FINE), max(FINE)) if test == "above" else None
+    MODELS[f"fine {test}"] = cases.build([Input("x", "number", valid=valid)], ladder, "a")
+    ROWS[f"fine {test}"] = NEAR
 
 SCREEN = f"""
 format: c45rules/1
@@ -262,11 +271,20 @@ def test_an_input_is_read_from_the_record(ran, name):
     assert tuple(result.get(key) for key in keys) == expected
 
 
-@pytest.mark.parametrize("threshold", [0.123456789, 1e-09, 0.1 + 0.2, 1e20])
-def test_a_threshold_that_cql_cannot_hold_is_refused(threshold):
-    rules = cases.build([Input("x", "number")], [("a", [("x", "above", threshold)])], "b")
+@pytest.mark.parametrize(("threshold", "codes"), [(1e20, ()), (1e300, ()), (1, (1e-09,))])
+def test_a_number_that_cql_cannot_hold_is_refused(threshold, codes):
+    inputs = [Input("x", "number", missing_codes=codes)]
     with pytest.raises(C45RulesError, match=r"cannot hold .* 8 places"):
-        export_rules(rules, "cql")
+        export_rules(cases.build(inputs, [("a", [("x", "above", threshold)])], "b"), "cql")
+
+
+def test_a_mapping_converts_thresholds_and_must_name_the_unit():
+    rules, site = ROOT / "examples/thyroid.yaml", {"divide_by": 65.1}
+    with pytest.raises(C45RulesError, match="converts 'T3', so give its unit"):
+        export_rules(rules, "cql", columns={"T3": site})
+    text = export_rules(rules, "cql", columns={"T3": site | {"unit": "ng/dL"}})
+    assert "'ng/dL'" in text
+    assert '"T3 usable" <= 71.61 ' in text
 
 
 @pytest.mark.parametrize(
