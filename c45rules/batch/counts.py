@@ -77,20 +77,14 @@ def counted(
     inputs = total.by_input(rules, site, quantiles)
     if min_count and min_count > 1:
         # An exact count could be subtracted from a rule's. Rows drawn with replacement bound none.
-        # Without a measurement the seed could be guessed, and with it the table.
-        draw = np.random.default_rng(int(total.fingerprint.sha256, 16)).poisson
-        drawn = {name: draw(np.divide(inputs[name], 2)) for name in inputs if quantiles}
+        # The seed would undo the draw, so no output shows it, and it has too many values to guess.
+        seed = [np.hstack(at) for at in total.histograms.by_input.values() if len(at[0]) >= 30]
+        draw = np.random.default_rng(np.hstack([0.0, *seed]).view(np.uint32)).poisson
+        drawn = {name: draw(np.divide(inputs[name], 2)) for name in inputs if seed}
         inputs = {at: [n if n >= min_count else "withheld" for n in drawn[at]] for at in drawn}
-    return rules.with_counts(
-        counts,
-        class_counts=overall,
-        logic_sha256=logic_sha256(rules),
-        data_sha256=total.fingerprint.sha256,
-        quantiles=quantiles,
-        input_counts=inputs,
-        min_count=min_count,
-        **evidence,
-    )
+    hashes = {"logic_sha256": logic_sha256(rules), "data_sha256": total.fingerprint.sha256}
+    evidence |= {"quantiles": quantiles, "input_counts": inputs, "min_count": min_count}
+    return rules.with_counts(counts, class_counts=overall, **hashes, **evidence)
 
 
 def count_rows(

@@ -85,13 +85,12 @@ class Histograms:
 def histograms(rules: RuleSet, cells: Mapping[str, Cells], rows: Any = None) -> Histograms:
     """Of one piece of a table. Without `rows`, evenly spaced ones stand for all the rest."""
     found = {}
-    for name in (each.name for each in rules.inputs if each.type == "number"):
-        if name in cells:
-            stride = len(cells[name].values) // _SAMPLE | 1 if rows is None else 1
-            values = cells[name].values[slice(None, None, stride) if rows is None else rows]
-            bits = values[np.isfinite(values)].view(np.uint64) & _BIN_MASK
-            bins, counts = np.unique(bits.view(np.float64), return_counts=True)
-            found[name] = bins, counts * stride
+    for name in (at.name for at in rules.inputs if at.type == "number" and at.name in cells):
+        stride = len(cells[name].values) // _SAMPLE | 1 if rows is None else 1
+        values = cells[name].values[slice(None, None, stride) if rows is None else rows]
+        bits = values[np.isfinite(values)].view(np.uint64) & _BIN_MASK
+        bins, counts = np.unique(bits.view(np.float64), return_counts=True)
+        found[name] = bins, counts * stride
     return Histograms(found)
 
 

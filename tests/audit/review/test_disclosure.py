@@ -6,6 +6,7 @@ import pytest
 
 from c45rules import Notice, recount
 from c45rules.audit.review.disclosure import release, withheld
+from c45rules.rules.file.reader import from_text
 from c45rules.rules.file.writer import file_content
 from tests import generated
 from tests.typed import listed
@@ -56,3 +57,46 @@ def test_a_least_count_of_one_withholds_nothing():
     rules = listed("x: {type: number}", ("a", "x: {above: 1}"))
     frame = pd.DataFrame({"x": [0, 2], "outcome": ["b", "a"]})
     assert release(rules, frame, min_count=1).counts == recount(rules, frame).counts
+
+
+WARDS = from_text("""
+format: c45rules/1
+target: {name: y, classes: [well, sick]}
+inputs: {lab: {type: number}, ward: {type: category, levels: [a, b]}}
+groups:
+  - then: sick
+    rules: [{when: {ward: {in: [b]}, lab: {above: 0}}}, {when: {ward: {in: [b]}}}]
+otherwise: {then: well}
+""")
+
+
+def wards(small, seed, values=60):
+    """Ward b has the 40 rows of the first rule, and the `small` number of the second."""
+    lab = np.random.default_rng(seed).integers(1, values, 400).astype(float)
+    lab[:small] = 0
+    ward = np.where(np.arange(400) < 40 + small, "b", "a")
+    return pd.DataFrame({"lab": lab, "ward": ward, "y": np.where(ward == "b", "sick", "well")})
+
+
+def test_an_inputs_counts_do_not_tell_a_small_count():
+    shown = {}
+    for small in (1, 10):
+        files = [release(WARDS, wards(small, seed)).evidence.input_counts for seed in range(30)]
+        numbers = [n for file in files for each in file.values() for n in each if n != "withheld"]
+        assert min(numbers) >= 11
+        shown[small] = [file["ward"][4] for file in files]
+    assert sum(n in shown[10] for n in shown[1]) >= 15
+
+
+def test_an_inputs_counts_repeat_but_are_not_drawn_from_the_tables_hash():
+    table = wards(3, 0)
+    shown = release(WARDS, table).evidence.input_counts
+    # Other outcomes give the table another hash, which `evaluate` prints.
+    assert release(WARDS, table[::-1].assign(y="well")).evidence.input_counts == shown
+    assert release(WARDS, wards(3, 1)).evidence.input_counts["ward"] != shown["ward"]
+
+
+def test_a_table_that_could_be_guessed_gives_no_counts_of_inputs():
+    evidence = release(WARDS, wards(3, 0, values=4)).evidence
+    assert evidence.quantiles
+    assert not evidence.input_counts
