@@ -35,10 +35,7 @@ def format_of(path: Path | None, chosen: str | None = None) -> str:
         raise C45RulesError(f"--format must be one of {', '.join(FORMATS)}, not {chosen!r}.")
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix if path else ""
     if chosen is None and suffix not in _BY_SUFFIX:
-        raise C45RulesError(
-            f"Cannot write a {suffix} file. End the name in .csv, .tsv, .jsonl or .parquet, "
-            "or choose one of those with --format."
-        )
+        raise C45RulesError(f"Cannot write a {suffix} file. Use .csv, .tsv, .jsonl or .parquet.")
     return chosen or _BY_SUFFIX[suffix]
 
 
