@@ -75,7 +75,8 @@ class Drift(Presented):
     changes: list[Change]
 
     def sections(self) -> dict[str, Section]:
-        title = f"{'Drift' if self.drifted else 'No drift'} in {self.rows:,} rows"
+        by = f", {n - 1} subgroups" if (n := len({at.subgroup for at in self.changes})) > 2 else ""
+        title = f"{'Drift' if self.drifted else 'No drift'} in {self.rows:,} rows{by}"
         words = [*map(Paragraph, self.findings), *(Paragraph(at, True) for at in self.notes)]
         whole = (at for at in self.changes if not at.subgroup and any(at.shares))
         rows = [(at.words, *map(percent, at.shares), "moved" * at.moved) for at in whole]
@@ -107,21 +108,24 @@ def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
     judged = [replace(at, moved=at.has_moved(chance)) for at, chance in chances]
     alike = groupby(judged, lambda at: (at.subgroup, at.about))
     changes = [max(each, key=lambda at: (at.moved, np.ptp(at.shares))) for _, each in alike]
-    findings = [
-        f"{at.subgroup or 'Overall'}, {at.words} in {percent(at.shares[1])} ({at.now[0]:,} of "
-        f"{at.now[1]:,}), against {percent(at.shares[0])} when counted."
-        for at in changes
-        if at.moved
-    ]
-    strays = groups[None].histograms.strays(local) if chosen.check_ranges else []
-    notes = [f"{words} Is it in another unit?" for words in strays]
-    if blank := [name for name in rules.evaluator.readers if not groups[None].inputs[name, 2]]:
-        notes.append(f"No row has a usable {listed(blank)}. For a new name or code, use --map.")
+    whole, n_rows = groups[None], int(groups[None].counts.sum())
+    strays = whole.histograms.strays(local) if chosen.check_ranges else []
+    findings = [f"{words} Is it in another unit?" for words in strays]
+    for at in (at for at in changes if at.moved):
+        (was, now), rows = map(percent, at.shares), f"{at.now[0]:,} of {at.now[1]:,}"
+        words = f"{at.words} in {now} ({rows}), against {was} when counted."
+        findings.append(f"{at.subgroup or 'Overall'}, {words}")
+    notes: list[str] = []
+    recorded = (name for name in rules.evaluator.readers if not rules.inputs_by_name[name].absent)
+    if blank := [name for name in recorded if not whole.inputs[name, 2]]:
+        # Where its counts are not there to judge by, only a small table is blank by chance.
+        said = notes if rules.evidence.input_counts or n_rows < 100 else findings
+        said.append(f"No row has a usable {listed(blank)}. For a new name or code, use --map.")
     if not rules.evidence.input_counts:
         notes.append("The file has only its rules' counts. Run recount to watch each input too.")
     if "withheld" in rules.counts:
         notes.append("Shares that rest on a rule's withheld counts are not compared.")
-    return Drift(bool(findings), int(groups[None].counts.sum()), findings, notes, changes)
+    return Drift(bool(findings), n_rows, findings, notes, changes)
 
 
 def _count(rules: RuleSet, site: Site, local: RuleSet, by: list[By], frame: Any) -> _Groups:

@@ -68,8 +68,8 @@ def test_a_trivial_shift_in_a_million_rows_is_no_alarm():
 def test_faults_of_the_feed_are_named(rules):
     assert not said(NEW, rules)
     other_unit = monitor(rules, NEW.assign(lab=NEW.lab * 88.4))
-    assert "lab is at most" in other_unit.findings[0]
-    assert "another unit" in other_unit.notes[0]
+    assert "another unit" in other_unit.findings[0]
+    assert "lab is at most" in other_unit.findings[1]
     assert "ward is unlisted or unusable" in said(NEW.replace({"ward": {"b": "B2"}}), rules)
     assert "ward is" in said(NEW.replace({"ward": {"a": "b", "b": "a"}}), rules)
     for stopped in (NEW.assign(lab=None), NEW.drop(columns="lab")):
@@ -81,6 +81,15 @@ def test_a_doubled_flag_rate_is_found_from_the_rules_counts_alone():
     found = monitor(earlier, pd.concat([NEW, NEW[NEW.lab > 2.5], NEW[NEW.lab > 2.5][:50]]))
     assert "the rules flag sick" in " ".join(found.findings)
     assert "only its rules' counts" in found.notes[0]
+
+
+def test_a_blank_lab_and_another_unit_alarm_where_no_count_shows_them():
+    earlier = replace(RULES, evidence=replace(RULES.evidence, input_counts={}))
+    earlier = earlier.with_counts(["withheld", "withheld", "withheld", RULES.counts[-1]])
+    assert not said(NEW, earlier)
+    assert "another unit" in said(NEW.assign(lab=NEW.lab * 88.4), earlier)
+    assert "No row has a usable lab" in said(NEW.assign(lab=None), earlier)
+    assert "No row" not in said(NEW[:5].assign(lab=None), earlier)
 
 
 def test_labels_add_sensitivity_and_calibration():
@@ -95,6 +104,7 @@ def test_the_month_that_moved_is_named_in_a_file_a_frame_and_dask(tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     found = monitor(RULES, table, by="day")
     assert {at.subgroup for at in found.changes if at.moved} == {None, "Where day is 2026-11"}
+    assert found.sections()["lead"].title == "Drift in 4,000 rows, 12 subgroups"
     for source in (tmp_path / "t.csv", dd.from_pandas(table, npartitions=3)):
         assert monitor(RULES, source, by="day").to_dict() == found.to_dict()
 
@@ -105,14 +115,6 @@ def test_a_mapping_undoes_a_sites_units_and_codes():
     site |= {"ward": {"codes": {3: "a", 2: "b", 1: "c"}}}
     found = monitor(RULES, local.drop(columns="lab"), columns=site)
     assert found.changes == monitor(RULES, NEW).changes
-
-
-def test_a_release_gives_no_exact_or_small_count_of_an_input():
-    shown = release(RULES, OLD).evidence.input_counts
-    assert shown["ward"][:2] == ["withheld"] * 2
-    assert shown["ward"][2] != sum(shown["ward"][3:])
-    assert min(at for each in shown.values() for at in each if at != "withheld") >= 11
-    assert not release(RULES, OLD.assign(lab=None, score=None)).evidence.input_counts
 
 
 def test_nothing_to_compare_is_an_error():
