@@ -25,12 +25,18 @@ class AnswerSteps:
 
     The caller defines `values[input]`, the usable value or null, and `flags[input]`, which is 1 if
     the input is missing, 0 if it is usable, and else null. `new_name` makes a name its own, and
-    `literal` spells a threshold, level, class, risk or text. Positions count rules from 1.
+    `literal` spells a threshold, level, class, risk or text, though `level` may spell an input's
+    levels instead. Positions count rules from 1.
     """
 
     def __init__(
-        self, rules: RuleSet, new_name: Callable[[str], str], literal: Callable[[Any], exp.Expr]
+        self,
+        rules: RuleSet,
+        new_name: Callable[[str], str],
+        literal: Callable[[Any], exp.Expr],
+        level: Callable[[str, Any], exp.Expr] | None = None,
     ) -> None:
+        self._level = level or (lambda _, value: literal(value))
         self._rules, self._new_name, self._literal = rules, new_name, literal
         self._implied = ImpliedLists(rules)
         self._steps = dict(enumerate(rules.evaluator.steps, 1))
@@ -161,7 +167,8 @@ class AnswerSteps:
         condition = common.without_level_order(condition, reader)
         if condition.test in _COMPARISONS:
             return bound(value, condition.test, self._literal(condition.value))
-        return among(value, map(self._literal, condition.value), condition.test == "not_in")
+        levels = (self._level(condition.input, each) for each in condition.value)
+        return among(value, levels, condition.test == "not_in")
 
 
 def column(name: str) -> exp.Expr:

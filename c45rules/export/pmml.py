@@ -9,16 +9,7 @@ from xml.etree.ElementTree import Element
 lazy from sqlglot import exp
 
 from c45rules.export import common
-from c45rules.export.pmml_fields import (
-    Fields,
-    apply,
-    constant,
-    field,
-    if_given,
-    nothing,
-    spelt,
-    typed,
-)
+from c45rules.export.pmml_fields import Fields, apply, constant, field, if_given, spelt, typed
 from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.ruleset import RuleSet
 from c45rules.version import VERSION
@@ -103,7 +94,7 @@ class _Model:
             case exp.Literal():
                 return constant(step.name, kind)
             case exp.Null():
-                return nothing()
+                return constant(None)
         arguments = (self._value(each, kind) for each in step.iter_expressions())
         return apply(_FUNCTIONS[step.key], *arguments)
 

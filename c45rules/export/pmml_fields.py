@@ -27,6 +27,8 @@ def spelt(value: Any) -> str:
 
 def constant(value: Any, data_type: str | None = None) -> Element:
     """Text that one CDATA section cannot hold is joined from parts, as PyPMML reads only one."""
+    if value is None:
+        return apply("if", constant(False), constant(False))
     parts = list(filter(None, re.split(r"(\r|(?<=]])>)", spelt(value)))) or [""]
     kind = data_type or _DATA_TYPES[type(value)]
     return apply("concat", *(node("Constant", part, dataType=kind) for part in parts))
@@ -48,11 +50,6 @@ def _among(name: str, values: Iterable[Any], function: str = "isIn") -> Element:
 
 def if_given(name: str, then: Element, *otherwise: Element) -> Element:
     return apply("if", apply("isNotMissing", field(name)), then, *otherwise)
-
-
-def nothing() -> Element:
-    """A missing value."""
-    return apply("if", constant(False), constant(False))
 
 
 class Fields:
@@ -133,7 +130,7 @@ class Fields:
             cell = self._cell(name, form)
             looked_up = _looked_up(cell, table)
             found = [apply("if", _among(cell, table), looked_up, *found) if found else looked_up]
-        return found[0] if found else nothing()
+        return found[0] if found else constant(None)
 
     def _one_if_missing(self, declared: Input) -> Element:
         name, reader = declared.name, self._readers[declared.name]
@@ -147,7 +144,7 @@ class Fields:
         if codes:
             point = self._cell(name, "number")
             ways.append(if_given(point, _among(point, codes), constant(False)))
-        coded = apply("if", apply("or", *ways), constant(1)) if ways else nothing()
+        coded = apply("if", apply("or", *ways), constant(1)) if ways else constant(None)
         return if_given(name, coded, constant(1))
 
 

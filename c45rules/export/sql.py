@@ -18,7 +18,6 @@ from c45rules.export import common, lookup_tables
 from c45rules.export.answer_steps import AnswerSteps, among, bound, case, column
 from c45rules.export.sql_dialects import MYSQL_TYPES, TYPED, UNTYPED, Dialect
 from c45rules.rules import values
-from c45rules.rules.document import logic_sha256
 from c45rules.rules.evaluator import as_text
 from c45rules.rules.model import Input
 from c45rules.rules.ruleset import RuleSet
@@ -36,11 +35,11 @@ def to_sql(
     table: str = "data",
     prefix: str = "",
     typed: bool = False,
-    with_hash: bool = False,
+    digest: str = "",
 ) -> str:
     aliases = {"postgres": "postgresql", "mssql": "sqlserver", "mariadb": "mysql"}
     key = values.choice(aliases.get(dialect.lower(), dialect.lower()), tuple(TYPED), "The dialect")
-    query = _Query(rules, (TYPED if typed else TYPED | UNTYPED)[key], prefix, with_hash)
+    query = _Query(rules, (TYPED if typed else TYPED | UNTYPED)[key], prefix, digest)
     label, *others = map(printable, query.stages["answers"])
     comments = [
         *common.heading(rules),
@@ -53,11 +52,13 @@ def to_sql(
 class _Query:
     """Holds the stages of the query, each of which may use the columns of those before it."""
 
-    def __init__(self, rules: RuleSet, dialect: Dialect, prefix: str, with_hash: bool) -> None:
+    def __init__(self, rules: RuleSet, dialect: Dialect, prefix: str, digest: str) -> None:
         self.rules, self.dialect = rules, dialect
         taken = [*rules.inputs_by_name, rules.target.name]
         self.names = common.Names(taken)
-        self.steps = AnswerSteps(rules, self._new_name, self._literal)
+        readers = rules.evaluator.readers
+        self.tables = {name: lookup_tables.level_tables(each) for name, each in readers.items()}
+        self.steps = AnswerSteps(rules, self._new_name, self._literal, self._spelt)
         self.stages: dict[str, dict[str, exp.Expr]] = {"cells": {}, "days": {}, "usable": {}}
         self.stages |= {"missing_or_not": {}, **self.steps.stages}
         self.cells: dict[tuple[str, str], exp.Expr] = {}
@@ -67,14 +68,15 @@ class _Query:
             if flag := self.steps.flags.get(each.name):
                 self.stages["missing_or_not"][flag] = self._is_missing(each)
         answers = self.steps.answers | {"needs": self._needs()}
-        answers |= {"logic_sha256": self._literal(logic_sha256(rules))} if with_hash else {}
+        answers |= {"logic_sha256": self._literal(digest)} if digest else {}
         # An input called risk is no reason to rename the label.
         names = common.answer_names(taken, prefix)
         names += common.answer_names(taken, prefix, [*answers][len(names) :])
         self.stages["answers"] = dict(zip(names, answers.values(), strict=True))
 
     def text(self, table: str) -> str:
-        parts, previous = [], "c45rules_source"
+        table, previous = self._table(table), "c45rules_source"
+        text = self.dialect.start.format(table=table)
         steps: list[str] = []
         for stage, columns in filter(lambda each: each[1], self.stages.items()):
             names = [self._name(name, is_answer=stage == "answers") for name in columns]
@@ -86,12 +88,12 @@ class _Query:
                 "values": ",\n".join(lines),
                 "paths": ",\n".join(paths),
             }
-            parts.append(self.dialect.stage.format(name=stage, previous=previous, **fields))
+            text = self.dialect.stage.format(before=text, name=stage, previous=previous, **fields)
             previous, steps = stage, steps + names
         picks = (f"json_extract(answer.value, '$[{at}]') AS {n}" for at, n in enumerate(names))
         return self.dialect.query.format(
-            table=self._table(table),
-            stages="".join(parts),
+            table=table,
+            stages=text,
             steps=", ".join(steps),
             answers=", ".join(names),
             from_json=",\n  ".join(picks),
@@ -173,7 +175,7 @@ class _Query:
             if at % 2
             else self.dialect.string.format(self._sql(exp.Literal.string(run)))
             for at, run in enumerate(runs)
-            if run or not text
+            if run or not at  # the first gives the whole its type
         ]
         return self._joined(parts)
 
@@ -189,22 +191,20 @@ class _Query:
             return f"CAST('{text}' AS BINARY_DOUBLE)"
         return self.dialect.fraction.format(text) if "." in text and "e" not in text else text
 
-    def _form(self, name: str, form: str, is_exact: bool = False) -> exp.Expr:
+    def _form(self, name: str, form: str) -> exp.Expr:
         forms = {"cell": f"source.{self._name(name, folds=True)}"}
         for each in ("text", "trimmed", "word", "number", "code"):
             forms[each] = getattr(self.dialect, each).format(**forms)
-            if each == "text" and is_exact:
-                forms[each] = self.dialect.exact.format(forms[each])
         if form == "day":
             if "{word}" in self.dialect.day:
                 forms["word"] = self._sql(self._cell(name, "word"))
             forms["day"] = self.dialect.day.format(**forms)
         return _verbatim(forms[form], _SAMPLES[form])
 
-    def _cell(self, name: str, form: str, is_exact: bool = False) -> exp.Expr:
+    def _cell(self, name: str, form: str) -> exp.Expr:
         """The column that holds one form of an input's cell, added when first asked for."""
         if (name, form) not in self.cells:
-            alias, step = self._new_name(f"{name} as {form}"), self._form(name, form, is_exact)
+            alias, step = self._new_name(f"{name} as {form}"), self._form(name, form)
             self.stages["days" if form == "day" else "cells"][alias] = step
             self.cells[name, form] = _verbatim(self._name(alias), _SAMPLES[form])
         return self.cells[name, form]
@@ -214,7 +214,7 @@ class _Query:
         form = {"number": "number", "date": "day"}.get(declared.type)
         # A NULL with no type would not compare with a threshold or a level.
         sample = _SAMPLES[form] if form else next(iter(reader.levels), "")
-        nothing = case([(_verbatim("1 = 0"), self._literal(sample))])
+        nothing = case([(_verbatim("1 = 0"), self._spelt(name, sample))])
         if name in self.rules.evaluator.absent:
             return nothing
         if form is None:
@@ -229,25 +229,23 @@ class _Query:
         return case([(exp.and_(*tests), point)])
 
     def _level(self, name: str) -> exp.Expr | None:
-        reader = self.rules.evaluator.readers[name]
-        unpadded = {as_text(level).rstrip(" ") for level in reader.levels}
-        if self.dialect.ignores_trailing_spaces and len(unpadded) < len(reader.levels):
-            raise C45RulesError(
-                f"This dialect cannot tell apart levels of {name!r} that differ only in trailing "
-                "spaces. Merge them in the rule file."
-            )
-        tables, whens = lookup_tables.level_tables(reader), []
-        # A collation could merge levels that differ in case or accents.
-        is_exact = "text" in tables or "trimmed" in tables
-        for form, table in tables.items():
-            cell = self._cell(name, "code" if form == "number" else form, is_exact)
+        whens = []
+        for form, table in self.tables[name].items():
+            cell = self._exact(name, self._cell(name, "code" if form == "number" else form))
             keys: dict[Any, list[exp.Expr]] = {}
             for key, level in table.items():
-                keys.setdefault(level, []).append(self._literal(key))
-            whens += [(among(cell, keys[level]), self._literal(level)) for level in keys]
-        if is_exact and self.dialect.exact != "{}":
-            return _verbatim(self.dialect.exact.format(self._lines(case(whens)).strip()), "")
+                keys.setdefault(level, []).append(self._spelt(name, key))
+            whens += [(among(cell, keys[level]), self._spelt(name, level)) for level in keys]
         return case(whens) if whens else None
+
+    def _spelt(self, name: str, level: Any) -> exp.Expr:
+        return self._exact(name, self._literal(level))
+
+    def _exact(self, name: str, node: exp.Expr) -> exp.Expr:
+        """A collation could merge an input's levels, if they differ in case or accents."""
+        if isinstance(_sample(node), str) and self.tables[name].keys() & {"text", "trimmed"}:
+            return _verbatim(self.dialect.exact.format(self._sql(node)), "")
+        return node
 
     def _is_missing(self, declared: Input) -> exp.Expr:
         name, reader = declared.name, self.rules.evaluator.readers[declared.name]

@@ -9,12 +9,11 @@ from c45rules.rules.evaluator import NUMBER
 
 _NUMBER = "^" + NUMBER.replace(r"\.", "[.]") + "$"
 _FINITE = "^[+-]?[0-9]*[.]?[0-9]+(e[+-]?[0-9]+)?$"
-_CHAINED = ",\n{name} AS (SELECT *,\n{columns}\nFROM {previous}%s)"
-_JOINED = "SELECT source.*, {answers}\nFROM {table} AS source{stages}"
-_WITHOUT_STEPS = """WITH c45rules_source AS (SELECT * FROM {table}){stages}
-SELECT * %s ({steps}),
-  {answers}
-FROM answers"""
+_CHAINED = "{before},\n{name} AS (SELECT *,\n{columns}\nFROM {previous}%s)"
+_JOINED = "SELECT source.*, {answers}\nFROM "
+_WITHOUT_STEPS = "{stages}\nSELECT * %s ({steps}),\n  {answers}\nFROM answers"
+_UNPADDED = "CONCAT({}, '|')"  # for engines that ignore trailing spaces
+_NO_COLUMNS = "WITH c45rules_source AS (SELECT NULL)"
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Dialect:
     number: str = "NULLIF(TRY_CAST({cell} AS DOUBLE), CAST('NaN' AS DOUBLE))"
     code: str = "{number}"
     day: str = "CAST({cell} AS DATE)"
-    # Text that no collation takes for other text.
+    # Goes round both sides of a comparison, so that no collation takes one text for another.
     exact: str = "{}"
     string: str = "{}"
     # Otherwise it would be a DECIMAL, which need not convert to the nearest double.
@@ -42,9 +41,10 @@ class Dialect:
     has_booleans: bool = True
     has_pipes: bool = True
     folds_to_upper: bool = False
-    ignores_trailing_spaces: bool = False
     # The query must fail if the table has a column that could be taken for one of the answers.
     query: str = _WITHOUT_STEPS % "EXCEPT"
+    # Each stage is added to the text `{before}` it, which begins as `start`.
+    start: str = "WITH c45rules_source AS (SELECT * FROM {table})"
     stage: str = _CHAINED % " AS source"
 
 
@@ -60,10 +60,10 @@ TYPED = {
         character="char({})",
         has_booleans=False,  # TRUE would be taken for a column of that name, if there were one.
         # SQLite has no LATERAL, but json_each is run once for each row, and can carry the answers.
-        query="SELECT source.*,\n  {from_json}\nFROM {table} AS source, json_each((\n"
-        "WITH c45rules_source AS (SELECT NULL){stages}\n"
+        query="SELECT source.*,\n  {from_json}\nFROM {table} AS source, json_each((\n{stages}\n"
         "SELECT json_array(json_array({answers})) FROM answers\n"
         ")) AS answer, (SELECT {nulls})\nWHERE coalesce({answers}) IS NULL",
+        start=_NO_COLUMNS,
         # This keeps the planner from copying a step into every place that uses it.
         stage=_CHAINED % " LIMIT -1 OFFSET 0",
     ),
@@ -71,8 +71,8 @@ TYPED = {
         "duckdb",
         text='CAST({cell} AS TEXT) COLLATE "C"',
         # A LATERAL join would lose the order of the rows, so each row travels along as a struct.
-        query="WITH c45rules_source AS (SELECT struct_pack(*COLUMNS(*)) AS source FROM {table})"
-        "{stages}\nSELECT unnest(struct_insert(source, {fields}))\nFROM answers",
+        start="WITH c45rules_source AS (SELECT struct_pack(*COLUMNS(*)) AS source FROM {table})",
+        query="{stages}\nSELECT unnest(struct_insert(source, {fields}))\nFROM answers",
         stage=_CHAINED % "",
     ),
     "postgresql": Dialect(
@@ -81,8 +81,9 @@ TYPED = {
         code=f"substring({{word}} FROM '{_NUMBER}')::float8",
         text='CAST({cell} AS TEXT) COLLATE "C"',
         fraction="{}::float8",
-        query=_JOINED.replace("{stages}", " CROSS JOIN LATERAL (\n")
-        + "WITH c45rules_source AS (SELECT NULL){stages}\nSELECT {answers} FROM answers) AS answer",
+        query=_JOINED + "{table} AS source CROSS JOIN LATERAL (\n{stages}\n"
+        "SELECT {answers} FROM answers) AS answer",
+        start=_NO_COLUMNS,
         stage=_CHAINED % " OFFSET 0",
     ),
     "sqlserver": Dialect(
@@ -92,16 +93,19 @@ TYPED = {
         day="CASE WHEN {word} > '' AND LEFT({word}, 3) NOT LIKE '%[-./]%'"
         " THEN TRY_CAST({cell} AS DATE) END",
         text="CAST({cell} AS NVARCHAR(4000))",
-        exact="{} COLLATE Latin1_General_100_BIN2",
+        exact="HASHBYTES('SHA2_256', {})",
         string="N{}",
         date="CAST('{}' AS DATE)",
         character="CHAR({})",
         spelt_out="$",
         has_booleans=False,
         has_pipes=False,
-        ignores_trailing_spaces=True,
-        query=_JOINED,
-        stage="\nCROSS APPLY (SELECT\n{columns}\n) AS {name}",
+        # sqlglot writes APPLY as a join without its ON, and then takes this one for it.
+        query=_JOINED + "{table} AS source CROSS APPLY ({stages}) AS answers\n"
+        "-- This line changes no row. It lets sqlglot translate the query, as for testing.\n"
+        "JOIN (SELECT 1 AS c45_a) AS a CROSS JOIN (SELECT 1 AS c45_b) AS b ON 1 = 1",
+        start="SELECT 1 AS c45rules_row",
+        stage="SELECT *,\n{columns}\nFROM ({before}\n) AS {previous}",
     ),
     "oracle": Dialect(
         "oracle",
@@ -113,9 +117,12 @@ TYPED = {
         not_in_names='"',
         has_booleans=False,
         folds_to_upper=True,
-        ignores_trailing_spaces=True,
-        query=_JOINED.replace(" AS ", " "),
-        stage=",\nLATERAL (SELECT\n{columns}\nFROM dual) {name}",
+        exact=_UNPADDED,
+        # One row, as in DUAL, which other databases lack.
+        query="WITH c45rules_row AS (SELECT COUNT(*) AS c45rules_none FROM {table} WHERE 1 = 0)\n"
+        f"{_JOINED}{{table}} source{{stages}}",
+        start="",
+        stage="{before},\nLATERAL (SELECT\n{columns}\nFROM c45rules_row) {name}",
     ),
     "bigquery": Dialect(
         "bigquery",
@@ -128,14 +135,12 @@ TYPED = {
         "snowflake",
         number="NULLIF(CAST({cell} AS DOUBLE), CAST('NaN' AS DOUBLE))",
         code="TRY_CAST({text} AS DOUBLE)",
-        exact="COLLATE({}, 'utf8')",
+        exact="COLLATE({}, '')",
         spelt_out="&",
         folds_to_upper=True,
         query=_WITHOUT_STEPS % "EXCLUDE",
     ),
-    "spark": Dialect(
-        "spark", exact="COLLATE({}, 'UTF8_BINARY')", spelt_out="$", not_in_names=["${"]
-    ),
+    "spark": Dialect("spark", exact="ENCODE({}, 'UTF-8')", spelt_out="$", not_in_names=["${"]),
     "mysql": Dialect(
         "mysql",
         # Any other text would be cast to some number or date. HEX lets a BIT through.
@@ -147,10 +152,12 @@ TYPED = {
         character="CHAR({} USING utf8mb4) COLLATE utf8mb4_bin",
         has_booleans=False,
         has_pipes=False,
-        ignores_trailing_spaces=True,
-        query=_JOINED,
+        exact=_UNPADDED,
+        query=_JOINED + "{table} AS source{stages}",
+        start="",
         # MariaDB has no LATERAL, but JSON_TABLE can use the tables before it.
-        stage="\nCROSS JOIN JSON_TABLE(JSON_ARRAY(\n{values}\n), '$' COLUMNS (\n{paths}\n)) {name}",
+        stage="{before}\nCROSS JOIN JSON_TABLE(JSON_ARRAY(\n{values}\n),"
+        " '$' COLUMNS (\n{paths}\n)) {name}",
     ),
 }
 MYSQL_TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", date: "DATE"}

@@ -8,6 +8,7 @@ from c45rules.errors import C45RulesError
 from c45rules.export import common, dmn, pmml, python
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules import values
+from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.file.writer import file_content, to_json
@@ -58,7 +59,9 @@ def export_rules(
     if output is not None:
         kind = "a JSON export" if language == "json" else "an export"
         check_output(output, kind, [rules, columns], force)
-    ruleset = at_site(as_ruleset(rules), columns, rename=True)
+    ruleset = at_site(original := as_ruleset(rules), columns, rename=True)
+    if options.pop("with_hash", False):
+        options["digest"] = logic_sha256(original)
     firm = common.asked_if_missing(ruleset) & ruleset.evaluator.absent.keys()
     if firm and language in ("pmml", "dmn"):
         raise C45RulesError(

@@ -7,7 +7,6 @@ from datetime import date
 
 import pytest
 import sqlglot
-from sqlglot import exp
 
 from c45rules.export.sql_dialects import TYPED
 from c45rules.export.writers import export_rules
@@ -114,12 +113,6 @@ class Translated(Database):
     """DuckDB, running sqlglot's translation of a dialect whose own engine is not at hand."""
 
     def export(self, rules, **options):
-        [query] = sqlglot.parse(super().export(rules, **options), TYPED[self.dialect].sqlglot)
-        # DuckDB compares bytes anyway, and knows none of these collations.
-        for node in list(query.find_all(exp.Collate)):
-            node.replace(node.this)
-        self.cursor.execute("CREATE OR REPLACE TABLE dual AS SELECT 'X' AS dummy")
-        # sqlglot would write CROSS APPLY as an inner join without its ON.
-        for node in query.find_all(exp.Lateral):
-            node.set("cross_apply", None)
-        return query.sql("duckdb", comments=False)
+        query = super().export(rules, **options)
+        [translated] = sqlglot.transpile(query, read=TYPED[self.dialect].sqlglot, write="duckdb")
+        return translated

@@ -14,7 +14,6 @@ from c45rules.errors import C45RulesError, Notice
 from c45rules.export.writers import export_rules
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.model import Input
-from c45rules.rules.site import at_site
 from tests.export import cases
 from tests.export.cases import assert_agree, build, rows_for
 from tests.export.databases import Database, Translated, graded, graded_sets
@@ -130,7 +129,7 @@ def test_a_mapped_site_may_lack_an_input_and_rows_may_carry_the_hash(database):
     site = {"x": {"column": "x10", "divide_by": 10}, "d": {"absent": True}, "g": {"absent": True}}
     database.fill([{"x10": 11.0}, {"x10": 9.0}])
     names, rows = database.query(rules, columns=site, with_hash=True)
-    digest = logic_sha256(at_site(rules, site, rename=True))
+    digest = logic_sha256(rules)
     assert names[-1] == "logic_sha256"
     assert sorted(rows) == [
         (0, 11, 1, 1, "R1", "", digest),
@@ -161,15 +160,25 @@ def test_a_comment_cannot_swallow_the_next_line_or_name_a_variable():
     assert not comment.endswith("\\") and "${" not in comment
 
 
-def test_sql_server_is_given_unicode_and_an_exact_collation():
-    def query(*levels):
-        rules = build([Input("g", "category", levels)], [(1, [("g", "in", levels[:1])])], 0)
-        return export_rules(rules, "sql", dialect="sqlserver")
+@on("sqlserver", "spark")
+def test_a_databases_collation_does_not_merge_levels(database):
+    levels = ("AA", "aa", "É", "é", "e", "$", "b", "b ")
+    listed = [(at, [("g", "in", [level])]) for at, level in enumerate(levels, 1)]
+    rules = build([Input("g", "category", levels)], listed, 0)
+    database.run("SET default_collation = 'nocase'")
+    database.check(rules, [{"g": g} for g in (*levels, "Aa")])
 
-    assert "END COLLATE Latin1_General_100_BIN2 AS [g usable]" in query("É", "é")
-    assert "WHEN [g usable] = N'É' THEN 1" in query("É", "é")
-    with pytest.raises(C45RulesError, match="trailing spaces"):
-        query("a", "a ")
+
+def test_sql_server_is_given_unicode():
+    rules = build([Input("g", "category", ("é", "$"))], [(1, [("g", "in", ["é", "$"])])], 0)
+    query = export_rules(rules, "sql", dialect="sqlserver")
+    assert "N'é'" in query and "CONCAT(N'', CHAR(36))" in query
+
+
+@on("mysql", "oracle")
+def test_levels_that_differ_in_trailing_spaces_are_told_apart(database):
+    rules = build([Input("g", "category", ("a", "a "))], [(1, [("g", "in", ["a"])])], 0)
+    database.check(rules, [{"g": g} for g in ("a", "a ", "a  ", " a", "a|", None)])
 
 
 @on(*UNTYPED)
