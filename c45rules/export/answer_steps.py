@@ -68,9 +68,9 @@ class AnswerSteps:
 
     def _first_true_rule(self) -> exp.Expr:
         whens = []
-        for at, (rule, then) in enumerate(common.rules_with_classes(self._rules), 1):
+        for at, rule in enumerate(self._rules.rules, 1):
             whens.append((self._tests(rule.when), position := exp.convert(at)))
-            position.meta["words"] = common.described(rule, then, self._rules)
+            position.meta["words"] = common.described(self._rules, at)
         return case(whens, self._implied.last)
 
     def _possible_rules(self, first: exp.Expr) -> dict[int, exp.Expr]:
@@ -164,11 +164,13 @@ class AnswerSteps:
             return column(self.flags[condition.input]).eq(int(condition.value))
         value = column(self.values[condition.input])
         reader = self._rules.evaluator.readers[condition.input]
-        condition = common.without_level_order(condition, reader)
+        levels, negated = condition.value, condition.test == "not_in"
         if condition.test in _COMPARISONS:
-            return bound(value, condition.test, self._literal(condition.value))
-        levels = (self._level(condition.input, each) for each in condition.value)
-        return among(value, levels, condition.test == "not_in")
+            if not reader.levels:
+                return bound(value, condition.test, self._literal(condition.value))
+            passing = common.passing_levels(condition, reader)  # no engine knows their order
+            levels, negated = passing or reader.levels, not passing
+        return among(value, (self._level(condition.input, each) for each in levels), negated)
 
 
 def column(name: str) -> exp.Expr:

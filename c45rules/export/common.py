@@ -7,15 +7,13 @@ from typing import Any
 
 from c45rules.errors import Notice
 from c45rules.rules.document import logic_sha256
-from c45rules.rules.evaluator import BOUNDS, EPOCH, Reader, make_check
-from c45rules.rules.model import Condition, Input, Rule
+from c45rules.rules.evaluator import EPOCH, Reader, make_check
+from c45rules.rules.model import Condition, Input
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, listed, printable, rule_words
 from c45rules.version import VERSION
 
 ANSWERS = ("label", "best_guess", "rule")
-ANSWER_PREFIX = "c45_"
-OTHERWISE = "otherwise"
 SIGNS = {"above": ">", "at_least": ">=", "below": "<", "at_most": "<="}
 
 
@@ -49,8 +47,9 @@ def heading(rules: RuleSet) -> list[str]:
     ]
 
 
-def described(rule: Rule, then: Any, rules: RuleSet) -> str:
-    """A rule in words, on one line."""
+def described(rules: RuleSet, position: int) -> str:
+    """A rule in words, on one line. Positions count from 1."""
+    rule, then = rules.rules[position - 1], rules.evaluator.steps[position - 1].then
     note = f" ({rule.note.strip()})" if rule.note else ""
     return printable(f"{rule.id}: {rule_words(rule.when, then, rules.inputs_by_name)}{note}")
 
@@ -62,15 +61,11 @@ def answer_names(
     folded = {name.casefold() for name in taken}
     names = wanted = [prefix + name for name in answers]
     while folded.intersection(name.casefold() for name in names):
-        names = [ANSWER_PREFIX + name for name in names]
+        names = [f"c45_{name}" for name in names]
     if names != wanted:
         message = f"To keep clear of your own columns, the answers are {listed(names, 'and')}."
         warnings.warn(message, Notice, stacklevel=2)
     return names
-
-
-def rules_with_classes(rules: RuleSet) -> list[tuple[Rule, Any]]:
-    return [(rule, group.then) for group in rules.groups for rule in group.rules]
 
 
 def used_inputs(rules: RuleSet) -> list[Input]:
@@ -99,12 +94,3 @@ def passing_levels(condition: Condition, reader: Reader) -> tuple[Any, ...]:
     """The levels, or booleans, on which a test is true."""
     check = make_check(reader, condition.test, condition.value)
     return tuple(level for at, level in enumerate(reader.levels) if check.truth(at))
-
-
-def without_level_order(condition: Condition, reader: Reader) -> Condition:
-    """A bound on an ordered category as a set of levels, since no engine knows their order."""
-    if not reader.levels or condition.test not in BOUNDS:
-        return condition
-    if levels := passing_levels(condition, reader):
-        return Condition(condition.input, "in", levels)
-    return Condition(condition.input, "not_in", reader.levels)

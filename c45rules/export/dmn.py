@@ -110,8 +110,7 @@ class _Model:
         for at, when in rules:
             cells = self._tests(when, dmn_feel.Cells.if_true)
             if None not in cells.values():
-                rule, then = self.rules.rules[at - 1], self.implied.thens[at]
-                yield _Row(common.described(rule, then, self.rules), cells, [str(at)])
+                yield _Row(common.described(self.rules, at), cells, [str(at)])
         yield _Row("No rule is true", {}, [str(self.implied.last)])
 
     def _possible_classes(self, first: str) -> dict[Any, str]:
@@ -187,7 +186,7 @@ def _variables(inputs: list[str]) -> dict[str, str]:
     renamed = {name: names.new(dmn_feel.name_for(name)) for name in inputs if name not in kept}
     if renamed:
         changes = ", ".join(f"{name!r} as {variable}" for name, variable in renamed.items())
-        warnings.warn(f"DMN does not allow every name. Pass {changes}.", Notice, stacklevel=5)
+        warnings.warn(f"DMN does not allow every name. Pass {changes}.", Notice, stacklevel=6)
     return {name: renamed.get(name, name) for name in inputs}
 
 

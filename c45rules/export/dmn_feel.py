@@ -16,7 +16,6 @@ from c45rules.export import common
 from c45rules.rules.evaluator import Reader, as_text, closed_range
 from c45rules.rules.model import Condition, Input
 
-_ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _BRACKETS = {"above": "(", "at_least": "[", "below": ")", "at_most": "]"}
 _OPPOSITES = {"at_least": "<", "at_most": ">"}
 _is_reserved = re.compile(
@@ -36,8 +35,8 @@ def literal(value: Any) -> str:
 
 
 def _character(each: str) -> str:
-    if each in _ESCAPES or each.isprintable():
-        return _ESCAPES.get(each, each)
+    if each in "\n\r\t" or each.isprintable():
+        return json.dumps(each, ensure_ascii=False)[1:-1]
     return f"\\u{ord(each):04x}" if ord(each) <= 0xFFFF else f"\\U{ord(each):06x}"
 
 

@@ -6,14 +6,14 @@ the answers, by the same steps as SQL. If there is no label, the score is a clas
 
 from xml.etree.ElementTree import Element
 
-lazy from sqlglot import exp
+from sqlglot import exp
 
 from c45rules.export import common
+from c45rules.export.answer_steps import AnswerSteps
 from c45rules.export.pmml_fields import Fields, apply, constant, field, if_given, spelt, typed
 from c45rules.export.xml_nodes import node, to_xml
 from c45rules.rules.ruleset import RuleSet
 from c45rules.version import VERSION
-lazy from c45rules.export.answer_steps import AnswerSteps
 
 _DATA_TYPES = {"text": "string", "integer": "integer", "boolean": "boolean"}
 # By the key of a sqlglot node.
@@ -91,10 +91,8 @@ class _Model:
                 return self._case(step.args["ifs"], default, kind)
             case exp.Column():
                 return field(step.name)
-            case exp.Literal():
-                return constant(step.name, kind)
-            case exp.Null():
-                return constant(None)
+            case exp.Literal() | exp.Null():
+                return constant(step.args.get("this"), kind)
         arguments = (self._value(each, kind) for each in step.iter_expressions())
         return apply(_FUNCTIONS[step.key], *arguments)
 
@@ -127,15 +125,14 @@ class _Model:
         doubted = node("SimplePredicate", field=label, operator="isMissing")
         rule_set.append(node("SimpleRule", doubted, id=doubt_id, score=self.no_answer))
         first_true, *_ = self.steps.stages["first_true"].values()
-        tests = (each.this for each in first_true.args.get("ifs", []))
-        for (rule, then), test in zip(common.rules_with_classes(self.rules), tests, strict=True):
-            words = node("Extension", name="words", value=common.described(rule, then, self.rules))
+        *steps, last = self.rules.evaluator.steps
+        for at, (rule, when) in enumerate(zip(steps, first_true.args.get("ifs", []), strict=True)):
+            words = node("Extension", name="words", value=common.described(self.rules, at + 1))
             decides = node("SimplePredicate", field=deciding, operator="equal", value=rule.id)
-            hit = _compound("or", [_predicate(test), decides])
-            rule_set.append(node("SimpleRule", words, hit, id=rule.id, score=spelt(then)))
-        then = self.rules.otherwise.then
-        score = self.no_answer if then is None else spelt(then)
-        rule_set.append(node("SimpleRule", node("True"), id=common.OTHERWISE, score=score))
+            hit = _compound("or", [_predicate(when.this), decides])
+            rule_set.append(node("SimpleRule", words, hit, id=rule.id, score=spelt(rule.then)))
+        score = self.no_answer if last.then is None else spelt(last.then)
+        rule_set.append(node("SimpleRule", node("True"), id=last.id, score=score))
         return rule_set
 
 

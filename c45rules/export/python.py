@@ -1,6 +1,5 @@
 """A rule set as one Python file: its document, and the evaluator's own source."""
 
-import ast
 import inspect
 from pprint import pformat
 from textwrap import indent
@@ -28,21 +27,11 @@ def decide(row: Mapping[str, Any]) -> Decision:
 
 
 def to_python(rules: RuleSet) -> str:
-    imports, definitions = _evaluator_source()
+    _, _, code = inspect.getsource(evaluator).split('"""', 2)  # less its docstring
     comments = "\n".join(f"# {line}" for line in common.heading(rules))
     entries = "".join(
         f"    {key!r}:\n{indent(pformat(value, width=92, sort_dicts=False), ' ' * 8)},\n"
         for key, value in to_document(rules).items()
         if key != "examples"  # They may be real patients.
     )
-    parts = [_DOCSTRING, comments, imports, f"RULES = {{\n{entries}}}", definitions]
-    return "\n\n".join(parts) + "\n\n\n" + _ENDING
-
-
-def _evaluator_source() -> tuple[str, str]:
-    """The evaluator's imports, and all that follows them."""
-    source = inspect.getsource(evaluator)
-    body = ast.parse(source).body
-    imports = [each for each in body if isinstance(each, ast.Import | ast.ImportFrom)]
-    lines, end = source.split("\n"), imports[-1].end_lineno
-    return "\n".join(lines[imports[0].lineno - 1 : end]), "\n".join(lines[end:]).strip()
+    return f"{_DOCSTRING}\n\n{comments}\n\nRULES = {{\n{entries}}}{code}\n\n{_ENDING}"

@@ -75,8 +75,7 @@ class _Query:
         self.stages["answers"] = dict(zip(names, answers.values(), strict=True))
 
     def text(self, table: str) -> str:
-        table, previous = self._table(table), "c45rules_source"
-        text = self.dialect.start.format(table=table)
+        text, previous = self.dialect.start, "c45rules_source"
         steps: list[str] = []
         for stage, columns in filter(lambda each: each[1], self.stages.items()):
             names = [self._name(name, is_answer=stage == "answers") for name in columns]
@@ -92,7 +91,7 @@ class _Query:
             previous, steps = stage, steps + names
         picks = (f"json_extract(answer.value, '$[{at}]') AS {n}" for at, n in enumerate(names))
         return self.dialect.query.format(
-            table=table,
+            table=self._table(table),
             stages=text,
             steps=", ".join(steps),
             answers=", ".join(names),
@@ -195,11 +194,9 @@ class _Query:
         forms = {"cell": f"source.{self._name(name, folds=True)}"}
         for each in ("text", "trimmed", "word", "number", "code"):
             forms[each] = getattr(self.dialect, each).format(**forms)
-        if form == "day":
-            if "{word}" in self.dialect.day:
-                forms["word"] = self._sql(self._cell(name, "word"))
-            forms["day"] = self.dialect.day.format(**forms)
-        return _verbatim(forms[form], _SAMPLES[form])
+        if form == "day" and "{word}" in self.dialect.day:
+            forms["word"] = self._sql(self._cell(name, "word"))
+        return _verbatim(getattr(self.dialect, form).format(**forms), _SAMPLES[form])
 
     def _cell(self, name: str, form: str) -> exp.Expr:
         """The column that holds one form of an input's cell, added when first asked for."""
@@ -215,10 +212,10 @@ class _Query:
         # A NULL with no type would not compare with a threshold or a level.
         sample = _SAMPLES[form] if form else next(iter(reader.levels), "")
         nothing = case([(_verbatim("1 = 0"), self._spelt(name, sample))])
-        if name in self.rules.evaluator.absent:
+        if declared.absent:
             return nothing
         if form is None:
-            return self._level(name) or nothing
+            return self._level(name, nothing)
         lookup_tables.check_date_format(reader)
         limits, codes = common.valid_range(declared), common.missing_points(reader)
         if not (limits or codes):
@@ -228,28 +225,26 @@ class _Query:
         tests += [among(point, map(self._literal, codes), negated=True)] if codes else []
         return case([(exp.and_(*tests), point)])
 
-    def _level(self, name: str) -> exp.Expr | None:
+    def _level(self, name: str, nothing: exp.Expr) -> exp.Expr:
         whens = []
         for form, table in self.tables[name].items():
-            cell = self._exact(name, self._cell(name, "code" if form == "number" else form))
+            cell = self._spelt(name, self._cell(name, "code" if form == "number" else form))
             keys: dict[Any, list[exp.Expr]] = {}
             for key, level in table.items():
                 keys.setdefault(level, []).append(self._spelt(name, key))
             whens += [(among(cell, keys[level]), self._spelt(name, level)) for level in keys]
-        return case(whens) if whens else None
+        return case(whens) if whens else nothing
 
-    def _spelt(self, name: str, level: Any) -> exp.Expr:
-        return self._exact(name, self._literal(level))
-
-    def _exact(self, name: str, node: exp.Expr) -> exp.Expr:
-        """A collation could merge an input's levels, if they differ in case or accents."""
+    def _spelt(self, name: str, value: Any) -> exp.Expr:
+        """A cell or level, in an exact form if a collation could merge the input's levels."""
+        node = value if isinstance(value, exp.Expr) else self._literal(value)
         if isinstance(_sample(node), str) and self.tables[name].keys() & {"text", "trimmed"}:
             return _verbatim(self.dialect.exact.format(self._sql(node)), "")
         return node
 
     def _is_missing(self, declared: Input) -> exp.Expr:
         name, reader = declared.name, self.rules.evaluator.readers[declared.name]
-        if name in self.rules.evaluator.absent:
+        if declared.absent:
             return case([(_verbatim("1 = 0"), 0)])
         word = self._cell(name, "word")
         words = map(self._literal, lookup_tables.missing_words(reader))

@@ -11,9 +11,9 @@ _NUMBER = "^" + NUMBER.replace(r"\.", "[.]") + "$"
 _FINITE = "^[+-]?[0-9]*[.]?[0-9]+(e[+-]?[0-9]+)?$"
 _CHAINED = "{before},\n{name} AS (SELECT *,\n{columns}\nFROM {previous}%s)"
 _JOINED = "SELECT source.*, {answers}\nFROM "
-_WITHOUT_STEPS = "{stages}\nSELECT * %s ({steps}),\n  {answers}\nFROM answers"
+_WITHOUT_STEPS = """WITH c45rules_source AS (SELECT * FROM {table}){stages}
+SELECT * %s ({steps}),\n  {answers}\nFROM answers"""
 _UNPADDED = "CONCAT({}, '|')"  # for engines that ignore trailing spaces
-_NO_COLUMNS = "WITH c45rules_source AS (SELECT NULL)"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Dialect:
     # The query must fail if the table has a column that could be taken for one of the answers.
     query: str = _WITHOUT_STEPS % "EXCEPT"
     # Each stage is added to the text `{before}` it, which begins as `start`.
-    start: str = "WITH c45rules_source AS (SELECT * FROM {table})"
+    start: str = ""
     stage: str = _CHAINED % " AS source"
 
 
@@ -60,10 +60,10 @@ TYPED = {
         character="char({})",
         has_booleans=False,  # TRUE would be taken for a column of that name, if there were one.
         # SQLite has no LATERAL, but json_each is run once for each row, and can carry the answers.
-        query="SELECT source.*,\n  {from_json}\nFROM {table} AS source, json_each((\n{stages}\n"
+        query="SELECT source.*,\n  {from_json}\nFROM {table} AS source, json_each((\n"
+        "WITH c45rules_source AS (SELECT NULL){stages}\n"
         "SELECT json_array(json_array({answers})) FROM answers\n"
         ")) AS answer, (SELECT {nulls})\nWHERE coalesce({answers}) IS NULL",
-        start=_NO_COLUMNS,
         # This keeps the planner from copying a step into every place that uses it.
         stage=_CHAINED % " LIMIT -1 OFFSET 0",
     ),
@@ -71,8 +71,8 @@ TYPED = {
         "duckdb",
         text='CAST({cell} AS TEXT) COLLATE "C"',
         # A LATERAL join would lose the order of the rows, so each row travels along as a struct.
-        start="WITH c45rules_source AS (SELECT struct_pack(*COLUMNS(*)) AS source FROM {table})",
-        query="{stages}\nSELECT unnest(struct_insert(source, {fields}))\nFROM answers",
+        query="WITH c45rules_source AS (SELECT struct_pack(*COLUMNS(*)) AS source FROM {table})"
+        "{stages}\nSELECT unnest(struct_insert(source, {fields}))\nFROM answers",
         stage=_CHAINED % "",
     ),
     "postgresql": Dialect(
@@ -81,9 +81,8 @@ TYPED = {
         code=f"substring({{word}} FROM '{_NUMBER}')::float8",
         text='CAST({cell} AS TEXT) COLLATE "C"',
         fraction="{}::float8",
-        query=_JOINED + "{table} AS source CROSS JOIN LATERAL (\n{stages}\n"
-        "SELECT {answers} FROM answers) AS answer",
-        start=_NO_COLUMNS,
+        query=_JOINED + "{table} AS source CROSS JOIN LATERAL (\n"
+        "WITH c45rules_source AS (SELECT NULL){stages}\nSELECT {answers} FROM answers) AS answer",
         stage=_CHAINED % " OFFSET 0",
     ),
     "sqlserver": Dialect(
@@ -121,7 +120,6 @@ TYPED = {
         # One row, as in DUAL, which other databases lack.
         query="WITH c45rules_row AS (SELECT COUNT(*) AS c45rules_none FROM {table} WHERE 1 = 0)\n"
         f"{_JOINED}{{table}} source{{stages}}",
-        start="",
         stage="{before},\nLATERAL (SELECT\n{columns}\nFROM c45rules_row) {name}",
     ),
     "bigquery": Dialect(
@@ -154,7 +152,6 @@ TYPED = {
         has_pipes=False,
         exact=_UNPADDED,
         query=_JOINED + "{table} AS source{stages}",
-        start="",
         # MariaDB has no LATERAL, but JSON_TABLE can use the tables before it.
         stage="{before}\nCROSS JOIN JSON_TABLE(JSON_ARRAY(\n{values}\n),"
         " '$' COLUMNS (\n{paths}\n)) {name}",

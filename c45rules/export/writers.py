@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from c45rules.errors import C45RulesError
-from c45rules.export import common, dmn, pmml, python
+from c45rules.export import common, python
 from c45rules.outputs import StrPath, write_text
 from c45rules.rules import values
 from c45rules.rules.document import logic_sha256
@@ -14,12 +14,12 @@ from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.file.writer import file_content, to_json
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.site import at_site
-lazy from c45rules.export import cql, sql
+lazy from c45rules.export import cql, dmn, pmml, sql
 
 _WRITERS: dict[str, Callable[..., str]] = {
     "sql": lambda rules, **options: sql.to_sql(rules, **options),  # sqlglot is slow to import
-    "pmml": pmml.to_pmml,
-    "dmn": dmn.to_dmn,
+    "pmml": lambda rules: pmml.to_pmml(rules),
+    "dmn": lambda rules: dmn.to_dmn(rules),
     "cql": lambda rules: cql.to_cql(rules),
     "python": python.to_python,
     "json": to_json,

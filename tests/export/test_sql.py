@@ -10,6 +10,7 @@ import pymysql
 import pytest
 from sqlfluff.core import FluffConfig, Linter
 
+from c45rules import load
 from c45rules.errors import C45RulesError, Notice
 from c45rules.export.writers import export_rules
 from c45rules.rules.document import logic_sha256
@@ -17,6 +18,7 @@ from c45rules.rules.model import Input
 from tests.export import cases
 from tests.export.cases import assert_agree, build, rows_for
 from tests.export.databases import Database, Translated, graded, graded_sets
+from tests.support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::c45rules.errors.Notice")
 
@@ -52,6 +54,13 @@ def database(request):
 @on(*UNTYPED, "mysql")
 def test_typed_columns_agree_with_decide(database, rules):
     database.check(rules, database.rows_for(rules, 300))
+
+
+@on(*TRANSLATED)
+def test_the_translation_of_an_example_agrees_with_decide(database):
+    for name in ("heart", "thyroid"):
+        rules = load(ROOT / f"examples/{name}.yaml")
+        database.check(rules, database.rows_for(rules, 200))
 
 
 @on(*RUN, *TRANSLATED)
