@@ -1,17 +1,26 @@
-# How to read examples/heart.csv. Copy this file to describe a table of your own.
+# A risk list from examples/heart.csv. Copy this file to describe a table of your own.
+
+# The shape of the list. Each band ends at the risk given.
+risk_bands: {low: 0.2, intermediate: 0.7, high: 1}
+max_rules: 3
+max_rule_length: 2
+
+# Which way each finding is worse, and thresholds that are easy to remember.
+directions:
+  age: up
+  resting_bp: up
+  cholesterol: up
+  max_heart_rate: down
+  exercise_angina: up
+  st_depression: up
+  vessels: up
+round_to: {age: 5, resting_bp: 10, cholesterol: 20, max_heart_rate: 10, st_depression: 0.5}
 
 # The words in which results are put.
 row_name: patients
 outcome_name: coronary disease
 descriptions: {vessels: Major vessels seen at fluoroscopy}
-
-# Units are shown wherever a rule is put into words.
-units:
-  age: years
-  resting_bp: mm Hg
-  cholesterol: mg/dL
-  max_heart_rate: bpm
-  st_depression: mm
+units: {age: years, resting_bp: mm Hg, cholesterol: mg/dL, max_heart_rate: bpm, st_depression: mm}
 
 # A value outside its range, such as an age of 560, never decides an answer.
 valid:

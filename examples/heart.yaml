@@ -1,41 +1,64 @@
 format: c45rules/1
-target: {name: disease, type: text, classes: [absent, present]}
+target:
+  name: disease
+  type: text
+  classes: [absent, present]
+  positive: present
+  row_name: patients
+  outcome_name: coronary disease
 inputs:
   chest_pain: {type: category, levels: [asymptomatic, atypical angina, non-anginal, typical angina]}
-  st_depression: {type: number, unit: mm, valid: [-5, 10]}
-  st_slope: {type: category, levels: [downsloping, flat, upsloping]}
-  vessels: {type: number, valid: [0, 3]}
+  vessels: {type: number, valid: [0, 3], description: Major vessels seen at fluoroscopy}
   thallium_scan: {type: category, levels: [fixed defect, normal, reversible defect]}
 groups:
   - then: absent
     rules:
       - id: R1
+        band: low
         when:
-          thallium_scan: {not_in: [reversible defect]}
-          st_depression: {at_most: 2.5}
           vessels: {at_most: 0}
-        cases: {absent: 105, present: 11}
+          thallium_scan: {in: [normal]}
+        cases: {absent: 102, present: 13}
+  - then: present
+    rules:
       - id: R2
+        band: high
         when:
-          chest_pain: {not_in: [asymptomatic]}
-          st_slope: {not_in: [flat]}
-        cases: {absent: 37, present: 8}
+          thallium_scan: {not_in: [normal]}
+          vessels: {above: 0}
+        cases: {absent: 6, present: 68}
+      - id: R3
+        band: high
+        when:
+          chest_pain: {in: [asymptomatic]}
+        cases: {absent: 11, present: 43}
 otherwise:
-  then: present
-  cases: {absent: 22, present: 119}
-  undetermined: {absent: 0, present: 1}
+  then: absent
+  band: intermediate
+  cases: {absent: 44, present: 15}
+  undetermined: {absent: 1, present: 0}
 evidence:
   class_counts: {absent: 164, present: 139}
-  logic_sha256: "84be4e869bca5e54c0e7d252ead40aea478633e8fd336541fc5ebd1644899946"
-  data_sha256: "65ea1745d4faf1d59b8476d097cd7d9de9735655bc4f8acfeebe0f0413c8fa39"
-  learned_with: {version: "0.1.0", method: compact}
-  quantiles:
-    st_depression: [0, 0, 0, 0, 0.8, 1.6, 2.8, 3.4, 4]
-    vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]
+  logic_sha256: b101e67f6b7e820a151624089c55812bacdb818022d7157ba5f1d6cee2ac1b96
+  data_sha256: b55640f7d001d7f69dced7c8bf32dea156ecb7b08e6b55c20bdb95f3dfaba2c5
+  learned_with:
+    version: "0.1.0"
+    method: compact
+    max_rules: 3
+    max_rule_length: 2
+    risk_bands: {low: 0.2, intermediate: 0.7, high: 1}
+    directions:
+      age: up
+      resting_bp: up
+      cholesterol: up
+      max_heart_rate: down
+      exercise_angina: up
+      st_depression: up
+      vessels: up
+    round_to: {age: 5, resting_bp: 10, cholesterol: 20, max_heart_rate: 10, st_depression: 0.5}
+  quantiles: {vessels: [0, 0, 0, 0, 0, 1, 2, 3, 3]}
   input_counts:
     chest_pain: [0, 0, 303, 144, 50, 86, 23]
-    st_depression: [0, 0, 303, 99, 0, 0, 0, 64, 66, 48, 12, 9, 5]
-    st_slope: [0, 0, 303, 21, 140, 142]
     vessels: [4, 0, 299, 176, 0, 0, 0, 0, 65, 38, 20, 0, 0]
     thallium_scan: [2, 0, 301, 18, 166, 117]
-# c45rules checksum, to notice edits: 6f1c8d34e33ca73a
+# c45rules checksum, to notice edits: b0fec1cecd04e27e

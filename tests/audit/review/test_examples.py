@@ -153,7 +153,8 @@ def test_a_threshold_that_an_earlier_rule_hides_is_tested_further_out():
 def test_every_mutation_of_a_sound_file_fails_check(source):
     rules = examples(from_text(source))
     assert check(rules).passed
-    assert {each["rule"] for each in rules.examples} == {"R1", "R2", "otherwise"}
+    ids = {rule.id for rule in rules.rules}
+    assert {each["rule"] for each in rules.examples} == {*ids, "otherwise"}
     assert examples(rules) == rules
     changed = list(mutants(rules))
     assert len(changed) > 15
@@ -200,13 +201,14 @@ def test_the_table_has_no_typed_example_and_no_output_replaces_other_work():
 
 def test_examples_outlive_recounting_and_learning_but_are_not_published():
     data = pd.read_csv(HEART / "heart.csv")
-    typed = {"given": {"vessels": 2}, "rule": "otherwise", "note": "bed 12"}
+    typed = {"given": {"vessels": 0, "thallium_scan": "normal"}, "rule": "R1", "note": "bed 12"}
     rules = examples(replace(load(HEART / "heart.yaml"), examples=[typed]))
     site = data.rename(columns={"vessels": "ca"})
     recounted = c45rules.recount(rules, site[:150], {"vessels": "ca"})
     assert recounted.examples == rules.examples
     assert check(recounted).passed
-    learned = c45rules.learn(data, "disease", start_from=rules, max_rules=2)
+    with pytest.warns(Notice, match="give it again"):
+        learned = c45rules.learn(data, "disease", start_from=rules, max_rules=2)
     assert learned.examples == rules.examples
     with pytest.warns(Notice, match="Examples are left out"):
         assert c45rules.release(rules, data).examples == ()
