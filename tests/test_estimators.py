@@ -93,7 +93,7 @@ def test_the_estimator_agrees_with_every_way_of_deciding(tmp_path_factory, seed,
     assert model.predict(new).tolist() == [each.best_guess for each in decisions]
     for row, decision in zip(model.predict_proba(new), decisions, strict=True):
         assert row.sum() == pytest.approx(1)
-        if decision.label is not None:
+        if decision.probabilities is not None:
             assert row == pytest.approx([decision.probabilities[each] for each in model.classes_])
 
 
