@@ -1,4 +1,4 @@
-# How site.csv differs from heart.csv, for --map.
+# For --map: how site.csv holds the inputs of heart-reviewed.yaml and the tutorial's final list.
 chest_pain:
   column: cp
   codes: {1: typical angina, 2: atypical angina, 3: non-anginal, 4: asymptomatic}
