@@ -10,7 +10,7 @@ from c45rules.rules.document import logic_sha256
 from c45rules.rules.evaluator import EPOCH, Reader, make_check
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import counted_noun, listed, printable, rule_words
+from c45rules.rules.text.phrases import clauses, counted_noun, listed, printable, value_words
 from c45rules.version import VERSION
 
 ANSWERS = ("label", "best_guess", "rule")
@@ -51,7 +51,8 @@ def described(rules: RuleSet, position: int) -> str:
     """A rule in words, on one line. Positions count from 1."""
     rule, then = rules.rules[position - 1], rules.evaluator.steps[position - 1].then
     note = f" ({rule.note.strip()})" if rule.note else ""
-    return printable(f"{rule.id}: {rule_words(rule.when, then, rules.inputs_by_name)}{note}")
+    when = " and ".join(clauses(rule.when, rules.inputs_by_name))
+    return printable(f"{rule.id}: if {when} then {value_words(then)}{note}")
 
 
 def answer_names(

@@ -6,17 +6,12 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
-from c45rules.rules.evaluator import as_text
-from c45rules.rules.model import Condition, Input, Target
+from c45rules.rules.evaluator import BOUNDS, as_text
+from c45rules.rules.model import SIDES, Condition, Input, Target
 
 # No-break and ideographic spaces, and the joiners of Persian, Indic scripts and emoji.
 _PART_OF_WRITING = "\u00a0\u202f\u3000\u200c\u200d"
-_BOUND_WORDS = {
-    "above": ("above", "after"),
-    "at_least": ("at least", "on or after"),
-    "below": ("below", "before"),
-    "at_most": ("at most", "on or before"),
-}
+_DATE_WORDS = dict(zip(BOUNDS, ("after", "on or after", "before", "on or before"), strict=True))
 
 
 def printable(text: str) -> str:
@@ -81,8 +76,14 @@ def predicate_words(condition: Condition, declared: Input) -> str:
     """What follows "NAME is": "at most 1.1 nmol/L", "ward or other", "not missing"."""
     if condition.test == "missing":
         return "missing" if condition.value else "not missing"
-    if condition.test in _BOUND_WORDS:
-        bound = _BOUND_WORDS[condition.test][declared.type == "date"]
+    if condition.test in SIDES and declared.codes:
+        # Value labels may fall as their codes rise, so that "at most Weekly" would take in Daily.
+        cut = declared.levels.index(condition.value) + (condition.test in ("above", "at_most"))
+        out = declared.levels[:cut] if SIDES[condition.test] == "lower" else declared.levels[cut:]
+        condition = Condition(condition.input, "not_in", out) if out else condition
+    if condition.test in SIDES:
+        is_date = declared.type == "date"
+        bound = _DATE_WORDS[condition.test] if is_date else condition.test.replace("_", " ")
         unit = f" {printable(declared.unit)}" if declared.unit else ""
         return f"{bound} {_level_words(condition.value)}{unit}"
     levels = list(map(_level_words, condition.value))
@@ -110,7 +111,8 @@ def condition_words(condition: Condition, declared: Input) -> str:
 def input_words(declared: Input) -> str:
     """The name, after any description: "Glasgow Coma Scale (GCS)"."""
     name, description = value_words(declared.name), " ".join((declared.description or "").split())
-    return name if description in ("", name) else f"{printable(description)} ({name})"
+    is_alike = description.casefold() in ("", name.casefold())
+    return name if is_alike else f"{printable(description)} ({name})"
 
 
 def clauses(when: Iterable[Condition], inputs: Mapping[str, Input]) -> list[str]:
@@ -120,8 +122,3 @@ def clauses(when: Iterable[Condition], inputs: Mapping[str, Input]) -> list[str]
         + " and ".join(predicate_words(each, inputs[name]) for each in conditions)
         for name, conditions in groupby(when, lambda condition: condition.input)
     ]
-
-
-def rule_words(when: Iterable[Condition], then: Any, inputs: Mapping[str, Input]) -> str:
-    """A whole rule on one line: "if T3 is at most 1.1 and age is above 40 then sick"."""
-    return f"if {' and '.join(clauses(when, inputs))} then {value_words(then)}"
