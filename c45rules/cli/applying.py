@@ -90,15 +90,13 @@ def predict(
 @flags.with_settings(audit.EvaluateSettings)
 def evaluate(rules: RulesFile, data: Data, settings: Settings) -> Any:
     """Measure rules on labelled data: overall, by rule and by subgroup."""
-    with working():
-        return c45rules.evaluate(rules, data, **settings)
+    return c45rules.evaluate(rules, data, **settings)
 
 
 @flags.with_settings(audit.MonitorSettings)
 def monitor(rules: RulesFile, data: Data, settings: Settings) -> Any:
     """Say whether rows have drifted from those counted, and exit with 1 if so."""
-    with working():
-        return c45rules.monitor(rules, data, **settings)
+    return c45rules.monitor(rules, data, **settings)
 
 
 @flags.with_settings(audit.EvaluateSettings, output="a report")
@@ -111,8 +109,7 @@ def report(
     force: Force = False,
 ) -> Any:
     """Write one self-contained HTML page for a committee."""
-    with working():
-        return c45rules.report(rules, data, output, validation=validation, force=force, **settings)
+    return c45rules.report(rules, data, output, validation=validation, force=force, **settings)
 
 
 @flags.with_settings(audit.RecountSettings, output="a rule file")
@@ -130,10 +127,7 @@ def recount(
     check_output(
         output, "a rule file", [None if force else rules, *sources], force, edited.comments
     )
-    with working():
-        fresh = c45rules.recount(edited, data, **settings)
-    fresh.save(output, force)
-    return fresh
+    return c45rules.recount(edited, data, **settings)
 
 
 @flags.with_settings(audit.ReleaseSettings, _NOT_ANONYMOUS, output="a rule file")
@@ -141,14 +135,10 @@ def release(
     rules: RulesFile, data: Data, output: Output, settings: Settings, force: Force = False
 ) -> Any:
     """Write a copy to publish, without small counts and rare levels."""
-    with working():
-        public = c45rules.release(rules, data, **settings)
-    public.save(output, force)
-    return public
+    return c45rules.release(rules, data, **settings)
 
 
 @flags.with_settings(audit.DiffSettings)
 def diff(rules: Earlier, after: Later, settings: Settings, data: OptionalData = None) -> Any:
     """Compare two rule files and, given data, their answers."""
-    with working() if data else nullcontext():
-        return c45rules.diff(rules, after, data, **settings)
+    return c45rules.diff(rules, after, data, **settings)

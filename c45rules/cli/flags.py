@@ -4,7 +4,7 @@ import csv
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import Field, fields
 from functools import wraps
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from c45rules.cli.terminal import say, show
+from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import load
@@ -53,6 +53,7 @@ _FORMS: dict[str, tuple[Any, str | None, str]] = {
     "site": (list[str], "FILE|NAME=COLUMN", ""),
     "numbers": (list[str], "NAME=NUMBER", " Repeatable."),
 }
+_EXAMPLES = {"risk_bands": "low=0.1,high=1", "min_sensitivity": "sick=0.9", "round_to": "age=5"}
 _is_list = re.compile(r"([^,=]+=[0-9.]+,)+[^,=]+=[0-9.]+").fullmatch
 _CONFIG = typer.Option("--config", metavar="FILE", help="A YAML file of settings. Flags win.")
 
@@ -62,7 +63,7 @@ def with_settings(settings_class: type, advice: str = "", **outputs: str) -> Cal
 
     `outputs` are its parameters that name a file to write, each with its kind. They are checked
     before any work is done. A command that checks its own gets, as `sources`, the files to spare.
-    What a command returns is printed, as text or with --json. `advice` follows a file's saving.
+    What a command returns is saved if it can be, and printed. `advice` follows a file's saving.
     """
 
     def decorate(command: Command) -> Command:
@@ -83,7 +84,13 @@ def with_settings(settings_class: type, advice: str = "", **outputs: str) -> Cal
                 options["sources"] = sources
             elif paths:
                 _check_outputs(paths, outputs, [options.get("rules"), *sources], options["force"])
-            if (result := command(settings=settings, **options)) is not None:
+            # A command with no result writes as it goes, so it shows its own progress.
+            is_long = options.get("data") and own.return_annotation
+            with working(compiles="target" in options) if is_long else nullcontext():
+                result = command(settings=settings, **options)
+            if "output" in paths and hasattr(result, "save"):
+                result.save(paths["output"], options["force"])
+            if result is not None:
                 show(result, as_json)
             if getattr(result, "drifted", False):
                 raise typer.Exit(1)
@@ -94,11 +101,13 @@ def with_settings(settings_class: type, advice: str = "", **outputs: str) -> Cal
 
         own = inspect.signature(command, eval_str=True)
         flags = [at for name, at in own.parameters.items() if name not in ("settings", "sources")]
+        # In the help, a command's own settings come before those that it shares.
+        owners = [name for each in settings_class.__mro__ for name in inspect.get_annotations(each)]
         parameters = [
             *(each.replace(kind=each.KEYWORD_ONLY) for each in flags),
             *([_parameter("as_json", bool, _JSON)] if own.return_annotation else ()),
             _parameter("config", Path, _CONFIG),
-            *map(_flag, fields(settings_class)),
+            *map(_flag, sorted(fields(settings_class), key=lambda at: owners.index(at.name))),
         ]
         vars(with_flags)["__signature__"] = inspect.Signature(parameters)
         with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -185,7 +194,7 @@ def _number(text: str) -> Any:
 
 def _numbers(items: list[str], setting: str) -> dict[str, Any]:
     """sick=20, or sick={well: 20, unsure: 5}. A name may hold an =, as in <=50K=3."""
-    example = "low=0.1,middle=0.4,high=1" if setting == "risk_bands" else "sick=20"
+    example = _EXAMPLES.get(setting, "sick=20")
     items = [
         part for item in items for part in (re.split(", *", item) if _is_list(item) else [item])
     ]

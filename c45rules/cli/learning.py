@@ -1,6 +1,5 @@
 """The commands that learn from a table."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -8,7 +7,7 @@ import typer
 
 from c45rules import progress
 from c45rules.cli.flags import Data, Force, OptionalOutput, Settings, TargetColumn, with_settings
-from c45rules.cli.terminal import say, working
+from c45rules.cli.terminal import say
 from c45rules.rules.text.phrases import counted_noun
 from c45rules.settings.audit import ValidateSettings
 from c45rules.settings.data import ReadSettings
@@ -32,7 +31,6 @@ Plot = Annotated[
 ]
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class _Settings(TreeSettings, ReadSettings, PlotSettings):
     pass
 
@@ -61,17 +59,13 @@ def learn(
 ) -> Any:
     """Learn rules from a table.
 
-    The defaults suit most tables. The settings most often changed are --ignore, --miss-cost,
-    --min-sensitivity and --max-rules.
+    The defaults suit most tables. The settings most often changed are --ignore and --max-rules,
+    --min-sensitivity sick=0.9 for a screen, and --risk-bands low=0.1,high=1 for bands of risk.
     """
     chosen = checked(LearnSettings, settings)
-    with working(compiles=True):
-        table = _table(data, target, chosen)
-        progress.report("Learning rules")
-        rules = induce(table, chosen, trace=trace)
-    if output:
-        rules.save(output, force)
-    return rules
+    table = _table(data, target, chosen)
+    progress.report("Learning rules")
+    return induce(table, chosen, trace=trace)
 
 
 @with_settings(_Settings, plot="a picture")
@@ -86,8 +80,7 @@ def tree(
     if plot:
         check_format(plot)
     chosen = checked(_Settings, settings)
-    with working(compiles=True):
-        tree = fit_tree(_table(data, target, chosen), chosen)
+    tree = fit_tree(_table(data, target, chosen), chosen)
     if plot:
         plot_tree(tree, plot, max_leaves=chosen.max_leaves, force=force)
     return _Grown(tree, chosen.algorithm)
@@ -106,11 +99,7 @@ def validate(
     Save the result with -o, for a report.
     """
     chosen = checked(ValidateSettings, settings)
-    with working(compiles=True):
-        validation = validate_table(_table(data, target, chosen), chosen)
-    if output:
-        validation.save(output, force)
-    return validation
+    return validate_table(_table(data, target, chosen), chosen)
 
 
 def _table(data: str, target: str | None, settings: ReadSettings) -> Any:

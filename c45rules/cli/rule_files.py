@@ -26,13 +26,13 @@ _DIALECTS = "sqlite (default), duckdb, postgresql, sqlserver, oracle, bigquery, 
 Dialect = Annotated[str | None, typer.Option(metavar="NAME", help=f"For SQL: {_DIALECTS}, mysql.")]
 Typed = Annotated[bool, typer.Option("--typed", help="For SQL: plainer, for typed columns only.")]
 WithHash = Annotated[bool, typer.Option("--with-hash", help="For SQL: add logic_sha256 to rows.")]
-Table = Annotated[str | None, typer.Option(metavar="NAME", help="For SQL: read this, not data.")]
+Table = Annotated[str | None, typer.Option(metavar="NAME", help="For SQL: the table to read.")]
 Prefix = Annotated[str | None, typer.Option(metavar="TEXT", help="For SQL: the answers' prefix.")]
 
 
-def show(path: RulesFile, as_json: Json = False) -> None:
-    """Print rules in plain words."""
-    terminal.show(c45rules.load(path), as_json)
+def show(path: RulesFile, map: Map = None, as_json: Json = False) -> None:
+    """Print rules in plain words, and with --map in a site's names, units and codes."""
+    terminal.show(at_site(c45rules.load(path), flags.site_mapping(map, path), rename=True), as_json)
 
 
 @flags.with_settings(ApplySettings)

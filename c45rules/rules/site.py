@@ -164,7 +164,7 @@ def read_site(columns: Any, *rule_sets: RuleSet, more: Iterable[Input] = ()) -> 
             if name not in known:
                 is_reversed = isinstance(given, str) and given in known
                 hint = f" Write {given}={name}." if is_reversed else suggestion(name, known)
-                raise C45RulesError(f"the rules have no such input.{hint}")
+                raise C45RulesError(f"the rules have no such input.{hint or ' Remove it.'}")
             site[name] = _entry(given, known[name])
         except C45RulesError as error:
             raise C45RulesError(f"Cannot map {name!r}: {error}") from None
