@@ -86,7 +86,11 @@ class Comparator:
                 numbers = _numbers(frame, Input(name, "number"))
                 table[name] = table[name].astype("str") if numbers is None else numbers
             table.columns = self.source.feature_names_in_
-            said[:, 1 + self._at(self.source.classes_.tolist())] = self.source.predict_proba(table)
+            classes, risks = self.source.classes_.tolist(), self.source.predict_proba(table)
+            if classes == [0, 1] and self.target.position(classes[1]) is None:
+                said[:, 1:] = risks[:, 1:]  # 1 stands for a case, so its probability is a score.
+            else:
+                said[:, 1 + self._at(classes)] = risks
         return said
 
     def _scores(self, frame: pd.DataFrame) -> np.ndarray:

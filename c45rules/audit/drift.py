@@ -89,7 +89,7 @@ def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
     if rules.stale or None in rules.counts[:-1]:
         fault = "were edited after they were counted" if rules.stale else "lack counts"
         raise C45RulesError(f"The rules {fault}, so there is nothing to compare with. Run recount.")
-    site, by = read_site(chosen.columns, rules), list(column_names(chosen.by))
+    site, by = read_site(chosen.columns, rules), list(column_names(chosen.by, rules.inputs))
     local, source = site.restate(rules), Described(data, chosen)
     wanted = [*columns_of(local), *(site[each.name].column or each.name for each in by)]
     work = partial(_count, rules, site, local, by)
@@ -133,7 +133,7 @@ def _count(rules: RuleSet, site: Site, local: RuleSet, by: list[By], frame: Any)
     gone = {*columns_of(local)} - {*map(str, frame.columns)}
     parts: dict[Any, Any] = {None: frame.assign(**dict.fromkeys(gone, np.nan))}
     for at in by:
-        levels = pd.Index(read_levels(frame, at, site[at.name]))
+        levels = pd.Index(read_levels(frame, at, site, local.inputs_by_name))
         parts |= {(at, level): part for level, part in parts[None].groupby(levels)}
     return {key: count_rows(rules, site, local, part, every=True) for key, part in parts.items()}
 

@@ -142,7 +142,7 @@ def evaluate(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Evaluation
     rules, data = as_ruleset(rules), Described(data, chosen)
     other = None if chosen.comparator is None else Comparator(chosen, rules.target, rules)
     site = other.site if other else read_site(chosen.columns, rules)
-    by, local = list(column_names(chosen.by)), site.restate(rules)
+    by, local = list(column_names(chosen.by, rules.inputs)), site.restate(rules)
     wanted = [*columns_of(local), *(site[each.name].column or each.name for each in by)]
     wanted += other.wanted if other else []
     work = partial(_count, local, by, site, other)
@@ -188,10 +188,7 @@ def _count(
     outcome = outcome_of(answers)
     by_level: Counter[tuple[By, str, int, int]] = Counter()
     for column in by:
-        entry = site[column.name]
-        if declared := rules.inputs_by_name.get(column.name):
-            entry = replace(entry, missing_codes=declared.missing_codes)
-        codes, levels = pd.factorize(read_levels(frame, column, entry))
+        codes, levels = pd.factorize(read_levels(frame, column, site, rules.inputs_by_name))
         for (code, *cell), n_rows in distinct(codes, outcome, y).items():
             by_level[column, levels[code], cell[0], cell[1]] = n_rows
     n_classes = len(rules.target.classes)

@@ -28,7 +28,7 @@ from c45rules.outputs import StrPath, write_text
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Entry
+from c45rules.rules.site import Site
 from c45rules.settings.audit import ValidateSettings
 from c45rules.settings.costs import cost_matrix
 from c45rules.settings.fields import checked
@@ -92,7 +92,8 @@ def validate(data: Any, target: str | None = None, **settings: Any) -> Validatio
 
 
 def validate_table(table: Table, chosen: ValidateSettings) -> Validation:
-    levels = {by: read_levels(table.frame, by, Entry()) for by in column_names(chosen.by)}
+    columns = column_names(chosen.by, (each.input for each in table.columns))
+    levels = {by: read_levels(table.frame, by, Site(), {}) for by in columns}
     folds = _repeated_folds(table, chosen)
     rules = induce(table, chosen)
     leading = positive_class(rules, chosen.positive, np.bincount(table.y, None, table.n_classes))

@@ -88,12 +88,13 @@ class Target(Part):
         return _find(value, self._classes, f"a class of {shown(self.name)}")
 
     def position(self, name: Any) -> int | None:
-        """Of a class that a user named, perhaps as text where it is a number."""
+        """Of a class that a user named, perhaps by its code, or as text where it is a number."""
         for spell in (lambda label: label, str, lambda label: str(label).strip().casefold()):
             found = [at for at, label in enumerate(self.classes) if spell(label) == spell(name)]
             if len(found) == 1:
                 return found[0]
-        return None
+        places = {as_text(label): at for at, label in enumerate(self.classes)}
+        return places.get(as_text(self.codes.get(as_text(name), "")))
 
     @cached_property
     def _classes(self) -> dict[Label, Label]:

@@ -75,7 +75,7 @@ def describe_bands(rules: Sequence[RuleFigures], found: Figures) -> list[Grid]:
         bands[rule.band] = np.add(bands.get(rule.band, 0), rule.cases)
     order = sorted(bands.items(), key=lambda of: (not of[0], -(share(of[1], at).value or 0)))
     rows = [
-        (band or "(none)", count(cases.sum()), count(cases[at]), share_text(share(cases, at)))
+        (band or "(no band)", count(cases.sum()), count(cases[at]), share_text(share(cases, at)))
         for band, cases in order
     ]
     return [Grid(("Band", rows_heading(found), "Cases", "Risk (95% interval)"), rows)]

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
@@ -12,13 +13,17 @@ import pandas as pd
 
 from c45rules.data.cells.decimal_marks import plain_numbers
 from c45rules.data.schema.categories import are_one_word
-from c45rules.errors import C45RulesError, suggestion
+from c45rules.data.schema.dates import SHAPE, months_of
+from c45rules.data.schema.declarations import named_column
+from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import MISSING_MARKERS, NUMBER, as_number, as_text, folded
-from c45rules.rules.site import Entry
+from c45rules.rules.model import Input
+from c45rules.rules.site import Site
 
 MOST_LEVELS, _MOST_NUMBERS, _MOST_UNBANDED = 500, 100_000, 12
 # The numbers in such a column are names, which it makes no sense to band.
 _CODES = re.compile(r"(?i)(site|hosp(ital)?|cent(er|re)|clinic|ward|zip|code|patient|(\b|_)id)$")
+_match_day = re.compile(SHAPE).match
 
 
 class By(NamedTuple):
@@ -27,25 +32,28 @@ class By(NamedTuple):
     name: str
     cuts: tuple[float, ...]
     title: str
+    order: tuple[str, ...]  # The levels of an ordered input.
 
 
-def column_names(by: str | Sequence[str] | None) -> Iterator[By]:
+def column_names(by: str | Sequence[str] | None, inputs: Iterable[Input]) -> Iterator[By]:
     """From names such as `sex`, or `age:50:65` with cuts."""
     given = [by] if isinstance(by, str) else map(str, by or ())
     names = {typed: re.sub(rf"(:{NUMBER})+\Z", "", typed) for typed in given}
+    orders = {each.name: tuple(map(as_text, each.levels)) for each in inputs if each.ordered}
     for typed, name in names.items():
         cuts = tuple(sorted({*map(float, typed[len(name) :].split(":")[1:])}))
-        yield By(name, cuts, typed if [*names.values()].count(name) > 1 else name)
-
-
-def read_levels(frame: pd.DataFrame, by: By, entry: Entry) -> np.ndarray:
-    """The text of each row. A missing value is the empty text."""
-    labels = {str(label): label for label in frame.columns}
-    if (name := entry.column or by.name) not in labels:
-        raise C45RulesError(
-            f"by names {name!r}, which is not a column of the data." + suggestion(name, labels)
+        yield By(
+            name, cuts, typed if [*names.values()].count(name) > 1 else name, orders.get(name, ())
         )
-    label = labels[name]
+
+
+def read_levels(frame: pd.DataFrame, by: By, site: Site, inputs: Mapping[str, Input]) -> np.ndarray:
+    """The text of each row, in the rules' words. A missing value is the empty text."""
+    entry = site[by.name]
+    if known := inputs.get(by.name):
+        entry = replace(entry, missing_codes=known.missing_codes, codes=entry.codes or known.codes)
+    labels = {str(label): label for label in frame.columns}
+    label = labels[named_column(entry.column or by.name, labels, "by")]
     codes, values = pd.factorize(plain_numbers(frame, label) if by.cuts else frame[label])
     texts = [entry.meaning(_spelling(value)) for value in values]
     if by.cuts:  # One number stands for its whole band, which keeps the counts few.
@@ -60,13 +68,15 @@ def _spelling(value: Any) -> str:
     """The same text whether a value came from a CSV file or from a typed column."""
     text = re.sub(r"^(-?[0-9]+)\.0+$", r"\1", as_text(value).strip())
     text = re.sub(r"^([0-9]{4}-[0-9]{2})-[0-9]{2}([T ][0-9].*)?$", r"\1", text)  # A date's month.
+    # Other dates keep their day, since only the whole column shows which number is the month.
+    text = day[1] if (day := _match_day(text)) else text
     return "" if folded(text) in MISSING_MARKERS else text
 
 
 def check_levels(levels: Collection[tuple[By, str]]) -> None:
-    kinds = Counter((by.name, _is_measured(by, level)) for by, level in levels)
-    for (name, is_number), n_levels in kinds.items():
-        if n_levels > (most := _MOST_NUMBERS if is_number else MOST_LEVELS):
+    kinds = Counter((by.name, _is_measured(by, at) or bool(_match_day(at))) for by, at in levels)
+    for (name, is_banded), n_levels in kinds.items():
+        if n_levels > (most := _MOST_NUMBERS if is_banded else MOST_LEVELS):
             raise C45RulesError(
                 f"{name!r} has over {most:,} values, which is too many to give figures by. "
                 f"If they are numbers, say where to cut them, as in --by {name}:50:65."
@@ -103,11 +113,14 @@ def levels_of(sizes: Mapping[str, float], by: By) -> dict[str | None, list[str]]
     alike: dict[str, list[str]] = defaultdict(list)
     for spelling in sorted(sizes, key=lambda each: (-sizes[each], each)):
         alike[folded(spelling)].append(spelling)
-    levels: dict[str, list[str]] = {}
+    months = months_of([*filter(_match_day, sizes)])
+    levels: dict[str, list[str]] = defaultdict(list)
     for spellings in alike.values():
         is_one = are_one_word(spellings, alike)
-        levels |= {spellings[0]: spellings} if is_one else {each: [each] for each in spellings}
-    return {at or None: (bands | levels)[at] for at in (*bands, *sorted(levels, key=_order))}
+        for each in spellings:
+            levels[months.get(each, spellings[0] if is_one else each)].append(each)
+    names = sorted(levels, key=lambda at: ((*by.order, at).index(at), _order(at)))
+    return {at or None: (bands | levels)[at] for at in (*bands, *names)}
 
 
 def _order(level: str) -> tuple[bool, bool, float, str]:

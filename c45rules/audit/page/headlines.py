@@ -46,7 +46,7 @@ def headline(title: str, found: Figures, positive: Label | None) -> Headline:
             ranking = _card("Ranking by risk (AUROC): 0.5 is chance", leading.auroc, decimal)
             cards = [] if leading.auroc.value is None else [ranking]
             basis = f"Measured on {row_count(found.rows, found.spelt)}."
-    basis += " Under each figure is its 95% interval." * bool(cards)
+    basis += " Each figure has its 95% interval." * bool(cards)
     if found.undetermined.value:
         basis += f" Missing values left {percent(found.undetermined.value)} with only a best guess."
     if isinstance(found, Validation):

@@ -63,8 +63,6 @@ def with_decimal(frame: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     """The frame, with the user's word on its decimal mark in place of any guess."""
     if decimal is None:
         return frame
-    if decimal not in (".", ","):
-        raise C45RulesError(f"decimal must be '.' or ',', not {decimal!r}.")
     marked = frame.copy(deep=False)
     marked.attrs = {**frame.attrs, DECIMAL: decimal, MARKS: {}}
     return marked

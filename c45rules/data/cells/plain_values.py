@@ -14,7 +14,8 @@ from c45rules.rules.evaluator import NUMBER, Reader
 CODES = "c45rules.codes"
 _NARROW = frozenset({np.float32, np.float16})
 _ISO_FORMAT = "%Y-%m-%d"
-_ISO_MOMENT = r"^[1-9]\d{3}-\d\d-\d\d(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?Z?)?$"
+# The evaluator reads these as their first ten characters, and there are far fewer days than times.
+ISO_MOMENT = r"^([1-9]\d{3}-\d\d-\d\d)(?:[ T](?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?Z?)?$"
 
 
 def plain_values(column: pd.Series, reader: Reader) -> np.ndarray | None:
@@ -89,7 +90,7 @@ def typed_days(column: pd.Series) -> np.ndarray:
 
 
 def _iso_days(text: pa.Array) -> np.ndarray | None:
-    is_moment = pc.match_substring_regex(text, _ISO_MOMENT)
+    is_moment = pc.match_substring_regex(text, ISO_MOMENT)
     day_parts = pc.if_else(is_moment, pc.utf8_slice_codeunits(text, 0, 10), None)
     try:
         return _days(day_parts.cast(pa.date32()).to_numpy(zero_copy_only=False))

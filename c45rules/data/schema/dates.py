@@ -1,13 +1,14 @@
 """Read a column as calendar days, and find how it spells them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
 import pyarrow.compute as pc
 
 from c45rules.data.cells.decimal_marks import matching
-from c45rules.data.cells.plain_values import typed_days
+from c45rules.data.cells.plain_values import ISO_MOMENT, typed_days
 from c45rules.data.cells.reader import reader_of
 from c45rules.data.column import EPOCH
 from c45rules.data.schema.numbers import with_declared_limits
@@ -17,9 +18,9 @@ from c45rules.rules.evaluator import Censored, Unusable
 from c45rules.rules.model import Input
 
 # A month's name. The class of all letters, \pL, would take milliseconds to compile at each use.
-_MONTH = r"[A-Za-z\x{c0}-\x{52f}]{3,9}"
-_SHAPE = (
-    r"^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d"
+_MONTH = "[A-Za-z\u00c0-\u052f]{3,9}"
+SHAPE = (
+    r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d"
     rf"|\d\d\.\d\d\.\d\d|\d\d?[- ]?{_MONTH}[- ]?\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}})(?:$|[ T]\d)"
 )
 _DAYS = [
@@ -34,13 +35,11 @@ _DAYS = [
     *("%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
 ]
 _TIMES = (" %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-# The evaluator reads these as their first ten characters, and there are far fewer days than times.
-_ISO_MOMENT = r"^(\d{4}-\d\d-\d\d)[ T](?:[01]\d|2[0-3])(?::[0-5]\d){1,2}(?:\.\d{1,6})?Z?$"
 
 
 def date_spellings(raw: RawColumn) -> list[str | None]:
     """The formats that fit some of the cells, if most look like dates. None stands for ISO."""
-    shaped = matching(raw.plain_texts, _SHAPE)
+    shaped = matching(raw.plain_texts, SHAPE)
     n_shaped = raw.counts[shaped].sum()
     if not n_shaped or 2 * n_shaped <= raw.counts[~raw.is_missing(~shaped)].sum():
         return []
@@ -50,6 +49,15 @@ def date_spellings(raw: RawColumn) -> list[str | None]:
         return [None]
     spellings = (day + time for day in _DAYS for time in times)
     return [each for each in spellings if not _read(raw, each, examples)[1].all()]
+
+
+def months_of(days: Collection[str]) -> dict[str, str]:
+    """Each day's month, as 2024-01, if the spellings that fit them all agree. Otherwise empty."""
+    found = []
+    for spelling in _DAYS:
+        with suppress(ValueError):
+            found.append({day: f"{date.strptime(day, spelling):%Y-%m}" for day in days})
+    return found[0] if found and found.count(found[0]) == len(found) else {}
 
 
 def read_dates(raw: RawColumn, spellings: Sequence[str | None] = ()) -> TypedColumn:
@@ -62,7 +70,7 @@ def read_dates(raw: RawColumn, spellings: Sequence[str | None] = ()) -> TypedCol
     if not spellings:
         said = raw.declared.date_format
         spellings = [said] if said else date_spellings(raw) or [None]
-    texts = pc.replace_substring_regex(raw.texts, _ISO_MOMENT, r"\1").dictionary_encode()
+    texts = pc.replace_substring_regex(raw.texts, ISO_MOMENT, r"\1").dictionary_encode()
     distinct, places = texts.dictionary.to_pylist(), texts.indices.to_numpy()
     tried = {each: [found[places] for found in _read(raw, each, distinct)] for each in spellings}
     spelling = min(tried, key=lambda each: tried[each][1].sum())
