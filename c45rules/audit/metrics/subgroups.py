@@ -51,7 +51,8 @@ def read_levels(frame: pd.DataFrame, by: By, site: Site, inputs: Mapping[str, In
     """The text of each row, in the rules' words. A missing value is the empty text."""
     entry = site[by.name]
     if known := inputs.get(by.name):
-        entry = replace(entry, missing_codes=known.missing_codes, codes=entry.codes or known.codes)
+        labelled = entry.codes or {code: as_text(level) for code, level in known.codes.items()}
+        entry = replace(entry, missing_codes=known.missing_codes, codes=labelled)
     labels = {str(label): label for label in frame.columns}
     label = labels[named_column(entry.column or by.name, labels, "by")]
     codes, values = pd.factorize(plain_numbers(frame, label) if by.cuts else frame[label])
