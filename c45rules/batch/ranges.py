@@ -77,8 +77,8 @@ class Histograms:
     def check(self, rules: RuleSet) -> None:
         if strays := self.strays(rules):
             raise C45RulesError(
-                f"The table may be in other units than the rules. {' '.join(strays)} Convert the "
-                "values. If they are right, add --no-check-ranges (check_ranges=False in Python)."
+                f"The table may be in other units than the rules. {' '.join(strays)} Convert it "
+                "with --map. If all is right, add --no-check-ranges (check_ranges=False in Python)."
             )
 
 
