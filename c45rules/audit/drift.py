@@ -90,6 +90,9 @@ def monitor(rules: RuleSet | StrPath, data: Any, **settings: Any) -> Drift:
         fault = "were edited after they were counted" if rules.stale else "lack counts"
         raise C45RulesError(f"The rules {fault}, so there is nothing to compare with. Run recount.")
     site, by = read_site(chosen.columns, rules), list(column_names(chosen.by, rules.inputs))
+    if tested := [each.name for each in by if each.name in rules.evaluator.readers]:
+        why = "so each of its subgroups would differ from the whole. Monitor by another column"
+        raise C45RulesError(f"The rules test {tested[0]!r}, {why}.")
     local, source = site.restate(rules), Described(data, chosen)
     wanted = [*columns_of(local), *(site[each.name].column or each.name for each in by)]
     work = partial(_count, rules, site, local, by)

@@ -117,6 +117,11 @@ def test_a_mapping_undoes_a_sites_units_and_codes():
     assert found.changes == monitor(RULES, NEW).changes
 
 
+def test_a_tested_input_is_no_subgroup():
+    with pytest.raises(C45RulesError, match="The rules test 'ward'"):
+        monitor(RULES, NEW, by="ward")
+
+
 def test_nothing_to_compare_is_an_error():
     edited = replace(RULES, otherwise=replace(RULES.otherwise, then="sick"))
     unfit = replace(RULES, evidence=Evidence(input_counts={"lab": [1]}))
