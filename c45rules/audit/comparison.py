@@ -114,9 +114,10 @@ def compare(name: str, counts: OutcomeCounts, said: np.ndarray, at: int | None) 
     lowest = np.bincount(step, cases).cumsum().searchsorted(cases @ flags) if is_matched else 0
     cut_off = float(-values[lowest]) if is_score else None
     other = guess == at if cut_off is None else scores[:, at] >= cut_off
+    caught = [round(ours.rows(is_case & each)) for each in (flags, other)]
     return replace(
         found,
-        missed=(round(ours.rows(is_case & ~flags)), round(ours.rows(is_case & ~other))),
+        missed=(found.cases - caught[0], found.cases - caught[1]),
         flagged=(round(ours.rows(flags)), round(ours.rows(other))),
         cut_off=cut_off,
         is_matched=is_matched,
