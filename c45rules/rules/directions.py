@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from c45rules.rules.evaluator import BOOLEAN_WORDS, folded
 from c45rules.rules.model import Input
-from c45rules.rules.reachability import Box, RuleBoxes, can_reach
+from c45rules.rules.reachability import RuleBoxes, steps_where
 from c45rules.rules.text.phrases import class_words, value_words
 lazy from c45rules.rules.ruleset import RuleSet
 
@@ -57,19 +57,17 @@ def breaches(rules: RuleSet) -> Iterator[Breach]:
 
 def _can_fall(boxes: RuleBoxes, severity: list[float], name: str, sign: int, at: int) -> bool:
     """Whether one step to a worse value can lower `severity`, by changing this rule first."""
-    pieces = [box.get(name, -1) for box in boxes.boxes]
-    others: list[Box] = [{key: box[key] for key in box if key != name} for box in boxes.boxes]
+    rows = boxes.any_row | boxes.boxes[at]
+    passing = rows.pop(name)
     for piece in range(1, boxes.any_row[name].bit_length() - 1):
         better, worse = (1 << piece, 2 << piece)[::sign]
-        if bool(pieces[at] & better) == bool(pieces[at] & worse):
+        if bool(passing & better) == bool(passing & worse):
             continue
         # The row comes from a later rule, or goes to one, at the value that this rule fails.
-        side, failing = (1, better) if pieces[at] & worse else (-1, worse)
-        is_harm = [side * (each - severity[at]) > 0 for each in severity]
-        rules = [(others[i], False) for i in range(at) if pieces[i] & (better | worse)]
-        rules += [
-            (others[i], is_harm[i]) for i in range(at + 1, len(others)) if pieces[i] & failing
-        ]
-        if can_reach(boxes.any_row | others[at], rules, is_harm[-1]):
+        side, failing = (1, better) if passing & worse else (-1, worse)
+        harmful = steps_where(side * (each - severity[at]) > 0 for each in severity)
+        earlier = ~boxes.failing(name, better | worse)[0] & (1 << at) - 1
+        later = ~boxes.failing(name, failing)[0] & -2 << at
+        if boxes.can_reach(rows, earlier | later, harmful & -2 << at):
             return True
     return False

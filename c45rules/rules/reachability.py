@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Within, piece_starts
 
@@ -11,11 +12,11 @@ from c45rules.rules.evaluator import Among, Check, Evaluator, IsMissing, Within,
 Box = dict[str, int]
 _MISSING = 1
 # Whether boxes cover one another is NP-hard, so one search looks at no more boxes than this.
-MAX_BOXES = 300_000
+MAX_BOXES = 20_000
 
 
 class RuleBoxes:
-    """The box of each rule, and searches among them."""
+    """The box of each rule, and searches among them. A set of steps has a bit for each."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         checks = defaultdict(list)
@@ -33,25 +34,69 @@ class RuleBoxes:
         }
         self.boxes = [self._box(step.checks) for step in evaluator.steps[:-1]]
         self.answers = [(step.then, step.band) for step in evaluator.steps]
+        self._testing: dict[str, dict[int, int]] = {name: defaultdict(int) for name in checks}
+        for at, box in enumerate(self.boxes):
+            for name, pieces in box.items():
+                self._testing[name][pieces] |= 1 << at
+        self.failing = cache(self._failing)
 
     def is_reached(self, *together: int) -> Box | bool | None:
         """Whether some complete row meets all these rules, and none above the first of them."""
         rows = dict(self.complete_rows)
         for name, pieces in (each for at in together for each in self.boxes[at].items()):
             rows[name] &= pieces
-        above = ((self.boxes[at], False) for at in range(together[0]))
-        return all(rows.values()) and can_reach(rows, list(above), True)
+        return all(rows.values()) and self.gets_to(together[0], rows)
+
+    def gets_to(self, at: int, rows: Box) -> Box | bool | None:
+        """Whether some of these rows meet no rule above this step."""
+        return self.can_reach(rows, (1 << at) - 1, -1 << at)
 
     def gives_only(self, is_given: list[bool]) -> bool:
         """Whether every complete row is decided by one of these steps."""
-        others = [(box, not given) for box, given in zip(self.boxes, is_given, strict=False)]
-        return can_reach(self.complete_rows, others, not is_given[-1]) is False
+        return self.can_reach(self.complete_rows, -1, ~steps_where(is_given)) is False
 
     def matters(self, at: int, rows: Box, among: Iterable[int]) -> Box | bool | None:
         """Whether, of these rules, this one gives some row a label or band that the rest do not."""
-        differs = [answer != self.answers[at] for answer in self.answers]
-        others = [(self.boxes[i], i > at and differs[i]) for i in among if i != at]
-        return can_reach(rows | self.boxes[at], others, differs[-1])
+        differing = steps_where(answer != self.answers[at] for answer in self.answers)
+        others = sum(1 << other for other in among if other != at)
+        return self.can_reach(rows | self.boxes[at], others, differing & -1 << at)
+
+    def can_reach(self, box: Box, among: int, wanted: int) -> Box | bool | None:
+        """Whether some row of `box` is decided by a `wanted` step, if only `among` are tried.
+
+        `otherwise` is always tried, and tests on an input that `box` lacks are passed. For yes,
+        the answer is the part of `box` in which the row was found. None means too long a search.
+        """
+        pending = [box]
+        for _ in range(MAX_BOXES):
+            box, steps = pending.pop(), among | 1 << len(self.boxes)
+            # The steps that cut through the box on at least one input, two and three.
+            once = twice = thrice = 0
+            for name, pieces in box.items():
+                apart, cutting = self.failing(name, pieces)
+                steps &= ~apart
+                thrice |= twice & cutting
+                twice |= once & cutting
+                once |= cutting
+            steps &= 2 * _first(steps & ~once) - 1
+            if _first(steps) & wanted:
+                return box
+            if steps & wanted:
+                # Cut along an obstacle that is nearly passed, and try the outer half first.
+                above = steps & _first(steps & wanted) - 1
+                nearest = _first(above & ~twice or above & ~thrice or above)
+                tests = self.boxes[nearest.bit_length() - 1].items()
+                name, half = next((name, it) for name, it in tests if box.get(name, 0) & ~it)
+                pending += [box | {name: box[name] & half}, box | {name: box[name] & ~half}]
+            if not pending:
+                return False
+        return None
+
+    def _failing(self, name: str, pieces: int) -> tuple[int, int]:
+        """The steps that fail all of these pieces of an input, and those that fail any."""
+        testing = self._testing[name].items()
+        fail_all = sum(steps for passing, steps in testing if not pieces & passing)
+        return fail_all, sum(steps for passing, steps in testing if pieces & ~passing)
 
     def piece(self, name: str, position: float | None) -> int:
         return _MISSING if position is None else 1 << bisect_right(self._starts[name], position)
@@ -73,51 +118,9 @@ class RuleBoxes:
         return _MISSING if check.wanted else present
 
 
-def holds(outer: Box, inner: Box) -> bool:
-    return all(not inner[name] & ~pieces for name, pieces in outer.items())
+def steps_where(flags: Iterable[bool]) -> int:
+    return sum(1 << at for at, flag in enumerate(flags) if flag)
 
 
-def can_reach(box: Box, rules: list[tuple[Box, bool]], otherwise: bool) -> Box | bool | None:
-    """Whether some row of `box`, which names every input, first matches a rule marked True.
-
-    A row that matches none gets `otherwise`. For yes, the answer is the part of `box` in which
-    the row was found. It is None if the search grew too long.
-    """
-    pending, boxes_left = [(box, [*rules, ({}, otherwise)])], MAX_BOXES
-    while pending:
-        if boxes_left < 0:
-            return None
-        box, rules = pending.pop()
-        boxes_left -= len(rules)
-        rules = _overlapping(box, rules)
-        marks = [mark for _, mark in rules]
-        if marks[0]:
-            return box
-        if any(marks):
-            obstacles = [other for other, _ in rules[: marks.index(True)]]
-            pending += [(half, rules) for half in _halves(box, obstacles)]
-    return False
-
-
-def _overlapping(box: Box, rules: list[tuple[Box, bool]]) -> list[tuple[Box, bool]]:
-    """The rules that overlap `box`, as far as the first that holds it whole."""
-    found = []
-    for rule in rules:
-        for name, pieces in rule[0].items():
-            if not box[name] & pieces:
-                break
-        else:
-            found.append(rule)
-            if holds(rule[0], box):
-                break
-    return found
-
-
-def _halves(box: Box, obstacles: list[Box]) -> list[Box]:
-    """`box` cut along the obstacle that splits it on fewest inputs. The outer half comes last."""
-    splits = (
-        [(name, pieces) for name, pieces in other.items() if box[name] & ~pieces]
-        for other in obstacles
-    )
-    name, pieces = min(splits, key=len)[0]
-    return [box | {name: box[name] & pieces}, box | {name: box[name] & ~pieces}]
+def _first(steps: int) -> int:
+    return steps & -steps

@@ -11,7 +11,7 @@ from c45rules.outputs import StrPath
 from c45rules.rules.bands import out_of_band
 from c45rules.rules.directions import breaches
 from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.reachability import RuleBoxes, holds
+from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import STALE
@@ -95,7 +95,8 @@ class _Logic:
         if reached is not False:
             return None
         box, rule = self.rule_boxes.complete_rows | self._boxes[at], self._rules.rules[at]
-        cover = next((above for above in self._live if holds(self._boxes[above], box)), None)
+        escapes = self.rule_boxes.can_reach
+        cover = next((up for up in self._live if not escapes(box, 1 << up, ~(1 << up))), None)
         is_counted = self._rules.evidence.logic_sha256 and not self._rules.stale
         if cover is None and is_counted and rule.cases and not rule.is_empty:
             words = "is reached only where a value is missing."

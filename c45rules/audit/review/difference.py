@@ -77,6 +77,7 @@ class _Entry(NamedTuple):
     then: Label | None
     tests: dict[tuple[str, str, Any], Condition]
     sides: frozenset[tuple[str, str]]
+    traits: frozenset[Any]  # class, id and conditions; rules that share none are too unlike to pair
     owner: RuleSet
     words: str
 
@@ -102,7 +103,8 @@ def _entries(rules: RuleSet) -> list[_Entry]:
     def entry(rule: Rule, item: Item) -> _Entry:
         tests = {key(each): each for each in rule.when}
         words = f"if {' and '.join(item.clauses)} then {item.answer}"
-        return _Entry(rule, item.then, tests, frozenset(map(_side, rule.when)), rules, words)
+        sides, traits = frozenset(map(_side, rule.when)), frozenset([item.then, rule.id, *tests])
+        return _Entry(rule, item.then, tests, sides, traits, rules, words)
 
     return list(map(entry, rules.rules, items(rules), strict=False))
 
@@ -111,7 +113,7 @@ def _similarity(old: _Entry, new: _Entry) -> float:
     """Mostly what the rules test, then their thresholds. Ids break ties, and may be chance."""
 
     def overlap(first: Any, second: Any) -> float:
-        return len(first & second) / len(first | second)
+        return (shared := len(first & second)) / (len(first) + len(second) - shared)
 
     equal = overlap(old.tests.keys(), new.tests.keys())
     similarity = 0.7 * overlap(old.sides, new.sides) + 0.3 * equal
@@ -133,7 +135,7 @@ def _partners(olds: list[_Entry], news: list[_Entry]) -> dict[int, int]:
         for new_at, new in enumerate(news)
         if new_at not in partners
         for old_at in free
-        if not new.sides.isdisjoint(olds[old_at].sides)
+        if not new.traits.isdisjoint(olds[old_at].traits)
         and (similarity := _similarity(olds[old_at], new)) >= _MIN_SIMILARITY
     )
     for _, old_at, new_at in candidates:

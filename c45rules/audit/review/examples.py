@@ -17,7 +17,7 @@ from c45rules.rules.evaluator import Reader, as_text
 from c45rules.rules.file.overwrite import check_output
 from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import SIDES
-from c45rules.rules.reachability import RuleBoxes, can_reach
+from c45rules.rules.reachability import RuleBoxes
 from c45rules.rules.ruleset import RuleSet
 lazy from c45rules.data.io.writers import format_of, output_file, write_tables
 
@@ -57,13 +57,12 @@ def _patients(rules: RuleSet) -> Iterator[dict[str, Any]]:
     bits = {name: _values(rules, name, boxes) for name in readers}
     usable = {name: sum({*bits[name].values()}) for name in bits}
     for at, box in enumerate([*boxes.boxes, {}]):
-        above = [(each, False) for each in boxes.boxes[:at]]
         sides = [[{n: v} for v in way] for n in box for way in _sides(bits[n], box[n], readers[n])]
         for choices in [[dict[str, Any]()], *sides]:
             for given, rows in product(choices, (boxes.complete_rows, boxes.any_row)):
                 rows = {name: usable[name] & box.get(name, rows[name]) for name in bits}
                 rows |= {name: bits[name][value] for name, value in given.items()}
-                if all(rows.values()) and isinstance(part := can_reach(rows, above, True), dict):
+                if all(rows.values()) and isinstance(part := boxes.gets_to(at, rows), dict):
                     row = {n: next(it for it in bits[n] if bits[n][it] & part[n]) for n in bits}
                     yield row | given
                     break
