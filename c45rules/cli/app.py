@@ -1,5 +1,6 @@
 """Pick the command, run it, and turn whatever ends it into a message and an exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -38,7 +39,10 @@ def main() -> NoReturn:
         # Under nohup, SIGHUP is to stay ignored.
         if (each := getattr(signal, name, None)) and signal.getsignal(each) != signal.SIG_IGN:
             signal.signal(each, lambda number, _: sys.exit(128 + number))
+    # Looking for garbage among the modules, as they load and at exit, took a third of a short run.
+    gc.set_threshold(50_000)
     status = run(sys.argv[1:])
+    gc.freeze()
     if status in (INTERRUPTED, PIPE_CLOSED):
         # Do not wait for kernels on other threads, or flush into a closed pipe.
         os._exit(status)

@@ -43,6 +43,7 @@ EPOCH = date(1970, 1, 1).toordinal()
 PRIOR_CASES = 2
 # Only the first rules are judged together, since exports grow with the square of their number.
 MAX_JOINT_RULES = 64
+MAX_KEPT_ANSWERS = 256
 
 _is_number = re.compile(NUMBER, re.IGNORECASE | re.ASCII).fullmatch
 _is_plain_decimal = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+").fullmatch
@@ -162,6 +163,7 @@ class Reader:
                 # A frame that holds the level "2.50" as a number has lost its spelling.
                 if _is_plain_decimal(level):
                     self._alike.setdefault(float(level), []).append(at)
+        self._blank = self._read_with_care("")
 
     def _code_number(self, code: Any) -> float | None:
         """The number of a missing code, or its position if it is a date."""
@@ -184,6 +186,8 @@ class Reader:
                     return self._exact[value]
             elif kind is not str and self.low <= value <= self.high and -1e15 < value < 1e15:
                 return None if value in self.missing_numbers else value
+            if value == "":
+                return self._blank
         return None if _is_null(value) else self._read_with_care(value)
 
     def _read_with_care(self, value: Any) -> Reading:
@@ -335,8 +339,8 @@ class Step(NamedTuple):
     answer: tuple[Any, ...]  # equal for two steps if it does not matter which of them decides
 
 
-# A step that is not false for some row: its position, itself, and its unknown checks.
-Tried = tuple[int, Step, tuple[Check, ...]]
+# A step that is not false for some row: its position, and its unknown checks.
+Tried = tuple[int, tuple[Check, ...]]
 
 
 def piece_starts(reader: Reader, checks: list[Check]) -> list[float]:
@@ -405,6 +409,7 @@ class Evaluator:
         otherwise = document["otherwise"]
         self.steps = [self._step(then, rule) for then, rule in _rules(document)]
         self.steps.append(self._step(otherwise["then"], {**otherwise, "id": "otherwise"}))
+        self._kept: dict[tuple[Tried, ...], Decision] = {}
 
     def _step(self, then: Any, rule: Mapping[str, Any]) -> Step:
         checks = tuple(make_check(self.readers[name], *test) for name, *test in _tests(rule))
@@ -450,33 +455,46 @@ class Evaluator:
                 if truth is None:
                     unknown += (check,)
             else:
-                tried.append((at, step, unknown))
+                tried.append((at, unknown))
                 if not unknown:
                     break
 
-        problems = tuple([value.problem for value in values.values() if type(value) is Unusable])
-        last = step
-        if tried[1:] and any(each[1].answer != step.answer for each in tried):
+        # Unless a value is censored, rows that leave the same checks unknown get the same answer.
+        odd = [value for value in values.values() if isinstance(value, tuple)]
+        problems = tuple([value.problem for value in odd if type(value) is Unusable]) if odd else ()
+        key = tuple(tried) if len(odd) == len(problems) else ()
+        if not (answer := self._kept.get(key)):
+            answer = self._answer(tried, values)
+            if key and len(self._kept) < MAX_KEPT_ANSWERS:
+                self._kept[key] = answer
+        if not (problems or answer.probabilities):
+            return answer
+        shares = answer.probabilities and answer.probabilities.copy()
+        return Decision._make((*answer[:5], shares, problems, *answer[7:]))
+
+    def _answer(self, tried: list[Tried], values: Mapping[str, Reading]) -> Decision:
+        step = self.steps[tried[-1][0]]
+        if any(self.steps[at].answer != step.answer for at, _ in tried):
             tried = self._possible(tried, values)
-            last = tried[-1][1]
-            step = step if step.then in [each[1].then for each in tried] else last
+        steps = [self.steps[at] for at, _ in tried]
+        last = steps[-1]
+        step = step if step.then in [each.then for each in steps] else last
         # Once only rules with the last one's answer are left, their inputs change nothing.
-        while tried and tried[-1][1].answer == last.answer:
-            tried.pop()
+        while steps and steps[-1].answer == last.answer:
+            steps.pop()
         guess, risk, band = step.then, last.risk, last.band
-        if not tried:
-            shares = last.probabilities and last.probabilities.copy()
-            ends = None if risk is None else (risk, risk)
-            return Decision(guess, guess, step.id, (guess,), (), shares, problems, risk, ends, band)
-        steps = [each[1] for each in tried] + [last]
+        if not steps:
+            shares, ends = last.probabilities, None if risk is None else (risk, risk)
+            return Decision(guess, guess, step.id, (guess,), (), shares, (), risk, ends, band)
+        wanted = {check.input for _, checks in tried[: len(steps)] for check in checks}
+        steps.append(last)
         could_be = (*{each.then: None for each in steps if each.then != guess}, guess)
-        wanted = {check.input for _, _, checks in tried for check in checks}
         needs = tuple([name for name in values if name in wanted])
         risks = [each.risk for each in steps if each.risk is not None]
         ends = (min(risks), max(risks)) if len(risks) == len(steps) else None
         band = band if len({each.band for each in steps}) == 1 else None
         label = None if could_be[1:] else guess
-        return Decision(label, guess, step.id, could_be, needs, None, problems, None, ends, band)
+        return Decision(label, guess, step.id, could_be, needs, None, (), None, ends, band)
 
     def _possible(self, tried: list[Tried], values: Mapping[str, Reading]) -> list[Tried]:
         """Without the steps for which earlier ones leave no value of some input.
@@ -486,7 +504,7 @@ class Evaluator:
         possible, pieces = [], self.pieces
         left: dict[str, int] = {}
         for each in tried:
-            at, _, unknown = each
+            at, unknown = each
             is_possible, is_alone = True, True
             for check in unknown:
                 name = check.input
