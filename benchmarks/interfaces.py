@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyreadstat
 from calls import DECIDED_ONE_BY_ONE, FOLDS, TIME_LIMIT
 from figures import print_table
 from shapes import GRID, TARGET, Shape, twenty_rules, write_csv
@@ -53,7 +54,7 @@ _CALLS = {
     "ForestClassifier": "sklearn forest",
     "BoostedClassifier": "sklearn boosting",
     **dict.fromkeys(["decide_table", "predict_proba"], "sklearn predict"),
-    **dict.fromkeys(["evaluate", "recount", "diff", "report"], "sklearn metrics"),
+    **dict.fromkeys(["evaluate", "recount", "diff", "report", "monitor"], "sklearn metrics"),
     "validate": "sklearn folds",
 }
 _TABLE_COMMANDS = {
@@ -65,17 +66,20 @@ _TABLE_COMMANDS = {
     "release": "release {rules} {data} -o out.yaml --force",
     "diff": "diff {rules} {rules} --data {data}",
     "report": "report {rules} {data} -o out.html",
+    "monitor": "monitor {rules} {data}",
+    "evaluate --comparator": "evaluate {rules} {data} --comparator x0",
+    "evaluate --map": "evaluate {rules} {data} --map site.yaml --no-check-ranges",
     "validate": f"validate {{data}} --target {TARGET} --folds {FOLDS} --repeats 1",
 }
+_EXPORTS = ("sql", "sql --typed", "sql --dialect sqlserver", "cql", "pmml", "dmn", "python", "json")
 _RULE_COMMANDS = {
     "show": "show {rules}",
     "explain": "explain {rules} x0=1 c0=level1",
     "check": "check {rules}",
     "diff": "diff {rules} {rules}",
-    **{
-        f"export {to}": f"export {{rules}} --to {to}"
-        for to in ("sql", "pmml", "dmn", "python", "json")
-    },
+    "examples": "examples {rules} -o out.yaml --force",
+    "card": "card {short_rules} -o out.pdf --force",
+    **{f"export {to}": f"export {{rules}} --to {to}" for to in _EXPORTS},
 }
 
 
@@ -98,6 +102,7 @@ class Runner:
         self.folder, self.options = folder, options
         self.twenty_rules = str(folder / "twenty.yaml")
         twenty_rules().save(self.twenty_rules)
+        (folder / "site.yaml").write_text("x0: {multiply_by: 2}\nx1: {absent: true}\n")
         # Several comparisons share a baseline, which is measured once.
         self.call, self.process = cache(self._call), cache(self._process)
 
@@ -175,6 +180,10 @@ def deciding(runner: Runner) -> Iterator[Comparison]:
 def reading(runner: Runner) -> Iterator[Comparison]:
     data, n_rows = runner.table(Shape(1_000_000))
     yield runner.calls("read_table", "pandas read", data, runner.twenty_rules, n_rows)
+    for suffix, write in ((".sav", pyreadstat.write_sav), (".dta", pyreadstat.write_dta)):
+        write(pd.read_csv(data), data + suffix)
+        _, *rest = runner.calls("read_table", f"pandas read {suffix}", data + suffix, "", n_rows)
+        yield (f"read_table {suffix}", *rest)
 
 
 def streaming(runner: Runner) -> Iterator[Comparison]:
@@ -187,8 +196,9 @@ def streaming(runner: Runner) -> Iterator[Comparison]:
 
 
 def commands(runner: Runner) -> Iterator[Comparison]:
+    files = {"rules": runner.twenty_rules, "short_rules": str(EXAMPLE.with_suffix(".yaml"))}
     for name, line in _RULE_COMMANDS.items():
-        yield runner.command(name, line, "python", rules=runner.twenty_rules)
+        yield runner.command(name, line, "python", **files)
 
 
 def compiling(runner: Runner) -> Iterator[Comparison]:
