@@ -154,7 +154,7 @@ class Reader:
         codes = declared.get("missing_codes", ())
         self.missing_words = {folded(as_text(code)) for code in codes}
         self.missing_numbers = set(map(self._code_number, codes)) - {None}
-        self._exact = {level: None if level in codes else at for level, at in self.index.items()}
+        self._exact: Any = {it: None if it in codes else at for it, at in self.index.items()}
         self.coded = declared.get("codes", {})
         self._alike: dict[str | float, list[int]] = {}
         for level, at in self.index.items():
@@ -163,7 +163,7 @@ class Reader:
                 # A frame that holds the level "2.50" as a number has lost its spelling.
                 if _is_plain_decimal(level):
                     self._alike.setdefault(float(level), []).append(at)
-        self._blank = self._read_with_care("")
+        self._exact[""] = self._read_with_care("")  # too common to be read with care each time
 
     def _code_number(self, code: Any) -> float | None:
         """The number of a missing code, or its position if it is a date."""
@@ -181,13 +181,11 @@ class Reader:
     def read(self, value: Any) -> Reading:
         kind = type(value)
         if kind is float or kind is int or kind is str or kind is bool:
-            if self.type != "number":
+            if self.type != "number" or kind is str:
                 if value in self._exact:
                     return self._exact[value]
-            elif kind is not str and self.low <= value <= self.high and -1e15 < value < 1e15:
+            elif self.low <= value <= self.high and -1e15 < value < 1e15:
                 return None if value in self.missing_numbers else value
-            if value == "":
-                return self._blank
         return None if _is_null(value) else self._read_with_care(value)
 
     def _read_with_care(self, value: Any) -> Reading:

@@ -245,3 +245,13 @@ def test_pyyaml_alone_is_enough(tmp_path):
     )
     command = [sys.executable, "-I", "-S", "-c", script]
     assert subprocess.check_output(command, cwd=tmp_path, text=True) == "sick\n"
+
+
+def test_an_earlier_row_does_not_change_an_answer():
+    rules = from_text(THYROID)
+    values = itertools.product([None, "", "x", "<0.5", "<5", 0.1, 3], [None, 50, ">80"])
+    for t3, age in [*values] * 2:
+        row = {"T3": t3, "age": age, "referral": "ward"}
+        answer = rules.decide(row)
+        assert answer == from_text(THYROID).decide(row)
+        (answer.probabilities or {}).clear()

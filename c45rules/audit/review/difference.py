@@ -186,8 +186,6 @@ def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
     old, new = before.evaluator.steps[-1], after.evaluator.steps[-1]
     if old.then != new.then:
         yield f"otherwise changed: {value_words(old.then)} -> {value_words(new.then)}."
-    if old.band != new.band:
-        yield f"otherwise changed: band {old.band or 'none'} -> {new.band or 'none'}."
     old_facts, new_facts = _declared(before), _declared(after)
     for part, old_entries in old_facts.items():
         new_entries = new_facts.get(part, old_entries)
@@ -199,6 +197,6 @@ def _other_changes(before: RuleSet, after: RuleSet) -> Iterator[str]:
 
 def _declared(rules: RuleSet) -> dict[str, dict[str, Any]]:
     """An input that only one set declares shows in the rules that test it."""
-    document = to_document(rules)
+    document, band = to_document(rules), {"band": rules.evaluator.steps[-1].band or "none"}
     inputs = {f"input {value_words(name)}": entry for name, entry in document["inputs"].items()}
-    return {"target": document["target"], **inputs, "about": dict(rules.about)}
+    return {"otherwise": band, "target": document["target"], **inputs, "about": dict(rules.about)}
