@@ -159,15 +159,16 @@ def grow(
     most_levels = int(inputs.n_codes.max(initial=2, where=~inputs.is_ordered))
     sizes = Sizes(n_cases, len(inputs.n_codes), n_classes, most_levels)
     n_threads = count_threads(n_jobs) if sample.codes.size > TIME_SLICE / 8 else 1
-    growth = growth._replace(min_split=max(growth.min_split, 2 * growth.min_cases))
-    make_criterion = make_criterion or partial(make_greedy, growth, inputs, sample.weights.sum())
+    least = growth.least_shared * sample.weights.min(initial=1) if growth.shares_unknown else np.inf
+    min_split = max(growth.min_split, 2 * growth.min_cases)
+    growth = growth._replace(min_split=min_split, least_shared=float(least))
+    class_weights, total = np.bincount(sample.y, sample.weights, n_classes), sample.weights.sum()
+    make_criterion = make_criterion or partial(make_greedy, growth, inputs, total)
 
-    class_weights = np.bincount(sample.y, sample.weights, n_classes)
     stack = _root_stack(sample, inputs.order_of, n_threads)
     plan = Plan(inputs, growth, sizes, make_criterion)
     root = Subtree(plan, stack, class_weights, 0, int(seed) & POSITION)
     del stack
-    total = class_weights.sum()
     is_pure = np.count_nonzero(class_weights) < 2
     if is_pure or growth.max_depth == 0 or total < growth.min_split - SLACK:
         return compacted(root.nodes)

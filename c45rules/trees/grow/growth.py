@@ -16,6 +16,7 @@ class Growth(NamedTuple):
     max_depth: int = POSITION
     collapse: bool = True  # undo the splits that save no training errors
     shares_unknown: bool = True  # or send each case down one branch at random, which is quicker
+    least_shared: float = 0.25  # of a row; where many values are unknown, less takes one branch
     n_passes: int = 1  # of each cell at each node, roughly, to keep time slices short
 
     # The rest are for the greedy criterion.

@@ -19,6 +19,8 @@ from c45rules.trees.split.criterion import Criterion, Routes, choose
 WAITING = node_data.record_dtype(("node", "start", "stop", "depth", "seed", "next_branch"))
 UNSPLIT = -1  # the `next_branch` of a node whose test is still to be chosen
 USED = node_data.record_dtype(("nodes", "routes", "waiting", "cases_needed"))
+# With more at a node, copying them all would make time grow as rows to the power 1.7 or so.
+MANY_UNKNOWN, UNKNOWN_SHARE = 200, 0.2
 
 
 class CaseStack(NamedTuple):
@@ -87,9 +89,8 @@ def grow_nodes(
             top.next_branch = 0
 
         n_unknown = _weigh_branches(nodes, node, inputs.codes[nodes.column[node]], cases, scratch)
-        if n_unknown and not growth.shares_unknown:
-            _draw_branches(nodes, node, cases, scratch)
-            n_unknown = ZERO
+        if n_unknown > max(MANY_UNKNOWN, UNKNOWN_SHARE * (stop - start)) * growth.shares_unknown:
+            n_unknown -= _draw_branches(nodes, node, cases, growth.least_shared, scratch)
         _finish_children(nodes, node, scratch)
         n_slots, next_branch = _fill_slots(nodes, top, n_unknown, growth, scratch)
         is_last = next_branch >= nodes.n_children[node]
@@ -133,8 +134,7 @@ def _weigh_branches(
     """
     first, n_children = nodes.first_child[node], nodes.n_children[node]
     weights, unknown = nodes.class_weights[first : first + n_children], scratch.unknown
-    unknown[:] = 0.0
-    weights[:] = 0.0
+    unknown[:] = weights[:] = 0.0
     scratch.n_known[:n_children] = 0
 
     test, n_unknown = test_at(nodes, node), 0
@@ -154,13 +154,18 @@ def _weigh_branches(
 
 
 @step
-def _draw_branches(nodes: Nodes, node: int, cases: Cases, scratch: PartitionScratch) -> None:
-    """Give each case of unknown value one branch, drawn in proportion to the known weights.
+def _draw_branches(
+    nodes: Nodes, node: int, cases: Cases, least: float, scratch: PartitionScratch
+) -> int:
+    """Draw one branch, by the known weights, for each unknown case below `least`, and count them.
 
     Updates the children's class weights, and `branch`, `n_known` and `unknown` in `scratch`.
     """
+    scratch.unknown[:], n_drawn = 0.0, 0
     for at in range(len(cases.row)):
-        if scratch.branch[at] == EVERY_BRANCH:
+        if scratch.branch[at] == EVERY_BRANCH and cases.weight[at] >= least:
+            scratch.unknown[cases.label[at]] += cases.weight[at]
+        elif scratch.branch[at] == EVERY_BRANCH:
             left, branch = node_data.next_seed(cases.seed ^ POSITION, at) / POSITION, 0
             while branch + 1 < nodes.n_children[node] and left >= scratch.share[branch]:
                 left -= scratch.share[branch]
@@ -169,7 +174,8 @@ def _draw_branches(nodes: Nodes, node: int, cases: Cases, scratch: PartitionScra
             scratch.n_known[branch] += 1
             child = nodes.first_child[node] + branch
             nodes.class_weights[child, cases.label[at]] += cases.weight[at]
-    scratch.unknown[:] = 0.0
+            n_drawn += 1
+    return n_drawn
 
 
 @step

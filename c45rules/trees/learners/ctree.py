@@ -11,11 +11,11 @@ from c45rules.settings.trees import TreeSettings
 from c45rules.trees.grow import node_data
 from c45rules.trees.grow.grower import Sample, grow
 from c45rules.trees.grow.growth import growth_of
-from c45rules.trees.grow.node_data import HALF, POSITION, SLACK, Cases, Entries, Inputs, read_column
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.grow.node_data import SLACK, Cases, Entries, Inputs, code_of, read_column
+from c45rules.trees.nodes import BY_LEVELS, Nodes
 from c45rules.trees.split import independence_tests, level_order
 from c45rules.trees.split.criterion import Routes, Sizes, Split, list_levels, no_split
-from c45rules.trees.split.impurity import TIE
+from c45rules.trees.split.impurity import TIE, ScanScratch, best_gini_cut, make_scan
 from c45rules.trees.split.independence_tests import Shuffle, shuffled_tail, statistic_of
 from c45rules.trees.split.level_order import Ranking, rank_levels, route_by_rank
 
@@ -30,7 +30,7 @@ class Inference(NamedTuple):
     min_bucket: float
     p_values: np.ndarray  # (n_columns,)
     statistics: np.ndarray  # (n_columns,)
-    by_class: np.ndarray  # (n_classes,)
+    scan: ScanScratch
     by_level: np.ndarray  # (MOST_LEVELS_SEARCHED, n_classes)
     histogram: node_data.Histogram
     ranking: Ranking
@@ -39,7 +39,7 @@ class Inference(NamedTuple):
     def choose(self, inputs: Inputs, cases: Cases, routes: Routes) -> Split:
         """The best split of the most significant column. Overwrites `routes` and the scratch."""
         n_tested = _test_columns(self, inputs, cases)
-        least = max(self.min_bucket, np.ceil(LEAST_SHARE * cases.total - SLACK)) - SLACK
+        least = max(self.min_bucket, np.ceil(LEAST_SHARE * cases.total - SLACK))
         p_value = 1.0  # the node's, which is that of its most significant column
         for _ in range(min(COLUMNS_TRIED, n_tested)):
             column = _most_significant(self.p_values, self.statistics, LEAST_P / n_tested)
@@ -51,9 +51,9 @@ class Inference(NamedTuple):
             self.p_values[column] = np.inf
             entries = read_column(inputs, cases, column, self.histogram)
             if inputs.is_ordered[column]:
-                last_low = _best_cut(entries, least, self.by_class)
-                if last_low != LEAF:
-                    return Split(column, node_data.code_of(entries.keys[last_low]), 2, 0, p_value)
+                cut = best_gini_cut(entries, least, True, self.scan)
+                if cut.n_allowed:
+                    return Split(column, code_of(entries.keys[cut.last_low]), 2, 0, p_value)
                 continue
             n_levels = list_levels(entries, self.ranking, routes)
             if _divide_levels(self, entries, n_levels, least, routes.branch):
@@ -77,7 +77,7 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> Nodes:
             min_bucket,
             np.empty(n_columns),
             np.empty(n_columns),
-            np.empty(n_classes),
+            make_scan(n_classes),
             np.empty((MOST_LEVELS_SEARCHED, n_classes)),
             node_data.make_histogram(n_classes),
             level_order.make_ranking(n_cases, most_levels, n_classes),
@@ -92,7 +92,7 @@ def learn_ctree(sample: Sample, settings: TreeSettings) -> Nodes:
 @step
 def _test_columns(self: Inference, inputs: Inputs, cases: Cases) -> int:
     """Overwrite `p_values` and `statistics`, and count the columns that could be tested."""
-    n_tested, by_class = 0, self.by_class
+    n_tested, by_class = 0, self.scan.low
     for column in range(len(self.p_values)):
         entries = read_column(inputs, cases, column, self.histogram)
         is_ordered, values = inputs.is_ordered[column], inputs.values[inputs.first_value[column] :]
@@ -124,40 +124,15 @@ def _most_significant(p_values: np.ndarray, statistics: np.ndarray, floor: float
 
 
 @step
-def _separation(low_squares: float, low: float, total: float) -> float:
-    """Pearson's chi-square for each case, given the sum over classes of low squared over all."""
-    return (low_squares * total - low * low) / (low * (total - low))
-
-
-@step
-def _best_cut(entries: Entries, least: float, low_by_class: np.ndarray) -> int:
-    """The last entry below the best cut, or LEAF. Overwrites `low_by_class` (n_classes,)."""
-    keys, label, weight, known, total = entries
-    low_by_class[:] = 0.0
-    best, to_beat, low, low_squares = LEAF, -1.0, 0.0, 0.0
-    for at in range(len(keys) - 1):
-        each, moved = label[keys[at] & POSITION], weight[keys[at] & POSITION]
-        low_squares += moved * (2 * low_by_class[each] + moved) / max(known[each], SLACK)
-        low_by_class[each] += moved
-        low += moved
-        if keys[at] >> HALF != keys[at + 1] >> HALF and min(low, total - low) >= least:
-            separation = _separation(low_squares, low, total)
-            if separation > to_beat:
-                best, to_beat = at, separation + TIE
-    return best
-
-
-@step
 def _divide_levels(
     self: Inference, entries: Entries, n_levels: int, least: float, branches: np.ndarray
 ) -> bool:
     """Whether the levels can be divided. The best way overwrites `branches` (n_levels or more,)."""
-    ranking, moved = self.ranking, self.by_class
+    ranking, moved = self.ranking, self.scan.low
     if n_levels > MOST_LEVELS_SEARCHED:
-        last_low = _best_cut(rank_levels(entries, n_levels, ranking), least, moved)
-        if last_low != LEAF:
-            route_by_rank(n_levels, last_low, ranking, branches)
-        return last_low != LEAF
+        cut = best_gini_cut(rank_levels(entries, n_levels, ranking), least, True, self.scan)
+        route_by_rank(n_levels, cut.last_low, ranking, branches)
+        return cut.n_allowed > 0
 
     # Every division is tried, in Gray code order: each step moves one level.
     known, total, by_level = entries.class_weights, entries.total, self.by_level
@@ -174,8 +149,10 @@ def _divide_levels(
         for each in range(len(known)):
             moved[each] += sign * by_level[level, each]
             squares += moved[each] ** 2 / known[each] if known[each] > SLACK else 0.0
-        if min(second, total - second) >= least and _separation(squares, second, total) > to_beat:
-            best, to_beat = division, _separation(squares, second, total) + TIE
+        if min(second, total - second) >= least - SLACK:
+            association = (squares * total - second**2) / (second * (total - second))
+            if association > to_beat:
+                best, to_beat = division, association + TIE
     for level in range(n_levels):
         branches[level] = best >> level & 1
     return best != 0

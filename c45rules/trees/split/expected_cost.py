@@ -26,10 +26,7 @@ def make_cost_workspace(costs: np.ndarray, min_cases: float) -> CostWorkspace:
 def leaf_cost(workspace: CostWorkspace, class_weights: np.ndarray) -> float:
     """The least expected cost of `class_weights` (n_classes,). Overwrites `workspace.known`."""
     _expected_costs(workspace.costs, class_weights, workspace.known)
-    least = np.inf
-    for predicted in range(len(class_weights)):
-        least = min(least, workspace.known[predicted])
-    return least
+    return min(workspace.known)
 
 
 @step

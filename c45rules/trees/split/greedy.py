@@ -122,7 +122,7 @@ def _score(
 
     values = inputs.values[inputs.first_value[column] :]
     if growth.gini:
-        cut = impurity.best_gini_cut(entries, least, self.scan)
+        cut = impurity.best_gini_cut(entries, least, False, self.scan)
     else:
         cut = impurity.best_entropy_cut(entries, least, cases.is_whole, values, gap, self.scan)
     if cut.n_allowed == 0:

@@ -22,7 +22,7 @@ class ScanScratch(NamedTuple):
     """Scratch for a pass over entries, and a table of n lg n."""
 
     low: np.ndarray  # (n_classes,): the weight on the low side
-    term: np.ndarray  # (n_classes,): n lg n, summed over both sides
+    term: np.ndarray  # (n_classes,): n lg n, summed over both sides, or a factor for Gini
     n_lg_n: np.ndarray  # N_LG_N, for whole numbers; never written
 
 
@@ -51,6 +51,15 @@ def make_scan(n_classes: int) -> ScanScratch:
 def n_lg_n(weight: float) -> float:
     """`weight * log2(weight)`, which is 0 at 0."""
     return weight * np.log2(weight) if weight > 0 else 0.0
+
+
+@step
+def information_of(total: float, class_weights: np.ndarray) -> float:
+    """The entropy of `class_weights` (n_classes,), times their `total`."""
+    information = n_lg_n(total)
+    for each in range(len(class_weights)):
+        information -= n_lg_n(class_weights[each])
+    return information
 
 
 @step
@@ -130,14 +139,18 @@ def best_entropy_cut(
 
 
 @step
-def best_gini_cut(entries: Entries, least: float, scan: ScanScratch) -> Cut:
-    """The first cut of highest Gini gain with `least` on each side. Overwrites `scan.low`."""
+def best_gini_cut(entries: Entries, least: float, is_balanced: bool, scan: ScanScratch) -> Cut:
+    """The first cut of highest Gini gain with `least` on each side. Overwrites the scratch.
+
+    If `is_balanced`, a class counts inversely to its share, and the gain is Pearson's chi-square.
+    """
     keys, label, weight, known, total = entries
-    low_by_class = scan.low
+    low_by_class, factor, _ = scan
     low_squares = high_squares = 0.0
     for each in range(len(known)):
         low_by_class[each] = 0.0
-        high_squares += known[each] * known[each]
+        factor[each] = total / max(known[each], SLACK) if is_balanced else 1.0
+        high_squares += factor[each] * known[each] * known[each]
     before = high_squares / total
 
     least -= SLACK
@@ -147,8 +160,8 @@ def best_gini_cut(entries: Entries, least: float, scan: ScanScratch) -> Cut:
         each, moved = label[keys[at] & POSITION], weight[keys[at] & POSITION]
         low_of_class = low_by_class[each]
         low_by_class[each] = low_of_class + moved
-        low_squares += moved * (2 * low_of_class + moved)
-        high_squares -= moved * (2 * (known[each] - low_of_class) - moved)
+        low_squares += factor[each] * moved * (2 * low_of_class + moved)
+        high_squares -= factor[each] * moved * (2 * (known[each] - low_of_class) - moved)
         low += moved
         high = total - low
         is_allowed = (keys[at] >> HALF != keys[at + 1] >> HALF) & (low >= least) & (high >= least)
@@ -168,10 +181,7 @@ def gain_by_level(entries: Entries, least: float, scan: ScanScratch) -> tuple[fl
     """
     keys, label, weight, known, total = entries
     by_class = scan.low
-    gain = n_lg_n(total)
-    for each in range(len(known)):
-        by_class[each] = 0.0
-        gain -= n_lg_n(known[each])
+    by_class[:], gain = 0.0, information_of(total, known)
     branch_terms, branch, first, n_heavy = 0.0, 0.0, 0, 0
     for at in range(len(keys)):
         by_class[label[keys[at] & POSITION]] += weight[keys[at] & POSITION]

@@ -62,7 +62,7 @@ def weigh_levels(entries: Entries, n_levels: int, ranking: Ranking, weights: np.
 def rank_levels(entries: Entries, n_levels: int, ranking: Ranking) -> Entries:
     """The entries with each level's rank as its code. Overwrites `ranking` after `find_levels`."""
     _score_levels(entries, n_levels, ranking)
-    _sort_by_score(ranking.level_at[:n_levels], ranking.score)
+    sort_by_score(ranking.level_at[:n_levels], ranking.score)
     n_keys = 0
     for rank in range(n_levels):
         level = ranking.level_at[rank]
@@ -121,7 +121,7 @@ def _score_levels(entries: Entries, n_levels: int, ranking: Ranking) -> None:
 
 
 @step
-def _sort_by_score(order: np.ndarray, score: np.ndarray) -> None:
+def sort_by_score(order: np.ndarray, score: np.ndarray) -> None:
     """Overwrite `order` (n_levels,) with the argsort of `score` (n_levels or more,).
 
     Shell's sort allocates nothing, and is quickest for the usual handful of levels.

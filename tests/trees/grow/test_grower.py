@@ -113,3 +113,18 @@ def test_kernels_stay_within_their_arrays(tmp_path):
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "NUMBA_CACHE_DIR": str(tmp_path)}
     command = [sys.executable, ROOT / "tests/trees/exercise.py", tmp_path / "results.pickle"]
     subprocess.run(command, env=os.environ | checked, check=True)
+
+
+def test_mostly_missing_cells_do_not_multiply_the_work(monkeypatch):
+    """Sharing every case would read about 50 times the cells for 10 times the rows."""
+    monkeypatch.setattr(grower, "TIME_SLICE", 50_000)
+
+    def time_slices(n_rows):
+        sample, heard = sample_of(table_from_xy(*mixed(0, n_rows, missing=0.6))), []
+        with listening(lambda *report: heard.append(report)):
+            nodes = grow(sample, Growth())
+        assert_well_formed(nodes)
+        assert_same_nodes(nodes, grow(sample, Growth(), n_jobs=3))
+        return len(heard)
+
+    assert time_slices(20_000) < 15 * time_slices(2000)

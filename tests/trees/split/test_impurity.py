@@ -25,7 +25,7 @@ def test_the_cut_is_the_best_of_those_allowed(seed, measure):
     is_whole, least, scan = seed % 2 == 0, 20.0, impurity.make_scan(3)
     entries, counts = column(seed, 40, is_whole=is_whole)
     if measure is gini:
-        cut = best_gini_cut(entries, least, scan)
+        cut = best_gini_cut(entries, least, False, scan)
     else:
         cut = best_entropy_cut(entries, least, is_whole, np.arange(40.0), 0.0, scan)
     allowed = [code for code in range(39) if sides(counts, code).sum(axis=1).min() >= least]

@@ -38,10 +38,11 @@ def naive_grouping(counts, unknown, most_branches):
 
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("most_branches", [2.0, 3.0, np.inf])
-def test_agrees_with_the_naive_twin(seed, most_branches):
-    (entries, counts), unknown = column(seed, 7, 4, n_cases=200), 10.0 * (seed % 2)
-    ranking = level_order.make_ranking(200, 7, 4)
-    groups, total = level_groups.make_groups(Sizes(200, 1, 4, 7)), counts.sum() + unknown
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_agrees_with_the_naive_twin(seed, most_branches, n_classes):
+    (entries, counts), unknown = column(seed, 7, n_classes, n_cases=200), 10.0 * (seed % 2)
+    ranking = level_order.make_ranking(200, 7, n_classes)
+    groups, total = level_groups.make_groups(Sizes(200, 1, n_classes, 7)), counts.sum() + unknown
     n_levels, branches = find_levels(entries, ranking), np.empty(7, np.int32)
     score = group_levels(entries, n_levels, ranking, total, 2.0, most_branches, groups)
     route_by_group(n_levels, groups, branches)
