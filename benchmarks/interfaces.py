@@ -102,7 +102,7 @@ class Runner:
         self.folder, self.options = folder, options
         self.twenty_rules = str(folder / "twenty.yaml")
         twenty_rules().save(self.twenty_rules)
-        (folder / "site.yaml").write_text("x0: {multiply_by: 2}\nx1: {absent: true}\n")
+        (folder / "site.yaml").write_text("x0: {multiply_by: 2}\n")
         # Several comparisons share a baseline, which is measured once.
         self.call, self.process = cache(self._call), cache(self._process)
 
