@@ -14,7 +14,10 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 from c45rules.errors import Notice
 
@@ -25,7 +28,49 @@ KERNEL_SOURCES = ("jit.py", "data/ranks.py", "trees", "induction")
 # With NUMBA_DISABLE_JIT=1, kernels run as plain Python, which checks every index.
 IS_COMPILED = not vars(numba.config)["DISABLE_JIT"]
 
-LEAN_OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+class _KernelLibrary(JITCodeLibrary):
+    """Optimises a lean kernel and its steps once. numba would do so at each level of calls."""
+
+    def _optimize_functions(self, ll_module: Any) -> None:
+        ll_module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.linkage.name == "linkonce_odr":
+                # A private step loses its unused arguments, and is inlined if it has one caller.
+                # It must have no symbol, as an internal one would, or other kernels may call it.
+                function.linkage = "private"
+            elif function.name.startswith("_ZN7cpython"):
+                # Unpacking Python's arguments takes long to optimise, and is no faster for it.
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
+        tuning = binding.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization = True
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _StepLibrary(_KernelLibrary):
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()
+        # Callers link the copy just made. With this linkage, the original gets no machine code.
+        for function in self.get_defined_functions():
+            function.linkage = "available_externally"
+
+
+class _Compiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        kind = _StepLibrary if self.state.flags.no_cpython_wrapper else _KernelLibrary
+        self.state.library = kind(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
+OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
+LEAN_OPTIONS: Any = OPTIONS | {"_nrt": False, "pipeline_class": _Compiler}
 STEP_OPTIONS: Any = LEAN_OPTIONS | {"no_cpython_wrapper": True}
 # Given a literal 0, numba would compile a step a second time for that very value.
 ZERO: Any = np.int64(0)
@@ -33,7 +78,7 @@ ZERO: Any = np.int64(0)
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    return _cached(function, error_model="numpy")
+    return _cached(function, **OPTIONS)
 
 
 def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count, groupby
 
 import numpy as np
@@ -18,7 +19,8 @@ class Decoder:
     """Turns conditions over codes into those of a rule file. `observed` is as in Release 8."""
 
     def __init__(self, columns: Sequence[Column], observed: bool) -> None:
-        self._columns, self._observed = columns, observed
+        self._columns = columns
+        self._conditions_at = cache(lambda at, cut: columns[at].conditions_at(cut, observed))
         self.inputs = {
             each.name: each.input for each in columns if not isinstance(each, MissingIndicator)
         }
@@ -37,7 +39,7 @@ class Decoder:
     def condition(self, condition: np.ndarray) -> Condition:
         column = self._columns[condition[COLUMN]]
         if condition[KIND] != AMONG:
-            return column.conditions_at(int(condition[CUT]), self._observed)[condition[KIND]]
+            return self._conditions_at(condition[COLUMN], int(condition[CUT]))[condition[KIND]]
         among = unpack(condition[LEVELS:], len(column.values))
         if isinstance(column, MissingIndicator):
             return Condition(column.name, "missing", bool(among[1]))

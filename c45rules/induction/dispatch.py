@@ -52,7 +52,8 @@ def fit_rules(table: Table, settings: RuleSettings, source: Source) -> Fitted:
         table, start = with_start_rules(table, settings.start_from, settings)
     constraints = make_constraints(table, settings, start)
     costs = cost_matrix(table.target, settings.miss_cost)
-    problem = Problem(table.columns, table.codes, table.y, table.weights, costs, table.groups)
+    codes = np.ascontiguousarray(table.codes)
+    problem = Problem(table.columns, codes, table.y, table.weights, costs, table.groups)
     source = source._replace(trees=trees)
     decoder, attempts = Decoder(table.columns, observed=settings.bound == "r8"), []
     for seed in range(settings.random_state, settings.random_state + MOST_ATTEMPTS):
@@ -77,11 +78,12 @@ def _overruled(draft: Draft, problem: Problem, table: Table, decoder: Decoder) -
 
     To the search, a missing value fails both `x <= 5` and `x > 3`. To a rule file, one must hold.
     """
-    if not draft.rules or table.codes.min() > MISSING:
+    if not draft.rules or not len(rows := np.flatnonzero(table.codes.min(axis=0) == MISSING)):
         return 0.0
-    guesses = answer(assemble(draft, table.target, decoder), table.frame).best_guess
-    added = problem.costs[problem.y, guesses] - draft.costs_by_row(problem)
-    return float(added @ problem.weights / problem.total)
+    gapped = problem.take(rows)
+    guesses = answer(assemble(draft, table.target, decoder), table.frame.take(rows)).best_guess
+    added = problem.costs[gapped.y, guesses] - draft.costs_by_row(gapped)
+    return float(added @ gapped.weights / problem.total)
 
 
 def _idle_settings(settings: RuleSettings, source: Source) -> dict[str, str]:

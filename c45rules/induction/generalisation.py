@@ -29,23 +29,16 @@ class Generalised(NamedTuple):
     cover_hash: np.ndarray  # equal for rules that cover the same rows
 
     @property
-    def length(self) -> np.ndarray:
-        return (self.kept != NONE).sum(axis=1)
-
-    @property
     def rate(self) -> np.ndarray:
         return self.rates[np.arange(len(self.rates)), (self.dropped != NONE).sum(axis=1)]
 
 
-class _Dropping(NamedTuple):
+class _Work(NamedTuple):
+    """How to judge a batch's rules, its rows, and the kernel's scratch arrays."""
+
     bound: Bound
     baseline: float  # the rate given to a rule that covers nothing
     max_length: int
-
-
-class _Work(NamedTuple):
-    """One batch's rows, and the kernel's scratch arrays."""
-
     gains: RowGains
     meeting: np.ndarray  # [condition, word]
     bitset_of_step: np.ndarray  # [path of the batch, step]: indices of `meeting`
@@ -81,9 +74,9 @@ def generalise(
         gains = problem.class_against_rest(paths.label[batch[0]])
         conditions, steps = narrow(paths.conditions, paths.steps[batch])
         meeting = rows_meeting_each(conditions, problem.codes)
-        covered, near, nothing = np.zeros((3, problem.n_words), WORD)
-        work = _Work(gains, meeting, steps, covered, near, nothing, *np.empty((3, longest)))
-        _generalise_paths(batch, work, _Dropping(bound, baseline_rate(gains), max_length), result)
+        scratch = *np.zeros((3, problem.n_words), WORD), *np.empty((3, longest))
+        work = _Work(bound, baseline_rate(gains), max_length, gains, meeting, steps, *scratch)
+        _generalise_paths(batch, work, result)
 
     size = max(64, BATCH_WORDS // (2 * problem.n_words))
     by_class = [np.flatnonzero(paths.label == label) for label in np.unique(paths.label)]
@@ -93,9 +86,7 @@ def generalise(
 
 
 @lean_kernel
-def _generalise_paths(
-    batch: np.ndarray, work: _Work, dropping: _Dropping, result: Generalised
-) -> None:
+def _generalise_paths(batch: np.ndarray, work: _Work, result: Generalised) -> None:
     """Drop conditions from the paths that `batch` indexes, and fill their rows of `result`."""
     for at in range(len(batch)):
         path, bitsets = batch[at], work.bitset_of_step[at]
@@ -104,9 +95,9 @@ def _generalise_paths(
             length += index != NONE
         _find_near_misses(work, bitsets[:length])
         right, wrong = weigh(work.gains, work.covered, work.nothing)
-        rate = result.rates[path, 0] = _rate(dropping, right, wrong)
+        rate = result.rates[path, 0] = _rate(work, right, wrong)
         while length:
-            drop, rate = _choose_drop(work, bitsets[:length], right, wrong, rate, dropping)
+            drop, rate = _choose_drop(work, bitsets[:length], right, wrong, rate)
             if drop == NONE:
                 break
             right, wrong = work.right_without[drop], work.wrong_without[drop]
@@ -135,20 +126,20 @@ def _find_near_misses(work: _Work, bitsets: np.ndarray) -> None:
 
 @step
 def _choose_drop(
-    work: _Work, bitsets: np.ndarray, right: float, wrong: float, rate: float, dropping: _Dropping
+    work: _Work, bitsets: np.ndarray, right: float, wrong: float, rate: float
 ) -> tuple[int, float]:
     """The condition whose loss gives the lowest pessimistic error, and that error.
 
     A tie goes to the deepest. It is NONE unless some loss leaves one of the two rates no worse.
     """
     rights, wrongs, floors = work.right_without, work.wrong_without, work.floors
-    called_for, likeliest = len(bitsets) > dropping.max_length, 0
+    called_for, likeliest = len(bitsets) > work.max_length, 0
     for at in range(len(bitsets)):
         more_right, more_wrong = weigh(work.gains, work.near, work.meeting[bitsets[at]])
         rights[at], wrongs[at] = right + more_right, wrong + more_wrong
         called_for |= _observed(rights[at], wrongs[at]) <= _observed(right, wrong) + TIE
         cases = rights[at] + wrongs[at]
-        floors[at] = least_rate(dropping.bound, cases, wrongs[at]) if cases > 0 else 0.0
+        floors[at] = least_rate(work.bound, cases, wrongs[at]) if cases > 0 else 0.0
         likeliest = at if floors[at] <= floors[likeliest] else likeliest
     # The exact limit is slow, so it is worked out only where its floor leaves a chance.
     best, least = NONE, np.inf if called_for else rate
@@ -156,7 +147,7 @@ def _choose_drop(
         at = likeliest if attempt < 0 else attempt
         if attempt != likeliest and floors[at] <= least + TIE:
             is_same = rights[at] == right and wrongs[at] == wrong
-            without = rate if is_same else _rate(dropping, rights[at], wrongs[at])
+            without = rate if is_same else _rate(work, rights[at], wrongs[at])
             if without < least - TIE or (without <= least + TIE and at > best):
                 best, least = at, without
     return best, least
@@ -168,7 +159,7 @@ def _observed(right: float, wrong: float) -> float:
 
 
 @step
-def _rate(dropping: _Dropping, right: float, wrong: float) -> float:
+def _rate(work: _Work, right: float, wrong: float) -> float:
     if right + wrong <= 0:
-        return dropping.baseline
-    return pessimistic_rate(dropping.bound, right + wrong, wrong)
+        return work.baseline
+    return pessimistic_rate(work.bound, right + wrong, wrong)

@@ -39,7 +39,7 @@ class Paths(NamedTuple):
 
 def paths_to_leaves(trees: Sequence[Nodes], columns: Sequence[Column]) -> Paths:
     """The paths to the leaves that have a case or more, depth first, with every test on the way."""
-    return _paths(trees, list(map(_leaves, trees)), columns, LONGEST_UNMERGED)
+    return _paths(trees, list(map(leaves_depth_first, trees)), columns, LONGEST_UNMERGED)
 
 
 def paths_to_all_nodes(trees: Sequence[Nodes], columns: Sequence[Column]) -> Paths:
@@ -65,13 +65,15 @@ def _paths(
     tree = np.repeat(np.arange(len(trees)), list(map(len, ends)))
     node = np.concatenate(ends)
     end = node + offsets[tree]
-    conditions, condition_of_node = distinct(np.concatenate(branches))
-    steps = _climb(end, parent, conditions, condition_of_node, len(columns), longest)
+    by_node = np.concatenate(branches)
+    conditions, indices = distinct(by_node)
+    kinds = 3 * by_node[:, COLUMN] + by_node[:, KIND]
+    steps = np.append(indices, np.int32(NONE))[_climb(end, parent, kinds, len(columns), longest)]
     label = np.concatenate([nodes.label for nodes in trees])[end]
     return Paths(conditions, steps, label, tree, node)
 
 
-def _leaves(nodes: Nodes) -> np.ndarray:
+def leaves_depth_first(nodes: Nodes) -> np.ndarray:
     first_child, n_children = nodes.first_child.tolist(), nodes.n_children.tolist()
     order, stack = [], [0]
     while stack:
@@ -108,30 +110,23 @@ def _branches(nodes: Nodes, width: int) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _climb(
-    ends: np.ndarray,
-    parent: np.ndarray,
-    conditions: np.ndarray,
-    condition_of_node: np.ndarray,
-    n_columns: int,
-    longest: int,
+    ends: np.ndarray, parent: np.ndarray, kinds: np.ndarray, n_columns: int, longest: int
 ) -> np.ndarray:
-    """The conditions above each end node. Paths longer than `longest` keep one of each kind."""
+    """The nodes down to each end. Paths longer than `longest` keep one of each of `kinds`."""
     depth = np.zeros(len(parent), np.int64)
     deepest = 1
     for node in range(len(parent)):
         depth[node] = 1 if parent[node] == NONE else depth[parent[node]] + 1
         deepest = max(deepest, depth[node])
-    steps = np.empty((len(ends), min(deepest, max(longest, 2 * n_columns))), np.int32)
-    upward = np.empty(deepest, np.int32)
-    last_path = np.zeros((n_columns, 3), np.int64)
+    steps = np.empty((len(ends), min(deepest, max(longest, 2 * n_columns))), np.int64)
+    upward = np.empty(deepest, np.int64)
+    last_path = np.zeros(3 * n_columns, np.int64)
     for path in range(len(ends)):
         node, length = ends[path], 0
         while node != NONE:
-            index = condition_of_node[node]
-            column, kind = conditions[index, COLUMN], conditions[index, KIND]
-            if depth[ends[path]] <= longest or last_path[column, kind] != path + 1:
-                last_path[column, kind] = path + 1
-                upward[length] = index
+            if depth[ends[path]] <= longest or last_path[kinds[node]] != path + 1:
+                last_path[kinds[node]] = path + 1
+                upward[length] = node
                 length += 1
             node = parent[node]
         for step in range(steps.shape[1]):

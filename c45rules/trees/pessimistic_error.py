@@ -10,7 +10,7 @@ from numba import types
 from numba.extending import get_cython_function_address
 from scipy.special import betaincinv, cython_special
 
-from c45rules.jit import IS_COMPILED, kernel
+from c45rules.jit import IS_COMPILED, lean_kernel
 
 # Release 8 interpolates its normal deviate in this table, so that 0.25 gives 0.6925, not 0.6745.
 R8_CONFIDENCES = (0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1)
@@ -56,7 +56,7 @@ def make_bound(name: str, confidence: float) -> Bound:
     return Bound(name == "exact", float(confidence), deviate, np.zeros(MEMO_SHAPE))
 
 
-@kernel
+@lean_kernel
 def pessimistic_rate(bound: Bound, cases: float, errors: float) -> float:
     """The upper limit on the error rate of `cases` (above 0) with `errors`. Fills `bound.memo`."""
     errors = max(errors, 0.0)
@@ -77,7 +77,7 @@ def pessimistic_rate(bound: Bound, cases: float, errors: float) -> float:
     return rate
 
 
-@kernel
+@lean_kernel
 def least_rate(bound: Bound, cases: float, errors: float) -> float:
     """A lower bound on `pessimistic_rate`, in a hundredth of the time."""
     observed = errors / cases
@@ -88,7 +88,7 @@ def least_rate(bound: Bound, cases: float, errors: float) -> float:
     return (errors + QUARTILE**2 / 2 + QUARTILE * spread) / (cases + QUARTILE**2)
 
 
-@kernel
+@lean_kernel
 def _r8_extra_errors(bound: Bound, cases: float, errors: float) -> float:
     """The errors that Release 8's AddErrs adds to those observed."""
     for_none = cases * (1 - bound.confidence ** (1 / cases))
@@ -99,7 +99,7 @@ def _r8_extra_errors(bound: Bound, cases: float, errors: float) -> float:
     return _wilson_extra_errors(bound.deviate, cases, errors)
 
 
-@kernel
+@lean_kernel
 def _wilson_extra_errors(z: float, cases: float, errors: float) -> float:
     """The errors added by Wilson's upper limit, with a correction for continuity."""
     corrected = errors + 0.5

@@ -67,7 +67,7 @@ def _select_for_each_class(
     has_subsets = any(count_members(levels) > 1 for levels in sets)
     bits_of_condition = r8_condition_bits(problem, paths.conditions, has_subsets)
     rate, theory_weight = generalised.rate, THEORY_WEIGHT * settings.brevity
-    has_substance = (generalised.length > 0) & (generalised.right + generalised.wrong > 0)
+    has_substance = (generalised.kept[:, 0] != NONE) & (generalised.right + generalised.wrong > 0)
 
     def select_for(label: int) -> tuple[np.ndarray, np.ndarray]:
         gains = problem.class_against_rest(label)

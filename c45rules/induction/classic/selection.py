@@ -61,7 +61,7 @@ def select(
     own, others = weigh(gains, gains.good | gains.bad, np.zeros_like(gains.good))
     coding = Coding(bits, theory_weight, own, own + others)
     if len(bits) <= MOST_FOR_ALL_SUBSETS:
-        return _best_of_all_subsets(coverage.empty_subset(covers), covers, gains, coding)
+        return _best_of_all_subsets(covers, gains, coding)
     random = np.random.default_rng(seed)
     best, least = np.zeros(len(bits), bool), np.inf
     for share in np.linspace(0, 1, RESTARTS):
@@ -74,9 +74,8 @@ def select(
     return best
 
 
-def _best_of_all_subsets(
-    subset: coverage.Subset, covers: np.ndarray, gains: RowGains, coding: Coding
-) -> np.ndarray:
+def _best_of_all_subsets(covers: np.ndarray, gains: RowGains, coding: Coding) -> np.ndarray:
+    subset = coverage.empty_subset(covers)
     best, least = subset.chosen.copy(), np.inf
     for number in range(1 << len(best)):
         for rule in range((number & -number).bit_length()):

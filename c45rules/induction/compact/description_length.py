@@ -82,12 +82,10 @@ def condition_bits(prices: ConditionBits, condition: np.ndarray) -> float:
 @kernel
 def rules_bits(prices: ConditionBits, conditions: np.ndarray, rules: np.ndarray) -> np.ndarray:
     """The bits of each rule, given as indices of conditions."""
-    bits_of_condition, bits = np.empty(len(conditions)), np.empty(len(rules))
-    for at in range(len(conditions)):
-        bits_of_condition[at] = condition_bits(prices, conditions[at])
+    bits = np.empty(len(rules))
     for rule in range(len(rules)):
         bits[rule] = RULE_BITS
         for at in rules[rule]:
             if at != NONE:
-                bits[rule] += bits_of_condition[at]
+                bits[rule] += condition_bits(prices, conditions[at])
     return bits

@@ -13,6 +13,7 @@ from c45rules.induction.compact.description_length import (
     with_costs_as_evidence,
 )
 from c45rules.induction.compact.greedy.search import Search, greedy_list
+from c45rules.induction.compact.guide.forest import clustered
 from c45rules.induction.compact.guided_search import Groundwork, guided_list
 from c45rules.induction.compact.pools import make_pools
 from c45rules.induction.compact.source_trees import Sample, grow_trees, relabelled, sample
@@ -55,18 +56,20 @@ def compact_rules(
 
     report("Choosing rules")
     prices = make_condition_bits(problem)
-    pools = make_pools(some.problem, origins, prices, effort, n_jobs)
+    ordered = clustered(some, forest[0].nodes)
+    pools = make_pools(ordered.problem, origins, prices, effort, n_jobs)
     search = Search(pools, prices, theory_weight(problem, settings.brevity), constraints, n_jobs)
-    rule_list = search.grown(greedy_list(search, _labelled(some, source)), effort)
+    rule_list = search.grown(greedy_list(search, _labelled(ordered, source)), effort)
 
     report("Refining rules")
     if some.problem.n_rows < problem.n_rows:
-        many = _labelled(sample(problem, REFINING_ROWS * max(effort, 1), seed), source)
-        rule_list = search.grown(search.refined(rule_list.moved_to(many)), 2 * effort)
+        many = clustered(sample(problem, REFINING_ROWS * max(effort, 1), seed), forest[0].nodes)
+        rule_list = search.refined(rule_list.moved_to(_labelled(many, source)))
+        rule_list = search.grown(rule_list, 2 * effort)
     work = Groundwork(some, forest, origins, search, rule_list, source, settings)
     draft = guided_list(work)
     if not draft.rules and settings.brevity <= 1 and not constraints.needs_annealing:
-        draft = _error_free_test(some.problem, search) or draft
+        draft = _error_free_test(ordered.problem, search) or draft
     return draft._replace(origins=origins)
 
 

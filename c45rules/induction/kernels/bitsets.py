@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros as _cttz
 from numba.extending import intrinsic
 
-from c45rules.jit import IS_COMPILED, kernel, step
+from c45rules.jit import IS_COMPILED, kernel, lean_kernel, step
 
 # Signed, because numba turns a mix of signed and unsigned integers into floats.
 WORD: Any = np.int64
@@ -18,16 +20,32 @@ def _ctpop(_context: Any, word: Any) -> Any:
 
 
 @intrinsic
-def _cttz(_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+def _match_word(_context: Any, codes: Any, word: Any, low: Any, size: Any, among: Any) -> Any:
+    """Of a word's 64 codes, those that are `low` + n, where n < `size` and `among` has bit n % 32.
 
-    return types.int64(types.int64), generate
+    This takes several times fewer instructions than a loop is compiled to.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        vector, int64 = ir.VectorType(ir.IntType(32), 64), ir.IntType(64)
+        zeros, data = vector(None), context.make_array(codes)(context, builder, args[0]).data
+        block = builder.gep(builder.bitcast(data, vector.as_pointer()), [args[1]])
+        narrowed = (builder.trunc(each, vector.element) for each in args[2:])
+        firsts = (builder.insert_element(zeros, each, int64(0)) for each in narrowed)
+        low, size, among = (builder.shuffle_vector(each, zeros, zeros) for each in firsts)
+        n = builder.sub(builder.load(block, align=4), low)
+        is_within = builder.icmp_unsigned("<", n, size)
+        is_among = builder.trunc(builder.ashr(among, builder.and_(n, vector(31))), is_within.type)
+        return builder.bitcast(builder.and_(is_within, is_among), int64)
+
+    is_plain = codes.dtype == types.int32 and codes.layout == "C"
+    return (types.int64(codes, *[types.int64] * 4), generate) if is_plain else None
 
 
 # Single instructions in a kernel, with stand-ins for when the compiler is off.
 count_bits: Any = _ctpop if IS_COMPILED else lambda word: (int(word) % 2**64).bit_count()
 lowest_bit: Any = _cttz if IS_COMPILED else lambda word: (int(word) & -int(word)).bit_length() - 1
+match_word: Any = _match_word  # only for compiled code
 
 
 def count_words(n_bits: int) -> int:
@@ -60,9 +78,7 @@ def copy(source: np.ndarray, target: np.ndarray) -> None:
 @kernel
 def first_matches(covers: np.ndarray, order: np.ndarray, default: int, n_rows: int) -> np.ndarray:
     """For each row, the first index in `order` whose bitset in `covers` has it, or `default`."""
-    answers = np.empty(n_rows, np.int32)
-    for row in range(n_rows):
-        answers[row] = default
+    answers = np.full(n_rows, default, np.int32)
     for word in range(covers.shape[1]):
         left = -1
         for at in order:
@@ -96,7 +112,7 @@ def make_gains(values: np.ndarray) -> RowGains:
     return RowGains(values, pack(values > 0), pack(values < 0), is_uniform, most, -least)
 
 
-@kernel
+@lean_kernel
 def weigh(gains: RowGains, rows: np.ndarray, excepted: np.ndarray) -> tuple[float, float]:
     """The weights of the good and of the bad rows in `rows` and not in `excepted` [word]."""
     good, bad, values = gains.good, gains.bad, gains.values

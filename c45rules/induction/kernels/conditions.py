@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from c45rules.data.column import Column
-from c45rules.induction.kernels.bitsets import WORD, count_bits, count_words
-from c45rules.jit import lean_kernel, step
+from c45rules.induction.kernels.bitsets import WORD, count_bits, count_words, match_word
+from c45rules.jit import IS_COMPILED, lean_kernel, step
 
 COLUMN, KIND, CUT, LEVELS = 0, 1, 2, 3
 AT_MOST, ABOVE, AMONG = 0, 1, 2
@@ -94,29 +94,25 @@ def find_rows_of_each(
 @step
 def find_rows(condition: np.ndarray, codes: np.ndarray, rows: np.ndarray) -> None:
     """Overwrite `rows` [word] with those whose `codes` [row] are known and meet a condition."""
-    kind, cut, levels = condition[KIND], np.int32(condition[CUT]), condition[LEVELS:]
-    low, high = (np.int32(0), cut) if kind == AT_MOST else (np.int32(cut + 1), np.int32(2**31 - 1))
+    kind, cut, levels = condition[KIND], condition[CUT], condition[LEVELS:]
+    low, size = (0, cut + 1) if kind == AT_MOST else (cut + 1, 2**31 - 1 - cut)
+    # A set takes a sweep for each 32 levels. Beyond a few, looking each code up is quicker.
+    n_swept = len(codes) // 64 if IS_COMPILED and (kind != AMONG or len(levels) <= 4) else 0
     for word in range(len(rows)):
-        block = codes[64 * word : 64 * word + 64]
         bits = 0
-        if kind != AMONG and len(block) == 64:
-            # With a fixed length, the loop is unrolled into a few vector instructions.
-            for bit in range(64):
-                bits |= WORD((block[bit] >= low) & (block[bit] <= high)) << bit
+        if word >= n_swept:
+            for row in range(64 * word, min(64 * word + 64, len(codes))):
+                code = WORD(codes[row])
+                if kind != AMONG:
+                    bits |= WORD(code >= low and code < low + size) << (row & 63)
+                elif code >= 0:
+                    bits |= ((levels[code >> 6] >> (code & 63)) & 1) << (row & 63)
         elif kind != AMONG:
-            for bit in range(len(block)):
-                bits |= WORD((block[bit] >= low) & (block[bit] <= high)) << bit
-        elif len(levels) <= 4:
-            # So is this one, which sweeps for each word of levels where a look-up would stall.
-            for part in range(len(levels)):
-                among = levels[part]
-                for bit in range(len(block) if among else 0):
-                    code = block[bit]
-                    bits |= ((among >> (code & 63)) & WORD(code >> 6 == part)) << bit
+            bits = match_word(codes, word, low, size, -1)
         else:
-            for bit in range(len(block)):
-                code = block[bit]
-                bits |= ((levels[max(code, 0) >> 6] >> (code & 63)) & WORD(code >= 0)) << bit
+            for part in range(2 * len(levels)):
+                among = (levels[part >> 1] >> (32 * (part & 1))) & 0xFFFFFFFF
+                bits |= match_word(codes, word, 32 * part, 32, among) if among else 0
         rows[word] = bits
 
 

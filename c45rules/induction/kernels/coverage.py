@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from c45rules.induction.kernels.bitsets import WORD, RowGains, count_bits, count_words, lowest_bit
 from c45rules.induction.kernels.conditions import NONE, find_rows_of_each, narrow
-from c45rules.jit import kernel, lean_kernel
+from c45rules.jit import lean_kernel
 
 # Rows are taken a few thousand at a time, so that all their conditions' bitsets stay in the cache.
 BLOCK = 32
@@ -33,7 +34,7 @@ def _intersect(
     `rules` [rule, position] index `meeting` [condition, word]. `cover` [word] is scratch.
     """
     for rule in range(len(rules)):
-        cover[:] = -1
+        cover.fill(-1)
         for condition in rules[rule]:
             if condition == NONE:
                 break
@@ -90,7 +91,7 @@ class CoverWeights(NamedTuple):
     bad: np.ndarray  # [rule]
 
 
-@kernel
+@register_jitable
 def empty_weights(covers: np.ndarray) -> CoverWeights:
     n_words, n_rules = covers.shape
     return CoverWeights(np.zeros(n_words, WORD), np.zeros(n_rules), np.zeros(n_rules))
@@ -109,10 +110,10 @@ def update_weights(
             weights = covered.bad if side else covered.good
             while bits:
                 # Rows of equal gain are taken together, and others one at a time.
-                taken = bits if gains.uniform else bits & -bits
-                value = abs(gains.values[64 * word + lowest_bit(taken)])
-                come, gone = taken & rows[word], taken & ~rows[word]
+                come = bits & rows[word]
+                taken = come if come else bits
+                taken = taken if gains.uniform else taken & -taken
+                value = abs(gains.values[64 * word + lowest_bit(taken)]) * (1 if come else -1)
                 for rule in range(len(weights)):
-                    cover = covers[word, rule]
-                    weights[rule] += value * (count_bits(cover & come) - count_bits(cover & gone))
+                    weights[rule] += value * np.int32(count_bits(covers[word, rule] & taken))
                 bits ^= taken

@@ -23,7 +23,7 @@ from c45rules.induction.compact.description_length import ConditionBits
 from c45rules.induction.constraints.limits import Constraints
 from c45rules.induction.constraints.thresholds import RoundedColumn
 from c45rules.induction.draft import Draft, DraftRule
-from c45rules.induction.kernels.bitsets import copy
+from c45rules.induction.kernels.bitsets import WORD, copy
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, NONE
 from c45rules.induction.problem import Problem
 from c45rules.jit import ZERO, lean_kernel, step
@@ -142,7 +142,7 @@ def _score_trial(work: _Work, first: int) -> float:
     targets, current, trial, counts = work.targets, work.current, work.trial, work.counts
     n_rules = trial.n_rules[0]
     for at in range(first):
-        state.copy_position(current, at, trial, at)
+        state.copy_position(current, trial, at)
     copy(current.reaching[first], trial.reaching[first])
     for at in range(first, n_rules + 1):
         slot = trial.slot[at]
@@ -161,7 +161,7 @@ def _accept(work: _Work, first: int) -> None:
     copy(trial.slot, current.slot)
     current.n_rules[0] = trial.n_rules[0]
     for at in range(first, trial.n_rules[0] + 1):
-        state.copy_position(trial, at, current, at)
+        state.copy_position(trial, current, at)
         copy(trial.reaching[at + 1], current.reaching[at + 1])
 
 
@@ -196,6 +196,7 @@ class Annealer:
 
     def _run(self, number: int, start: Start) -> Chain:
         settings, forced = self.settings, self.constraints.default
+        random = random_stream(settings.random_state, FOR_MOVES, number)
         mover = moves.Mover(
             self.targets.codes,
             self.candidates,
@@ -204,10 +205,10 @@ class Annealer:
             self.moves_cuts,
             start.fixes_labels,
             start.leading,
-            seed=random_stream(settings.random_state, FOR_MOVES, number).integers(
-                1, moves.MODULUS, 1
-            ),
+            seed=random.integers(1, moves.MODULUS, 1),
             condition=np.zeros_like(self.candidates.conditions[0]),
+            hashes=np.zeros(moves.N_REMEMBERED, WORD),
+            remembered=np.empty((moves.N_REMEMBERED, len(self.targets.rows)), WORD),
         )
         objective = self.objective._replace(
             default=start.default if forced is None else forced,
@@ -215,9 +216,8 @@ class Annealer:
         )
         chain = Chain(self.targets, objective, mover, start.rules, self.constraints.max_length)
         n_moves = round(MOVES * settings.effort * start.effort)
-        chain.anneal(
-            settings.brevity * np.geomspace(HOT / 2 if start.rules else HOT, COLD, n_moves)
-        )
+        hottest = HOT / 2 if start.rules else HOT
+        chain.anneal(settings.brevity * np.geomspace(hottest, COLD, n_moves))
         return chain
 
     def _is_valid(self, chain: Chain) -> bool:

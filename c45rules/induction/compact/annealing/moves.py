@@ -15,6 +15,7 @@ from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, LEVE
 from c45rules.jit import step
 
 MODULUS = 2**31 - 1
+N_REMEMBERED = 2048
 # Four edits to a rule's conditions, three ways to a new rule, and two changes to the list alone.
 SHIFT, REPLACE, ADD, DROP, INSERT, SUBSTITUTE, VARY, REMOVE, REORDER = range(9)
 # Moves are drawn evenly from this list.
@@ -53,6 +54,9 @@ class Mover(NamedTuple):
     leading: int  # the class whose candidates are drawn most, or NONE
     seed: np.ndarray  # [1]: the state of the random numbers
     condition: np.ndarray  # [width]: scratch
+    # Moves keep returning to the same conditions, so their rows are remembered, by a hash.
+    hashes: np.ndarray  # [entry]
+    remembered: np.ndarray  # [entry, word]
 
 
 @step
@@ -211,7 +215,12 @@ def add_condition(mover: Mover, condition: np.ndarray, slots: Slots, slot: int) 
     if at == len(rule):
         return False
     copy(condition, rule[at])
-    coded.find_rows(condition, mover.codes[condition[COLUMN]], slots.meeting[slot, at])
+    key = coded.fingerprint(condition)
+    entry = key % N_REMEMBERED
+    if mover.hashes[entry] != key:
+        mover.hashes[entry] = key
+        coded.find_rows(condition, mover.codes[condition[COLUMN]], mover.remembered[entry])
+    copy(mover.remembered[entry], slots.meeting[slot, at])
     slots.length[slot] = max(slots.length[slot], at + 1)
     return True
 

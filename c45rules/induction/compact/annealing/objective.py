@@ -22,6 +22,7 @@ from c45rules.rules.evaluator import PRIOR_CASES
 from c45rules.rules.model import SIDES
 from c45rules.settings.costs import cost_by_input
 from c45rules.settings.rules import RuleSettings
+from c45rules.trees.nodes import total_of
 
 # In bits. A breach of a hard constraint costs more than any list can gain.
 FAULT = 1e11
@@ -129,8 +130,7 @@ def input_bits(limits: Limits, slots: Slots, order: Order, uses: np.ndarray, fee
     """
     bits, reaching, n_inputs = 0.0, 0.0, 0
     for at in range(order.n_rules[0] + 1):
-        for weight in order.mixed[at]:
-            reaching += weight
+        reaching += total_of(order.mixed[at])
     for at in range(order.n_rules[0]):
         slot = order.slot[at]
         for condition in slots.conditions[slot, : slots.length[slot]]:
@@ -138,8 +138,7 @@ def input_bits(limits: Limits, slots: Slots, order: Order, uses: np.ndarray, fee
             if uses[first] == 0:
                 bits, n_inputs = bits + reaching * limits.input_bits[first], n_inputs + 1
             uses[first] += 1
-        for weight in order.mixed[at]:
-            reaching -= weight
+        reaching -= total_of(order.mixed[at])
     for _ in range(n_inputs - limits.max_inputs):
         least = NONE
         for column in range(len(uses)):
@@ -147,8 +146,7 @@ def input_bits(limits: Limits, slots: Slots, order: Order, uses: np.ndarray, fee
                 least = column
         bits += fee * uses[least]
         uses[least] = 0
-    for column in range(len(uses)):
-        uses[column] = 0
+    uses.fill(0)
     return bits
 
 
@@ -262,7 +260,7 @@ def score_list(objective: Objective, slots: Slots, order: Order, uses: np.ndarra
     """What the search minimises. `uses` [column] is scratch."""
     limits, pressure = objective.limits, objective.pressure
     cost, score = order.cost[order.n_rules[0]], fault_bits(limits, slots, order, objective.positive)
-    n_conditions = 0
+    n_conditions = ZERO
     for at in range(order.n_rules[0]):
         n_conditions += slots.length[order.slot[at]]
         cost += order.cost[at]

@@ -65,13 +65,13 @@ def empty_order(n_slots: int, targets: Targets) -> Order:
 
 
 @step
-def copy_position(source: Order, at: int, target: Order, to: int) -> None:
+def copy_position(source: Order, target: Order, at: int) -> None:
     """Overwrite the figures of one position."""
-    copy(source.real[at], target.real[to])
-    copy(source.mixed[at], target.mixed[to])
-    target.label[to], target.risk[to] = source.label[at], source.risk[at]
-    target.cost[to], target.loss[to] = source.cost[at], source.loss[at]
-    target.n_real[to] = source.n_real[at]
+    copy(source.real[at], target.real[at])
+    copy(source.mixed[at], target.mixed[at])
+    target.label[at], target.risk[at] = source.label[at], source.risk[at]
+    target.cost[at], target.loss[at] = source.cost[at], source.loss[at]
+    target.n_real[at] = source.n_real[at]
 
 
 @step

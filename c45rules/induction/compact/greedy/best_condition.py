@@ -1,6 +1,6 @@
 """The condition on one column whose rows have the greatest total gain."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from c45rules.trees.grow.node_data import INDEX
 # Gains below this many errors are rounding.
 TIE = 1e-5
 BINS = 64
-EITHER: Any = np.int64(-1)  # typed, or numba would compile a second time for this very value
+EITHER = -1
 
 
 class Rows(NamedTuple):
@@ -22,27 +22,20 @@ class Rows(NamedTuple):
 
 @step
 def best_bound(
-    codes: np.ndarray,
-    rows: Rows,
-    low: int,
-    high: int,
-    kind: int,
-    sums: np.ndarray,
-    condition: np.ndarray,
+    codes: np.ndarray, rows: Rows, low: int, high: int, sums: np.ndarray, condition: np.ndarray
 ) -> float:
     """Fill in the best bound that cuts between the codes `low` and `high`, and give its worth.
 
-    A histogram finds the best region. If the `kind` is not EITHER, more of them close in on it.
+    A histogram finds the best region. Unless the kind is EITHER, more of them close in on it.
     """
-    index, values = rows
+    (index, values), kind = rows, condition[KIND]
     while True:
         shift = 0
         while (high - low) >> shift >= BINS:
             shift += 1
         n_bins = ((high - low) >> shift) + 1
         # Before the bins come the missing values and the lower codes; after them, the higher.
-        for at in range(n_bins + 3):
-            sums[at] = 0
+        sums[: n_bins + 3].fill(0)
         for at in range(len(index)):
             code = codes[index[at]]
             place = max(min((code - low) >> shift, n_bins), -1) + 2
@@ -73,8 +66,7 @@ def best_levels(
 ) -> float:
     """Fill in the best set of levels, and give its worth."""
     index, values = rows
-    for level in range(n_levels + 1):
-        sums[level] = 0
+    sums[: n_levels + 1].fill(0)
     for at in range(len(index)):
         sums[INDEX(codes[index[at]] + 1)] += values[at]
     n_good, n_bad, worth = 0, 0, 0.0
@@ -93,6 +85,5 @@ def best_levels(
 
 @step
 def start_on(column: int, condition: np.ndarray) -> None:
-    for at in range(len(condition)):
-        condition[at] = 0
-    condition[COLUMN] = column
+    condition.fill(0)
+    condition[COLUMN], condition[KIND] = column, EITHER

@@ -7,10 +7,10 @@ import numpy as np
 from c45rules.induction.compact.constants import REACH
 from c45rules.induction.compact.description_length import RULE_BITS, ConditionBits, condition_bits
 from c45rules.induction.compact.greedy import best_condition
-from c45rules.induction.compact.greedy.best_condition import TIE, Rows
+from c45rules.induction.compact.greedy.best_condition import TIE, Rows, best_bound, best_levels
 from c45rules.induction.kernels import conditions as coded
 from c45rules.induction.kernels.bitsets import WORD, RowGains, copy, lowest_bit, weigh
-from c45rules.induction.kernels.conditions import AMONG, AT_MOST, COLUMN, CUT, KIND, LEVELS
+from c45rules.induction.kernels.conditions import AMONG, AT_MOST, COLUMN, CUT, KIND, LEVELS, NONE
 from c45rules.jit import ZERO, lean_kernel, step
 from c45rules.trees.grow.node_data import INDEX
 
@@ -22,7 +22,7 @@ MOST_SWEEPS = 12
 REACHES = (REACH / 6, 2 * REACH / 3)
 
 
-class RuleWorkspace(NamedTuple):
+class Workspace(NamedTuple):
     """A rule that is being edited against fixed gains, and room to work in."""
 
     codes: np.ndarray
@@ -40,10 +40,10 @@ class RuleWorkspace(NamedTuple):
 
 def make_workspace(
     codes: np.ndarray, gains: RowGains, prices: ConditionBits, rules: list[np.ndarray]
-) -> RuleWorkspace:
+) -> Workspace:
     longest, width = max(map(len, rules)) + MOST_ADDED, rules[0].shape[1]
     n_rows, n_words = len(gains.values), len(gains.good)
-    return RuleWorkspace(
+    return Workspace(
         codes,
         gains,
         prices,
@@ -59,9 +59,7 @@ def make_workspace(
 
 
 @step
-def best_addition(
-    workspace: RuleWorkspace, length: int, taken: np.ndarray, has_room: bool
-) -> float:
+def best_addition(workspace: Workspace, length: int, taken: np.ndarray, has_room: bool) -> float:
     """Leave in `best` the condition that does most for the open rows. Tightening one is free."""
     rows = open_rows(workspace, taken)
     prices, trial, most = workspace.prices, workspace.trial, -np.inf
@@ -71,11 +69,9 @@ def best_addition(
             continue
         best_condition.start_on(column, trial)
         if prices.is_ordered[column]:
-            worth = best_condition.best_bound(
-                codes, rows, ZERO, n_values - 1, best_condition.EITHER, workspace.sums, trial
-            )
+            worth = best_bound(codes, rows, ZERO, n_values - 1, workspace.sums, trial)
         else:
-            worth = best_condition.best_levels(codes, rows, n_values, workspace.sums, trial)
+            worth = best_levels(codes, rows, n_values, workspace.sums, trial)
         place = coded.place_of(workspace.rule, length, trial)
         if place == length:
             worth = worth - price_of(workspace, trial) if has_room else -np.inf
@@ -90,9 +86,7 @@ def best_addition(
 
 
 @step
-def loosen(
-    workspace: RuleWorkspace, condition: np.ndarray, reach: float, loosened: np.ndarray
-) -> None:
+def loosen(workspace: Workspace, condition: np.ndarray, reach: float, loosened: np.ndarray) -> None:
     """Move a bound outward, and narrow `cover` to the rows that then meet it."""
     n_values = workspace.prices.n_values[condition[COLUMN]]
     # The addition lets a bound move on a column that has few values.
@@ -117,10 +111,9 @@ def add_condition(rule: np.ndarray, length: int, condition: np.ndarray) -> int:
 
 
 @step
-def intersect(workspace: RuleWorkspace, length: int, skipped: int) -> None:
+def intersect(workspace: Workspace, length: int, skipped: int) -> None:
     cover, meeting = workspace.cover, workspace.meeting
-    for word in range(len(cover)):
-        cover[word] = -1
+    cover.fill(-1)
     for at in range(length):
         if at != skipped:
             for word in range(len(cover)):
@@ -128,7 +121,7 @@ def intersect(workspace: RuleWorkspace, length: int, skipped: int) -> None:
 
 
 @step
-def open_rows(workspace: RuleWorkspace, taken: np.ndarray) -> Rows:
+def open_rows(workspace: Workspace, taken: np.ndarray) -> Rows:
     """The rows of `cover` that have a gain and are not `taken`, listed in `room`."""
     cover, gains, room, n_rows = workspace.cover, workspace.gains, workspace.room, 0
     for word in range(len(cover)):
@@ -142,17 +135,17 @@ def open_rows(workspace: RuleWorkspace, taken: np.ndarray) -> Rows:
 
 
 @step
-def mark_rows(workspace: RuleWorkspace, condition: np.ndarray, rows: np.ndarray) -> None:
+def mark_rows(workspace: Workspace, condition: np.ndarray, rows: np.ndarray) -> None:
     coded.find_rows(condition, workspace.codes[condition[COLUMN]], rows)
 
 
 @step
-def price_of(workspace: RuleWorkspace, condition: np.ndarray) -> float:
+def price_of(workspace: Workspace, condition: np.ndarray) -> float:
     return condition_bits(workspace.prices, condition) * workspace.prices.errors_per_bit
 
 
 def refine(
-    workspace: RuleWorkspace, rule: np.ndarray, taken: np.ndarray, max_length: int
+    workspace: Workspace, rule: np.ndarray, taken: np.ndarray, max_length: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rule once no edit pays, and the rows that it covers. Other rules have `taken` rows."""
     workspace.rule[: len(rule)] = rule
@@ -161,7 +154,7 @@ def refine(
 
 
 @lean_kernel
-def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length: int) -> int:
+def _refine(workspace: Workspace, length: int, taken: np.ndarray, max_length: int) -> int:
     rule, meeting = workspace.rule, workspace.meeting
     for at in range(length):
         mark_rows(workspace, rule[at], meeting[at])
@@ -199,46 +192,36 @@ def _refine(workspace: RuleWorkspace, length: int, taken: np.ndarray, max_length
 
 
 @step
-def _best_move(workspace: RuleWorkspace, condition: np.ndarray, taken: np.ndarray) -> float:
+def _best_move(workspace: Workspace, condition: np.ndarray, taken: np.ndarray) -> float:
     """Leave in `trial` the best form of a condition, given the `cover` of the others."""
     column, trial = condition[COLUMN], workspace.trial
     codes, n_values = workspace.codes[column], workspace.prices.n_values[column]
     if condition[KIND] == AMONG:
         best_condition.start_on(column, trial)
-        worth = best_condition.best_levels(
-            codes, open_rows(workspace, taken), n_values, workspace.sums, trial
-        )
+        worth = best_levels(codes, open_rows(workspace, taken), n_values, workspace.sums, trial)
     else:
         loosen(workspace, condition, REACH, trial)
         low, high = (0, trial[CUT] + 1) if trial[KIND] == AT_MOST else (trial[CUT], n_values - 1)
         rows = open_rows(workspace, taken)
-        worth = best_condition.best_bound(
-            codes, rows, low, high, trial[KIND], workspace.sums, trial
-        )
+        worth = best_bound(codes, rows, low, high, workspace.sums, trial)
     return worth - price_of(workspace, trial)
 
 
 def variants_of(
-    workspace: RuleWorkspace, rule: np.ndarray, taken: np.ndarray, max_length: int
+    workspace: Workspace, rule: np.ndarray, taken: np.ndarray, max_length: int
 ) -> list[np.ndarray]:
     """For each bound, the best variant, if it pays on the rows that are not `taken`."""
     workspace.rule[: len(rule)] = rule
-    variants = np.empty((len(rule), len(rule) + 1, rule.shape[1]), WORD)
-    lengths = np.zeros(len(rule), np.int64)
-    _find_variants(workspace, len(rule), taken, max_length, variants, lengths)
-    return [variant[:length] for variant, length in zip(variants, lengths, strict=True) if length]
+    variants = np.full((len(rule), len(rule) + 1, rule.shape[1]), NONE, WORD)
+    _find_variants(workspace, taken, max_length, variants)
+    return [each[each[:, COLUMN] != NONE] for each in variants if each[0, COLUMN] != NONE]
 
 
 @lean_kernel
 def _find_variants(
-    workspace: RuleWorkspace,
-    length: int,
-    taken: np.ndarray,
-    max_length: int,
-    variants: np.ndarray,
-    lengths: np.ndarray,
+    workspace: Workspace, taken: np.ndarray, max_length: int, variants: np.ndarray
 ) -> None:
-    rule = workspace.rule
+    rule, length = workspace.rule, len(variants)
     price = RULE_BITS * workspace.prices.errors_per_bit
     for at in range(length):
         mark_rows(workspace, rule[at], workspace.meeting[at])
@@ -258,4 +241,5 @@ def _find_variants(
                 most, variant = worth, variants[position]
                 for at in range(length):
                     copy(loosened if at == position else rule[at], variant[at])
-                lengths[position] = max(length, add_condition(variant, length, workspace.best) + 1)
+                variant[length, COLUMN] = NONE
+                add_condition(variant, length, workspace.best)

@@ -15,7 +15,7 @@ from c45rules.induction.compact.description_length import (
 )
 from c45rules.induction.compact.greedy.rule_list import ClassOrder, RuleList
 from c45rules.induction.compact.greedy.rule_moves import make_workspace, refine, variants_of
-from c45rules.induction.compact.greedy.subset_moves import CandidateCosts, choose
+from c45rules.induction.compact.greedy.subset_moves import choose
 from c45rules.induction.compact.pools import Pool, edited, pool_of
 from c45rules.induction.constraints.limits import UNLIMITED, Constraints
 from c45rules.induction.kernels.bitsets import WORD, weigh
@@ -50,30 +50,29 @@ class Search:
     def opened(self, empty: RuleList) -> RuleList:
         """A first list, in which each group does its best against all the later classes."""
         rate = exchange_rate(empty.problem, OPENING_ERRORS * empty.loss, FULL_PRICE_BITS)
-        prices, rule_list = self.prices._replace(errors_per_bit=self.weight * rate), empty
-        for label in rule_list.labels:
-            pool = self.pools[label]
-            rule_list = self._extend(rule_list, label, prices, pool, later_are_right=True)
+        rate, rule_list = self.weight * rate, empty
+        for label in empty.labels:
+            rule_list = self._extend(rule_list, label, rate, self.pools[label], is_opening=True)
         return rule_list
 
     def chosen(self, rule_list: RuleList) -> RuleList:
         """Rules added from the pools, removed and swapped. None of them may have been edited."""
-        prices = self._prices_at(rule_list)
+        rate = self._prices_at(rule_list).errors_per_bit
         for label in rule_list.labels:
-            rule_list = self._choose(rule_list, label, prices, UNLIMITED)
+            rule_list = self._choose(rule_list, label, rate, UNLIMITED)
         return rule_list
 
     def with_one_more(self, rule_list: RuleList) -> RuleList:
         """Like `chosen`, but only for the class that gains most by one more rule at most."""
-        prices = self._prices_at(rule_list)
-        trials = [self._choose(rule_list, label, prices, 1) for label in rule_list.labels]
+        rate = self._prices_at(rule_list).errors_per_bit
+        trials = [self._choose(rule_list, label, rate, 1) for label in rule_list.labels]
         return min(rule_list, *trials, key=self.length)
 
     def extended(self, rule_list: RuleList) -> RuleList:
         """Rules added from the pools."""
-        prices = self._prices_at(rule_list)
+        rate = self._prices_at(rule_list).errors_per_bit
         for label in rule_list.labels:
-            rule_list = self._extend(rule_list, label, prices, self.pools[label])
+            rule_list = self._extend(rule_list, label, rate, self.pools[label])
         return rule_list
 
     def with_variants(self, rule_list: RuleList) -> RuleList:
@@ -83,7 +82,7 @@ class Search:
             if variants := self._variants(rule_list, label, prices):
                 rules, paths = zip(*variants, strict=True)
                 pool = pool_of(rules, paths, rule_list.problem, prices)
-                rule_list = self._extend(rule_list, label, prices, pool)
+                rule_list = self._extend(rule_list, label, prices.errors_per_bit, pool)
         return rule_list
 
     def refined(self, rule_list: RuleList) -> RuleList:
@@ -107,34 +106,18 @@ class Search:
         rate = exchange_rate(rule_list.problem, rule_list.loss, rule_list.bits)
         return self.prices._replace(errors_per_bit=factor * self.weight * rate)
 
-    def _choose(
-        self, rule_list: RuleList, label: int, prices: ConditionBits, most_added: int
-    ) -> RuleList:
-        members, pool = rule_list.groups[label], self.pools[label]
-        rules_left, conditions_left = self.room(rule_list)
-        offered = CandidateCosts(
-            pool.bits * prices.errors_per_bit,
-            pool.lengths,
-            min(rules_left, most_added) + len(members),
-            conditions_left + sum(len(member.conditions) for member in members),
-        )
-        start = [member.candidate for member in members]
-        chosen = choose(pool.covers, rule_list.gains(label), offered, start)
-        return rule_list.with_group(label, [pool.member(each) for each in chosen])
+    def _choose(self, rule_list: RuleList, label: int, rate: float, most_added: int) -> RuleList:
+        members = rule_list.groups[label]
+        rules_left, conditions_left = self.room(rule_list.with_group(label, ()))
+        room = min(rules_left, len(members) + most_added), conditions_left
+        chosen = choose(self.pools[label], rule_list.gains(label), rate, room, members)
+        return rule_list.with_group(label, chosen)
 
     def _extend(
-        self,
-        rule_list: RuleList,
-        label: int,
-        prices: ConditionBits,
-        pool: Pool,
-        later_are_right: bool = False,
+        self, rule_list: RuleList, label: int, rate: float, pool: Pool, is_opening: bool = False
     ) -> RuleList:
-        gains = rule_list.gains(label, beside_own=True, later_are_right=later_are_right)
-        offered = CandidateCosts(
-            pool.bits * prices.errors_per_bit, pool.lengths, *self.room(rule_list)
-        )
-        added = map(pool.member, choose(pool.covers, gains, offered, []))
+        gains = rule_list.gains(label, beside_own=True, later_are_right=is_opening)
+        added = choose(pool, gains, rate, self.room(rule_list), ())
         return rule_list.with_group(label, [*rule_list.groups[label], *added])
 
     def _variants(

@@ -1,105 +1,90 @@
 """The best rules for one class while the other classes' stay put: add, remove and swap moves."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from c45rules.induction.compact.constants import OPENING_CAUTION
 from c45rules.induction.compact.greedy.best_condition import TIE
+from c45rules.induction.compact.pools import Pool, SearchRule
 from c45rules.induction.kernels import coverage
 from c45rules.induction.kernels.bitsets import RowGains, copy
 from c45rules.induction.kernels.conditions import NONE
-from c45rules.jit import lean_kernel, step
+from c45rules.jit import ZERO, lean_kernel, step
 
 
-class CandidateCosts(NamedTuple):
-    """What each candidate costs, in errors and in conditions, and the room that caps leave."""
-
-    prices: np.ndarray
-    lengths: np.ndarray
-    max_rules: int
-    max_conditions: int
+class _Work(NamedTuple):
+    covers: np.ndarray
+    gains: RowGains
+    prices: np.ndarray  # [rule], in errors
+    lengths: np.ndarray  # [rule]
+    room: tuple[int, int]  # the rules and the conditions that caps leave
+    subset: coverage.Subset
+    open_rows: coverage.CoverWeights
+    spare: coverage.CoverWeights
+    added: np.ndarray  # [rule]: those that `_fill` last added
 
 
 def choose(
-    covers: np.ndarray, gains: RowGains, offered: CandidateCosts, start: list[int]
-) -> np.ndarray:
-    """Improve on the candidates `start`, and give the indices of those then chosen."""
-    subset = coverage.empty_subset(covers)
-    open_rows, spare = coverage.empty_weights(covers), coverage.empty_weights(covers)
-    for rule in start:
-        coverage.toggle(subset, covers, gains, rule)
-    coverage.update_weights(open_rows, covers, gains, subset.uncovered)
-    added = np.empty(len(offered.prices), np.int64)
-    for caution in (1.0,) if start else (OPENING_CAUTION, 1.0):
-        _fill(subset, open_rows, covers, gains, offered, caution, NONE, added)
-    _exchange(subset, open_rows, spare, covers, gains, offered, added)
-    return np.flatnonzero(subset.chosen)
+    pool: Pool, gains: RowGains, rate: float, room: tuple[int, int], start: Sequence[SearchRule]
+) -> list[SearchRule]:
+    """Improve on the pool's rules `start`, where a bit is worth `rate` errors."""
+    covers, subset = pool.covers, coverage.empty_subset(pool.covers)
+    scratch = coverage.empty_weights(covers), coverage.empty_weights(covers), pool.lengths.copy()
+    work = _Work(covers, gains, pool.bits * rate, pool.lengths, room, subset, *scratch)
+    _improve(work, np.array([member.candidate for member in start], np.int64))
+    return list(map(pool.member, np.flatnonzero(subset.chosen).tolist()))
 
 
 @lean_kernel
-def _fill(
-    subset: coverage.Subset,
-    open_rows: coverage.CoverWeights,
-    covers: np.ndarray,
-    gains: RowGains,
-    offered: CandidateCosts,
-    caution: float,
-    barred: int,
-    added: np.ndarray,
-) -> tuple[int, float]:
-    """Add the best rule while one pays, counting bad rows `caution` times over.
+def _improve(work: _Work, start: np.ndarray) -> None:
+    """Fill the list, then try it without each rule, refilled from the others, keeping what pays."""
+    subset, open_rows, covers, gains = work.subset, work.open_rows, work.covers, work.gains
+    for rule in start:
+        coverage.toggle(subset, covers, gains, rule)
+    if len(start) == 0:
+        _fill(work, OPENING_CAUTION, ZERO + NONE)
+    _fill(work, 1.0, ZERO + NONE)
+    for rule in range(len(work.prices)):
+        if not subset.chosen[rule]:
+            continue
+        _copy(open_rows, work.spare)
+        coverage.toggle(subset, covers, gains, rule)
+        coverage.update_weights(open_rows, covers, gains, subset.uncovered)
+        worth = open_rows.good[rule] - open_rows.bad[rule] - work.prices[rule]
+        n_added, gain = _fill(work, 1.0, rule)
+        if gain > worth + TIE:
+            continue
+        for other in work.added[:n_added]:
+            coverage.toggle(subset, covers, gains, other)
+        coverage.toggle(subset, covers, gains, rule)
+        _copy(work.spare, open_rows)
 
-    Lists the rules in `added`, and gives their number and what they gain.
-    """
-    good, bad, prices, lengths = open_rows.good, open_rows.bad, offered.prices, offered.lengths
-    rules_left, conditions_left = offered.max_rules, offered.max_conditions
+
+@step
+def _fill(work: _Work, caution: float, barred: int) -> tuple[int, float]:
+    """Add the best rule while one pays, with bad rows times `caution`. Gives number and gain."""
+    good, bad, prices, lengths = work.open_rows.good, work.open_rows.bad, work.prices, work.lengths
+    rules_left, conditions_left = work.room
     for rule in range(len(prices)):
-        rules_left -= subset.chosen[rule]
-        conditions_left -= subset.chosen[rule] * lengths[rule]
+        rules_left -= work.subset.chosen[rule]
+        conditions_left -= work.subset.chosen[rule] * lengths[rule]
     n_added, gain = 0, 0.0
-    while n_added < rules_left:
-        best, best_score = NONE, TIE
+    while True:
+        coverage.update_weights(work.open_rows, work.covers, work.gains, work.subset.uncovered)
+        best, best_score = ZERO + NONE, TIE
         for rule in range(len(prices)):
             score = good[rule] - caution * bad[rule] - prices[rule]
             if score > best_score and rule != barred and lengths[rule] <= conditions_left:
                 best, best_score = rule, score + TIE
-        if best == NONE:
-            break
+        if best == NONE or n_added >= rules_left:
+            return n_added, gain
         gain += good[best] - bad[best] - prices[best]
         conditions_left -= lengths[best]
-        added[n_added] = best
+        work.added[n_added] = best
         n_added += 1
-        coverage.toggle(subset, covers, gains, best)
-        coverage.update_weights(open_rows, covers, gains, subset.uncovered)
-    return n_added, gain
-
-
-@lean_kernel
-def _exchange(
-    subset: coverage.Subset,
-    open_rows: coverage.CoverWeights,
-    spare: coverage.CoverWeights,
-    covers: np.ndarray,
-    gains: RowGains,
-    offered: CandidateCosts,
-    added: np.ndarray,
-) -> None:
-    """Try the list without each rule, refilled from the others, and keep what pays."""
-    for rule in range(len(offered.prices)):
-        if not subset.chosen[rule]:
-            continue
-        _copy(open_rows, spare)
-        coverage.toggle(subset, covers, gains, rule)
-        coverage.update_weights(open_rows, covers, gains, subset.uncovered)
-        worth = open_rows.good[rule] - open_rows.bad[rule] - offered.prices[rule]
-        n_added, gain = _fill(subset, open_rows, covers, gains, offered, 1.0, rule, added)
-        if gain > worth + TIE:
-            continue
-        for other in added[:n_added]:
-            coverage.toggle(subset, covers, gains, other)
-        coverage.toggle(subset, covers, gains, rule)
-        _copy(spare, open_rows)
+        coverage.toggle(work.subset, work.covers, work.gains, best)
 
 
 @step

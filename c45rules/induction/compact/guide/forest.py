@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from c45rules.data.ranks import MISSING
-from c45rules.induction.compact.constants import SMOOTHINGS
-from c45rules.induction.compact.source_trees import BaggedTree
+from c45rules.induction.compact.constants import SMOOTHINGS, TREE_ROWS
+from c45rules.induction.compact.source_trees import BaggedTree, Sample
+from c45rules.induction.paths import leaves_depth_first
 from c45rules.induction.problem import Problem
 from c45rules.jit import kernel, lean_kernel
 from c45rules.threads import in_threads
-from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
+from c45rules.trees.nodes import LEAF, Nodes, branch_of, heaviest_branch, test_at, total_of
 
 
 def forest_scores(
@@ -40,6 +41,18 @@ def forest_scores(
     return [np.log(each / each.sum(axis=1, keepdims=True)) for each in parts]
 
 
+def clustered(some: Sample, nodes: Nodes) -> Sample:
+    """With each class's rows in the order of a tree's leaves, so that a rule's share few words."""
+    problem, leaves = some.problem, leaves_depth_first(nodes)
+    if problem.n_rows <= TREE_ROWS:
+        return some
+    ranks, found = np.zeros((len(nodes.column), 1)), np.zeros((problem.n_rows, 1))
+    ranks[leaves, 0] = range(len(leaves))
+    _vote(nodes, ranks, np.ascontiguousarray(problem.codes.T), np.arange(len(found)), found)
+    order = np.lexsort(np.array([found[:, 0], problem.y], np.uint16))
+    return Sample(problem.take(order), some.rows[order])
+
+
 @kernel
 def _smoothed(nodes: Nodes, shares: np.ndarray, smoothings: np.ndarray) -> np.ndarray:
     """Probabilities [node, smoothing and class]: m-estimates, with the parent's as the prior."""
@@ -50,9 +63,7 @@ def _smoothed(nodes: Nodes, shares: np.ndarray, smoothings: np.ndarray) -> np.nd
     for node in range(len(nodes.column)):
         first = nodes.first_child[node]
         for child in range(first, first + nodes.n_children[node]):
-            total = 0.0
-            for weight in nodes.class_weights[child]:
-                total += weight
+            total = total_of(nodes.class_weights[child])
             for at in range(estimates.shape[1]):
                 m, weight = smoothings[at // n_classes], nodes.class_weights[child, at % n_classes]
                 estimates[child, at] = (weight + m * estimates[node, at]) / (total + m)
@@ -65,24 +76,14 @@ def _vote(
 ) -> None:
     """Add to `votes` [row, figure] the `estimates` [node, figure] where each of `rows` ends.
 
-    `codes` are by [row, column]. The trees are binary. A missing value takes the heavier branch,
+    `codes` are by [row, column]. A missing value takes the heaviest branch,
     and a row ends early where its level has none.
     """
     for row in rows:
         node = 0
         while nodes.column[node] != LEAF:
-            code, branch = codes[row, nodes.column[node]], -1
-            if code == MISSING:
-                first, lead, weights = nodes.first_child[node], 0.0, nodes.class_weights
-                for label in range(weights.shape[1]):
-                    lead += weights[first, label] - weights[first + 1, label]
-                branch = 1 if lead < 0 else 0
-            elif nodes.cut[node] != BY_LEVELS:
-                branch = 1 if code > nodes.cut[node] else 0
-            else:
-                for route in range(nodes.route_start[node], nodes.route_stop[node]):
-                    if nodes.route_level[route] == code:
-                        branch = nodes.route_branch[route]
+            code, test = codes[row, nodes.column[node]], test_at(nodes, node)
+            branch = heaviest_branch(nodes, node) if code == MISSING else branch_of(test, code)
             if branch < 0:
                 break
             node = nodes.first_child[node] + branch
