@@ -32,7 +32,8 @@ Prefix = Annotated[str | None, typer.Option(metavar="TEXT", help="For SQL: the a
 
 def show(path: RulesFile, map: Map = None, as_json: Json = False) -> None:
     """Print rules in plain words, and with --map in a site's names, units and codes."""
-    terminal.show(at_site(c45rules.load(path), flags.site_mapping(map, path), rename=True), as_json)
+    rules = at_site(c45rules.load(path), flags.site_mapping(map, path), rename=True, digits=6)
+    terminal.show(rules, as_json)
 
 
 @flags.with_settings(ApplySettings)

@@ -200,7 +200,8 @@ class Reader:
             return self._exact[text]
         if word in self.missing_words or number in self.missing_numbers:
             return None
-        if (level := self.coded.get(text.strip(), self.coded.get(as_text(number)))) is not None:
+        spelling = text.strip() if number is None or text.strip() in self.coded else as_text(number)
+        if (level := self.coded.get(spelling)) is not None:
             return self._exact.get(level)
         if word in self._alike:
             return self._read_alike(text, self._alike[word])

@@ -19,7 +19,7 @@ from c45rules.rules.model import Condition, Input, Part, Rule, Target, optional
 lazy from c45rules.rules.ruleset import RuleSet
 
 # A converted value this close to a threshold, for its size, is on it. The rest is float rounding.
-_TOLERANCE = 1e-11
+_TOLERANCE, _DIGITS = 1e-11, 13
 _KEYS = {"number": {"subtract", "multiply_by", "divide_by", "unit"}, "date": {"date_format"}}
 
 
@@ -36,22 +36,28 @@ class Entry(Part):
     missing_codes: tuple[Any, ...] | None = optional(values.missing_codes)
     date_format: str | None = optional(values.text)
     absent: bool = optional(values.flag, False)
+    digits: int = _DIGITS  # Of a converted value. No key of the file: `show` asks for fewer.
+
+    @property
+    def converts(self) -> bool:
+        return (self.subtract, self.multiply_by, self.divide_by) != (0, 1, 1)
 
     def in_rule_units(self, value: Any) -> Any:
         return (value - self.subtract) * self.multiply_by / self.divide_by
 
     def in_site_units(self, value: Any, side: int = 0) -> Any:
         """Moved to one `side`, by just enough to pass any rounding of the same value."""
-        if value is None or (self.subtract, self.multiply_by, self.divide_by) == (0, 1, 1):
+        if value is None or not self.converts:
             return value
         value = value * self.divide_by / self.multiply_by + self.subtract
-        return float(f"{value + side * _TOLERANCE * max(abs(value), abs(self.subtract)):.13g}")
+        value += side * _TOLERANCE * max(abs(value), abs(self.subtract))
+        return float(f"{value:.{self.digits}g}")
 
     def meaning(self, text: str) -> str:
         """A value of the site in the rules' units and codes, or "" for none."""
         if text in map(as_text, self.missing_codes or ()):
             return ""
-        if (number := as_number(text)) is not None and self.in_site_units(1) != 1:
+        if (number := as_number(text)) is not None and self.converts:
             return f"{self.in_rule_units(number):.11g}"
         return self.codes.get(text, text)
 
@@ -68,7 +74,7 @@ class Entry(Part):
             low, high = old.valid or (None, None)
             return replace(
                 old,
-                unit=self.unit or (old.unit if self.in_site_units(1) == 1 else "site units"),
+                unit=self.unit or ("site units" if self.converts else old.unit),
                 valid=old.valid and (self.in_site_units(low, -1), self.in_site_units(high, 1)),
                 missing_codes=missing,
                 date_format=self.date_format or old.date_format,
@@ -142,8 +148,9 @@ class Site(dict[str, Entry]):
         return new if rules.stale else new.with_counts(new.counts, logic_sha256=logic_sha256(new))
 
 
-def at_site(rules: RuleSet, columns: Any, rename: bool = False) -> RuleSet:
-    return read_site(columns, rules).restate(rules, rename)
+def at_site(rules: RuleSet, columns: Any, rename: bool = False, digits: int = _DIGITS) -> RuleSet:
+    site = read_site(columns, rules)
+    return Site({name: replace(site[name], digits=digits) for name in site}).restate(rules, rename)
 
 
 def read_site(columns: Any, *rule_sets: RuleSet, more: Iterable[Input] = ()) -> Site:
@@ -151,7 +158,7 @@ def read_site(columns: Any, *rule_sets: RuleSet, more: Iterable[Input] = ()) -> 
     if isinstance(columns, Site):
         return columns
     if isinstance(columns, str | PathLike):
-        columns = read_file(columns, lambda text: parse(text).untyped(as_written=True))
+        columns = read_file(columns, _from_text)
     if not isinstance(columns, Mapping | None):
         raise C45RulesError(
             f"columns must map input names to columns, not be {values.shown(columns)}."
@@ -171,6 +178,12 @@ def read_site(columns: Any, *rule_sets: RuleSet, more: Iterable[Input] = ()) -> 
     return site
 
 
+def _from_text(text: str) -> Any:
+    if not isinstance((root := parse(text)).value, dict):
+        raise C45RulesError("is not a mapping file: it has no line such as 'age: age_years'.")
+    return root.untyped(as_written=True)
+
+
 def _entry(given: Any, declared: Input | Target) -> Entry:
     given = given if isinstance(given, Mapping) else {"column": given}
     keys = {"column", "codes"}
@@ -181,7 +194,7 @@ def _entry(given: Any, declared: Input | Target) -> Entry:
         if value is None or value == "":
             raise C45RulesError(f"its {key} is blank. If the site lacks it, write absent: true.")
     entry = Entry(**given)
-    if (entry.absent and len(given) > 1) or (entry.codes and entry.in_site_units(1) != 1):
+    if (entry.absent and len(given) > 1) or (entry.codes and entry.converts):
         raise C45RulesError("absent takes no other key, and codes take no conversion of units.")
     if min(entry.multiply_by, entry.divide_by) <= 0:
         raise C45RulesError("multiply_by and divide_by must be above 0.")

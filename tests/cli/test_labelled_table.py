@@ -68,6 +68,12 @@ def test_show_speaks_in_a_sites_terms(tmp_path, monkeypatch, capsys):
     assert "if   weight is above 80 kg" in capsys.readouterr().out
     assert run(["show", "rules.yaml", "--map", "site.yaml"]) == 0
     assert "if   Weight (pounds) is above 176 lb" in capsys.readouterr().out
+    Path("site.yaml").write_text("weight: {multiply_by: 0.45359237, unit: lb}\n")
+    assert run(["show", "rules.yaml", "--map", "site.yaml"]) == 0
+    assert "weight is above 176.37 lb" in capsys.readouterr().out
+    Path("site.yaml").write_text("# To be filled in.\n")
+    assert run(["show", "rules.yaml", "--map", "site.yaml"]) == 2
+    assert "site.yaml is not a mapping file" in capsys.readouterr().err
 
 
 def test_subgroups_of_codes_have_their_labels_and_their_order():

@@ -1,6 +1,5 @@
 """Reading a saved validation, and making sure that it is about the rules being reported."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from c45rules.audit.page.statements import as_words
 from c45rules.audit.validation import Validation
-from c45rules.errors import C45RulesError, Notice
+from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
 from c45rules.rules.document import logic_sha256
 from c45rules.rules.ruleset import RuleSet
@@ -62,5 +61,4 @@ def check_belongs(validation: Validation, rules: RuleSet) -> bool:
         raise C45RulesError(
             f"The validation used other settings: {'; '.join(differences)}. {_AGAIN}"
         )
-    warnings.warn(OTHER_RULES, Notice, stacklevel=3)
     return False

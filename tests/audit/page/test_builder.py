@@ -1,4 +1,5 @@
 import re
+import warnings
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -164,8 +165,9 @@ def test_stale_counts_are_not_shown():
 
 def test_a_validation_of_edited_rules_is_marked(rules, validation):
     edited = recount(replace(rules, groups=()), patients())
-    with pytest.warns(Notice, match="not the rules that the validated procedure learns"):
+    with warnings.catch_warnings(action="error", category=Notice):
         made = report(edited, patients(), validation=validation)
+    assert " ".join(str(made).split()).count("not the rules that the validated procedure") == 1
     assert "optimistic" in made.headlines[0].title
     assert "not of these rules" in made.html
 

@@ -136,3 +136,11 @@ def test_classes(target, cells, expected):
 def test_an_unknown_class_is_refused():
     with pytest.raises(C45RulesError, match=r"'y' holds 'sik'.*Did you mean 'sick'"):
         read_classes(pd.DataFrame({"y": ["well", "sik"]}), Target("y", "text", ("well", "sick")))
+
+
+def test_a_code_spelt_none_does_not_take_in_other_text():
+    target = Target("y", "text", ("None", "Severe"), codes={"0": "None", "1": "Severe"})
+    frame = pd.DataFrame({"y": ["0", "1.0", "None", "", "?"]})
+    assert read_classes(frame, target).tolist() == [0, 1, 0, -1, -1]
+    with pytest.raises(C45RulesError, match="holds 'Sevre'"):
+        read_classes(pd.DataFrame({"y": ["Sevre"]}), target)

@@ -128,3 +128,19 @@ def test_mostly_missing_cells_do_not_multiply_the_work(monkeypatch):
         return len(heard)
 
     assert time_slices(20_000) < 15 * time_slices(2000)
+
+
+def test_drawn_branches_keep_every_weight_in_batches_and_threads(monkeypatch):
+    """Under a test with many branches, each batch of children must draw just as the first did."""
+    monkeypatch.setattr(grower, "TIME_SLICE", 5000)
+    random = np.random.default_rng(1)
+    X, y = mixed(1, 4000, missing=0.6)
+    X["site"] = pd.Categorical.from_codes(
+        np.where(random.random(4000) < 0.6, -1, 4 * y + random.integers(6, size=4000)), range(14)
+    )
+    sample = sample_of(table_from_xy(X, y)).resampled(random.integers(4, size=4000) / 2)
+    nodes = grow(sample, Growth())
+    assert nodes.n_children[0] > 4
+    assert len(nodes.column) != len(grow(sample, Growth(least_shared=0.0)).column)
+    assert_well_formed(nodes)
+    assert_same_nodes(nodes, grow(sample, Growth(), n_jobs=3))
