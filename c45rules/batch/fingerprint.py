@@ -40,17 +40,17 @@ def fingerprint(rules: RuleSet, cells: Mapping[str, Cells], y: np.ndarray) -> Fi
     _mix(hashes, _level_hashes(rules.target.classes)[y])
     for each in sorted(rules.inputs, key=lambda each: each.name):
         if each.name in cells:
-            _mix(hashes, _value_bits(cells[each.name].values, each.levels))
+            _mix(hashes, _value_bits(cells[each.name], each.levels))
     _mix(hashes, _NO_VALUE)
     has_class = y >= 0
     return Fingerprint(int(has_class.sum()), int(hashes.sum(where=has_class)))
 
 
-def _value_bits(values: np.ndarray, levels: Sequence[Level]) -> np.ndarray:
+def _value_bits(cells: Cells, levels: Sequence[Level]) -> np.ndarray:
     if levels:
-        return _level_hashes(levels)[np.fmax(values, -1).astype(np.intp)]
+        return _level_hashes(levels)[cells.codes]
     # Adding zero turns -0.0 into 0.0.
-    return np.where(np.isnan(values), _NO_VALUE, (values + 0.0).view(np.uint64))
+    return np.where(np.isnan(cells.values), _NO_VALUE, (cells.values + 0.0).view(np.uint64))
 
 
 def _level_hashes(levels: Sequence[Level]) -> np.ndarray:

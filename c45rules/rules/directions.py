@@ -42,8 +42,8 @@ def breaches(rules: RuleSet) -> Iterator[Breach]:
     positive = rules.target.positive
     flags = [float(step.then == positive) for step in steps]
     figures = {f"clear a flag of {class_words(positive)}": flags}
-    if all(step.probabilities for step in steps):
-        figures["lower the risk"] = [(step.probabilities or {})[positive] for step in steps]
+    if len(risks := [step.risk for step in steps if step.risk is not None]) == len(steps):
+        figures["lower the risk"] = risks
     for name, direction in directions.items():
         if name in boxes.any_row and (sign := sign_of(rules.inputs_by_name[name], direction)):
             for at in range(rules.n_rules):

@@ -16,7 +16,8 @@ from c45rules.rules.file.comments import Comment
 from c45rules.rules.model import Cases, Evidence, Group, Input, Otherwise, Rule, Target, set_fields
 lazy from c45rules.batch.decisions import decide_table
 lazy from c45rules.rules.file.writer import save
-lazy from c45rules.rules.text.summary import as_html, as_plain_text
+lazy from c45rules.rules.text.phrases import html_text
+lazy from c45rules.rules.text.summary import as_plain_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -167,7 +168,8 @@ class RuleSet(model.Part):
         return as_plain_text(self)
 
     def _repr_html_(self) -> str:
-        return as_html(self)
+        lines = map(html_text, str(self).split("\n"))
+        return f'<pre style="white-space: pre-wrap">{"<br>".join(lines)}</pre>'
 
     def __repr__(self) -> str:
         return (

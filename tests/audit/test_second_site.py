@@ -136,7 +136,7 @@ def test_an_absent_input_is_unknown_for_everyone(rules):
         ("ward: {codes: [1, 2]}", "each code its level"),
         ("status: {absent: true}", "absent"),
         ("status: {codes: {1: dead}}", "dead"),
-        ("- temp", "must map"),
+        ("- temp", "is not a mapping file"),
         ("temp: {", "site.yaml"),
     ],
 )

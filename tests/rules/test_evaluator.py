@@ -15,7 +15,8 @@ import pytest
 import yaml
 
 from c45rules import C45RulesError, Condition
-from c45rules.rules.evaluator import Censored, Reader, Unusable
+from c45rules.rules.document import to_document
+from c45rules.rules.evaluator import Censored, Evaluator, Reader, Unusable
 from c45rules.rules.file.reader import from_text
 from tests import generated
 from tests.support import ROOT
@@ -255,3 +256,12 @@ def test_an_earlier_row_does_not_change_an_answer():
         answer = rules.decide(row)
         assert answer == from_text(THYROID).decide(row)
         (answer.probabilities or {}).clear()
+
+
+def test_an_answer_does_not_depend_on_the_rows_decided_before():
+    for seed in range(100):
+        rules = generated.rule_set(seed)
+        for row in generated.rows(rules, seed, 20, missing=0.3, as_text=0.3):
+            decision = rules.decide(row)
+            assert decision == Evaluator(to_document(rules)).decide(row)
+            (decision.probabilities or {}).clear()

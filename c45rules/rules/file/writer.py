@@ -21,6 +21,7 @@ _WIDTH = 100
 _LONGEST_SIMPLE_KEY = 250
 # Under these, each entry gets a line of its own, however short they are.
 _STRUCTURE = [["about"], ["inputs"], ["groups"], ["otherwise"], ["evidence"], ["examples"]]
+_STRUCTURE += [["groups", "rules"], ["groups", "rules", "when"]]
 
 
 def save(rules: RuleSet, path: StrPath, force: bool = False) -> None:
@@ -71,9 +72,6 @@ def _if_same_but_for_counts(path: StrPath, rules: RuleSet) -> RuleSet | None:
         return None
     recounted = existing.with_counts(rules.counts, **vars(rules.evidence))
     return existing if recounted == rules and existing.comments == rules.comments else None
-
-
-_STRUCTURE += [["groups", "rules"], ["groups", "rules", "when"]]
 
 
 class _Entry(NamedTuple):

@@ -228,8 +228,3 @@ def _item_lines(item: Item, width: int, is_any_of: bool) -> list[str]:
         lines = [f"otherwise {item.answer}"]
     notes = [item.evidence, *(f"Note: {item.note}".splitlines() if item.note else ())]
     return lines + [f"{margin}     {printable(note)}" for note in notes if note]
-
-
-def as_html(rules: RuleSet) -> str:
-    lines = map(phrases.html_text, as_plain_text(rules).split("\n"))
-    return f'<pre style="white-space: pre-wrap">{"<br>".join(lines)}</pre>'
