@@ -12,16 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from c45rules.batch.answers import Answers
 from c45rules.batch.decisions import answer, probabilities
-from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data import Table, as_frame, is_dask, table_from_xy, with_decimal
 from c45rules.data.cells.reader import mention_faults
-from c45rules.data.io.frames import as_frame, is_dask
-from c45rules.data.loader import table_from_xy
-from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.learner import induce
-from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import checked
-from c45rules.settings.rules import LearnSettings
+from c45rules.settings import LearnSettings, ReadSettings, checked
 from c45rules.settings.trees import BoostSettings, ForestSettings, TreeSettings
 from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.learners.boost import fit_boosted

@@ -18,17 +18,10 @@ lazy from threadpoolctl import threadpool_limits
 from c45rules.audit.comparison import Comparison, compare
 from c45rules.audit.metrics.outcomes import OutcomeCounts, Outcomes
 from c45rules.batch.decisions import answer, probabilities
-from c45rules.data.cells.column_map import column_of, find_columns
-from c45rules.data.cells.decimal_marks import DECIMAL
-from c45rules.data.cells.reader import NO_CLASS, read_inputs
-from c45rules.data.resampling import each_fold
-from c45rules.data.table import Table
+from c45rules.data import DECIMAL, NO_CLASS, Table, column_of, each_fold, find_columns, read_inputs
 from c45rules.errors import C45RulesError
 from c45rules.induction.compact.guide.linear import features_by_code
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Input, Target
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Entry, read_site
+from c45rules.rules import Entry, Input, RuleSet, Target, as_ruleset, read_site
 from c45rules.settings.audit import MeasureSettings
 from c45rules.settings.costs import find_class
 

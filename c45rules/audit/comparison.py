@@ -11,8 +11,7 @@ from c45rules.audit.metrics.estimates import TAIL, Estimate
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.audit.metrics.risks import area_and_influence, auroc, delong_variance
 from c45rules.errors import C45RulesError
-from c45rules.rules.model import Target
-from c45rules.rules.text.phrases import counted_noun, row_count
+from c45rules.rules import Target, counted_noun, row_count
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,10 @@ from c45rules.audit.blocks import Grid, Paragraph, Presented, Section
 from c45rules.audit.metrics.subgroups import By, check_levels, column_names, levels_of, read_levels
 from c45rules.batch.counts import RuleCounts, count_rows, level_names
 from c45rules.batch.ranges import cuts
-from c45rules.data.cells.column_map import columns_of
-from c45rules.data.io.map_reduce import Described, map_and_merge
+from c45rules.data import Described, columns_of, map_and_merge
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.positive import positive_position
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site, read_site
+from c45rules.rules import RuleSet, Site, as_ruleset, positive_position, read_site
 from c45rules.rules.text.phrases import listed, percent
 from c45rules.settings.audit import MonitorSettings
 from c45rules.settings.fields import checked

@@ -23,15 +23,10 @@ from c45rules.audit.metrics.subgroups import By, check_levels, column_names, rea
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
-from c45rules.data.cells.column_map import columns_of
-from c45rules.data.cells.reader import read_classes
-from c45rules.data.io.map_reduce import Described, map_and_merge
+from c45rules.data import Described, columns_of, map_and_merge, read_classes
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site, read_site
+from c45rules.rules import RuleSet, Site, as_ruleset, logic_sha256, read_site
 from c45rules.settings.audit import EvaluateSettings
 from c45rules.settings.fields import checked
 

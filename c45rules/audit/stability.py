@@ -10,8 +10,7 @@ import pandas as pd
 from c45rules.audit.blocks import Grid, Paragraph
 from c45rules.audit.figure_text import percent
 from c45rules.batch.decisions import answer, rule_truths
-from c45rules.rules.model import SIDES, Input, Label, Rule
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import SIDES, Input, Label, Rule, RuleSet
 from c45rules.rules.text.phrases import clauses, value_words
 
 # Two rules count as the same when the rows that both cover are this share of those either covers.

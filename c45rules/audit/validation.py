@@ -19,19 +19,12 @@ from c45rules.audit.metrics.subgroups import By, column_names, read_levels
 from c45rules.audit.size_curve import SizePoint, describe_sizes, other_sizes, size_point
 from c45rules.audit.stability import Stability, describe_stability, stability
 from c45rules.batch.decisions import answer
-from c45rules.data.loader import load_table
-from c45rules.data.resampling import assign_folds, each_fold, random_stream
-from c45rules.data.table import Table
+from c45rules.data import Table, assign_folds, each_fold, load_table, random_stream
 from c45rules.errors import C45RulesError, Notice
 from c45rules.induction.learner import induce
 from c45rules.outputs import StrPath, write_text
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site
-from c45rules.settings.audit import ValidateSettings
-from c45rules.settings.costs import cost_matrix
-from c45rules.settings.fields import checked
+from c45rules.rules import RuleSet, Site, check_output, logic_sha256
+from c45rules.settings import ValidateSettings, checked, cost_matrix
 
 
 @dataclass(frozen=True, repr=False)

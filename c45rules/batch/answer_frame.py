@@ -8,8 +8,7 @@ import pandas as pd
 
 from c45rules.batch.answers import Answers, place_probabilities
 from c45rules.errors import Notice
-from c45rules.rules.model import Target
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, Target
 
 _LABEL_DTYPES = {"text": object, "integer": "Int64", "boolean": "boolean"}
 # One input's share of some rows' text: codes and words. It is `words[code - 1]`, or none for 0.

@@ -8,9 +8,8 @@ import numpy as np
 
 from c45rules.batch.three_valued import Truths
 from c45rules.data.cells.reader import NO_CLASS, Cells
-from c45rules.rules.directions import recorded_directions
+from c45rules.rules import RuleSet, recorded_directions
 from c45rules.rules.evaluator import Step
-from c45rules.rules.ruleset import RuleSet
 
 
 @dataclass(frozen=True, eq=False)

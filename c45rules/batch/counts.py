@@ -10,14 +10,9 @@ import numpy as np
 from c45rules.batch.decisions import answer
 from c45rules.batch.fingerprint import Fingerprint, fingerprint
 from c45rules.batch.ranges import Histograms, histograms
-from c45rules.data.cells.column_map import columns_of
-from c45rules.data.cells.reader import read_classes
-from c45rules.data.io.map_reduce import map_and_merge
+from c45rules.data import columns_of, map_and_merge, read_classes
 from c45rules.errors import C45RulesError
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.evaluator import as_text
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site, read_site
+from c45rules.rules import RuleSet, Site, as_text, logic_sha256, read_site
 
 
 class RuleCounts(NamedTuple):

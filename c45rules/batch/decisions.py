@@ -10,17 +10,12 @@ from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers, place_probabilities
 from c45rules.batch.ranges import Histograms, histograms
 from c45rules.batch.three_valued import Truths
-from c45rules.data.cells.column_map import column_of, find_columns
-from c45rules.data.cells.decimal_marks import with_decimal
+from c45rules.data import column_of, find_columns, is_dask, narrowed, with_decimal
 from c45rules.data.cells.reader import NO_CLASS, Cells, absent_cells, read_column, reader_of
 from c45rules.data.io.chunks import read_chunks
-from c45rules.data.io.frames import is_dask
-from c45rules.data.io.map_reduce import narrowed
+from c45rules.rules import RuleSet, at_site
 from c45rules.rules.evaluator import Evaluator, IsMissing
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import at_site
-from c45rules.settings.audit import ApplySettings
-from c45rules.settings.fields import checked
+from c45rules.settings import ApplySettings, checked
 from c45rules.threads import in_threads
 
 # Arrow releases the interpreter lock while it reads text, which is most of the work.

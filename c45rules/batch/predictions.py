@@ -15,16 +15,11 @@ from c45rules.batch.answer_frame import mention_if_stale, tabulate
 from c45rules.batch.answers import Answers
 from c45rules.batch.decisions import answer, needed_columns
 from c45rules.batch.ranges import Histograms, histograms
-from c45rules.data.cells.decimal_marks import with_decimal
-from c45rules.data.cells.reader import NO_CLASS
+from c45rules.data import NO_CLASS, usual_type, with_decimal
 from c45rules.data.io.chunks import read_chunks
-from c45rules.data.io.frames import usual_type
 from c45rules.errors import C45RulesError, Notice, suggestion
 from c45rules.progress import reporting
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import at_site
-from c45rules.rules.text.phrases import counted_noun, value_words
+from c45rules.rules import RuleSet, at_site, counted_noun, logic_sha256, value_words
 from c45rules.settings.audit import PredictSettings
 
 _MOST_LISTED = 5

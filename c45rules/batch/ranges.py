@@ -9,9 +9,8 @@ import numpy as np
 
 from c45rules.data.cells.reader import Cells
 from c45rules.errors import C45RulesError
+from c45rules.rules import RuleSet, Site
 from c45rules.rules.model import PERCENTILES
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site
 
 # Keeps 12 bits of the mantissa, so that the bins are few however many the rows.
 _BIN_MASK = np.uint64(2**64 - 2**40)

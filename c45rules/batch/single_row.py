@@ -7,14 +7,12 @@ from typing import Any
 
 from c45rules.batch.decisions import answer, needed_columns
 from c45rules.batch.ranges import histograms
-from c45rules.data.cells.column_map import find_columns
-from c45rules.data.cells.decimal_marks import plain_numbers, with_decimal
+from c45rules.data import find_columns, plain_numbers, with_decimal
 from c45rules.data.io.chunks import read_chunks
 from c45rules.errors import C45RulesError
 from c45rules.rules.evaluator import EPOCH
 from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.audit import ApplySettings
-from c45rules.settings.fields import checked
+from c45rules.settings import ApplySettings, checked
 
 
 def read_row(rules: RuleSet, data: Any, number: Any, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,8 +14,7 @@ import typer
 
 from c45rules.cli.terminal import say, show, working
 from c45rules.errors import C45RulesError
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import load
+from c45rules.rules import check_output, load
 from c45rules.rules.file.syntax import parse
 from c45rules.settings.config_file import read_config
 from c45rules.settings.fields import checked

@@ -9,10 +9,7 @@ from c45rules import progress
 from c45rules.cli.flags import Data, Force, OptionalOutput, Settings, TargetColumn, with_settings
 from c45rules.cli.terminal import say
 from c45rules.rules.text.phrases import counted_noun
-from c45rules.settings.audit import ValidateSettings
-from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import checked
-from c45rules.settings.rules import LearnSettings
+from c45rules.settings import LearnSettings, ReadSettings, ValidateSettings, checked
 from c45rules.settings.trees import PlotSettings, TreeSettings
 lazy from c45rules.audit.validation import validate_table
 lazy from c45rules.data.loader import load_table

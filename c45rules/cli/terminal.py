@@ -15,8 +15,7 @@ lazy from rich import progress as bars
 lazy from rich.console import Console
 
 from c45rules import progress
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import printable
+from c45rules.rules import RuleSet, printable
 from c45rules.rules.text.summary import as_plain_data
 
 COMPILING = "Compiling for this machine. This happens once, and takes up to half a minute."

@@ -30,8 +30,7 @@ from c45rules.data.table import Table
 from c45rules.errors import C45RulesError, Notice
 from c45rules.rules.text.phrases import counted_noun
 from c45rules.rules.values import shown
-from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import checked
+from c45rules.settings import ReadSettings, checked
 
 # Below this, starting threads costs more than they save.
 _ROWS_FOR_THREADS = 20_000

@@ -17,9 +17,8 @@ from c45rules.data.schema.declarations import Declared, named_column
 from c45rules.data.schema.numbers import are_whole, read_numbers
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, Notice
-from c45rules.rules.evaluator import MISSING_MARKERS, folded
+from c45rules.rules import MISSING_MARKERS, counted_noun, folded
 from c45rules.rules.model import Target, TargetType
-from c45rules.rules.text.phrases import counted_noun
 
 # A target of numbers is taken for a measurement if it has more of them than: with fractions,
 # with under three rows to each, with gaps between them, and in any case.

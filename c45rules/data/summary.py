@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from c45rules.rules.model import Input, Label
-from c45rules.rules.text.phrases import counted_noun, printable, value_words
+from c45rules.rules import Input, Label, counted_noun, printable, value_words
 
 _MOST_LINES = 40
 _MOST_NAMED = 6

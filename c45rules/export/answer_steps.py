@@ -12,8 +12,7 @@ from sqlglot import exp
 
 from c45rules.export import common
 from c45rules.export.implied_lists import ImpliedLists
-from c45rules.rules.model import Condition
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Condition, RuleSet
 
 _COMPARISONS = {"above": exp.GT, "at_least": exp.GTE, "below": exp.LT, "at_most": exp.LTE}
 # Oracle has room for 1,000 columns. Past this many, a rule's test is written out where it is used.

@@ -6,10 +6,8 @@ from datetime import date
 from typing import Any
 
 from c45rules.errors import Notice
-from c45rules.rules.document import logic_sha256
+from c45rules.rules import Condition, Input, RuleSet, logic_sha256
 from c45rules.rules.evaluator import EPOCH, Reader, make_check
-from c45rules.rules.model import Condition, Input
-from c45rules.rules.ruleset import RuleSet
 from c45rules.rules.text.phrases import clauses, counted_noun, listed, printable, value_words
 from c45rules.version import VERSION
 

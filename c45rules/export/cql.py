@@ -13,10 +13,8 @@ from sqlglot import exp
 from c45rules.errors import C45RulesError
 from c45rules.export import common, lookup_tables
 from c45rules.export.answer_steps import AnswerSteps, case
-from c45rules.rules.document import logic_sha256
+from c45rules.rules import Input, RuleSet, logic_sha256
 from c45rules.rules.evaluator import BOOLEAN_WORDS, Reader, as_text
-from c45rules.rules.model import Input
-from c45rules.rules.ruleset import RuleSet
 
 _TYPES = {"number": "Decimal", "date": "Date", "boolean": "Boolean", "category": "String"}
 _AGES = {"a": "Years", "years": "Years", "mo": "Months", "months": "Months", "d": "Days"}

@@ -15,10 +15,7 @@ from c45rules.errors import Notice
 from c45rules.export import common, dmn_feel
 from c45rules.export.implied_lists import ImpliedLists, Reach
 from c45rules.export.xml_nodes import node, to_xml
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.model import Condition
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import printable
+from c45rules.rules import Condition, RuleSet, logic_sha256, printable
 
 _CLASS_TYPES = {"text": "string", "integer": "number", "boolean": "boolean"}
 _REQUIRED = {"inputData": "requiredInput", "decision": "requiredDecision"}

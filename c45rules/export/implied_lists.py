@@ -7,9 +7,8 @@ possible only if, for each input, some piece that passes it gets that far.
 
 from typing import Any
 
+from c45rules.rules import Condition, RuleSet
 from c45rules.rules.evaluator import Pieces
-from c45rules.rules.model import Condition
-from c45rules.rules.ruleset import RuleSet
 
 # Some implied lists, by number. Its value is the greatest position of their first true rules.
 Reach = tuple[int, ...]

@@ -10,9 +10,7 @@ from c45rules.export import common, lookup_tables
 from c45rules.export.answer_steps import AnswerSteps
 from c45rules.export.lookup_tables import Form
 from c45rules.export.xml_nodes import node
-from c45rules.rules.evaluator import Reader, as_text
-from c45rules.rules.model import Input
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Input, Reader, RuleSet, as_text
 
 _DATA_TYPES = {str: "string", bool: "boolean", int: "integer", float: "double", date: "double"}
 _OUTER_SPACES = r"^[\s\u00a0]+|[\s\u00a0]+$"

@@ -5,9 +5,7 @@ from pprint import pformat
 from textwrap import indent
 
 from c45rules.export import common
-from c45rules.rules import evaluator
-from c45rules.rules.document import to_document
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, evaluator, to_document
 
 _DOCSTRING = '''"""Ordered rules that need only the standard library of Python 3.11 or later.
 

@@ -17,11 +17,7 @@ from c45rules.errors import C45RulesError
 from c45rules.export import common, lookup_tables
 from c45rules.export.answer_steps import AnswerSteps, among, bound, case, column
 from c45rules.export.sql_dialects import MYSQL_TYPES, TYPED, UNTYPED, Dialect
-from c45rules.rules import values
-from c45rules.rules.evaluator import as_text
-from c45rules.rules.model import Input
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import listed, printable
+from c45rules.rules import Input, RuleSet, as_text, listed, printable, values
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 _is_plain_name = re.compile(r"[A-Za-z][A-Za-z0-9_]*").fullmatch

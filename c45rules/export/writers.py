@@ -7,13 +7,8 @@ from typing import Any
 from c45rules.errors import C45RulesError
 from c45rules.export import common, python
 from c45rules.outputs import StrPath, write_text
-from c45rules.rules import values
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import as_ruleset
+from c45rules.rules import RuleSet, as_ruleset, at_site, check_output, logic_sha256, values
 from c45rules.rules.file.writer import file_content, to_json
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import at_site
 lazy from c45rules.export import cql, dmn, pmml, sql
 
 _WRITERS: dict[str, Callable[..., str]] = {

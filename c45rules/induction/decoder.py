@@ -11,8 +11,7 @@ from c45rules.data.column import Column, MissingIndicator
 from c45rules.induction.draft import Draft, DraftRule
 from c45rules.induction.kernels.bitsets import unpack
 from c45rules.induction.kernels.conditions import AMONG, COLUMN, CUT, KIND, LEVELS, merged
-from c45rules.rules.model import SIDES, Condition, Group, Otherwise, Rule, Target
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import SIDES, Condition, Group, Otherwise, Rule, RuleSet, Target
 
 
 class Decoder:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from c45rules.batch.decisions import answer
-from c45rules.data.column import MissingIndicator
+from c45rules.data import MissingIndicator, Table
 from c45rules.data.ranks import CODE, MISSING
-from c45rules.data.table import Table
 from c45rules.errors import Notice
 from c45rules.induction.classic.recipe import classic_rules
 from c45rules.induction.compact.recipe import compact_rules
@@ -20,9 +19,7 @@ from c45rules.induction.decoder import Decoder, assemble
 from c45rules.induction.draft import Draft, DraftRule, Source
 from c45rules.induction.kernels.conditions import merged
 from c45rules.induction.problem import Problem, as_evidence
-from c45rules.settings.costs import cost_by_input, cost_matrix
-from c45rules.settings.fields import without_idle
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, cost_by_input, cost_matrix, without_idle
 from c45rules.trees.learners.dispatch import TAKEN_ONLY_BY, idle_settings, rule_source
 
 # The lesser ratios of costs that are tried, where a list makes only cheaper errors than these.

@@ -11,24 +11,16 @@ lazy from sklearn.metrics import roc_auc_score
 
 from c45rules.batch.counts import counted
 from c45rules.batch.decisions import answer, probabilities
-from c45rules.data.cells.reader import read_classes, read_inputs
-from c45rules.data.io.frames import as_frame
-from c45rules.data.loader import table_from_xy
+from c45rules.data import Table, as_frame, named_columns, read_classes, read_inputs, table_from_xy
 from c45rules.data.ranks import CODE
 from c45rules.data.roles import repeated
-from c45rules.data.schema.declarations import named_columns
-from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.draft import Source
 from c45rules.induction.leaf_rules import transcribe
 from c45rules.induction.learner import IN_TARGET, induce, with_positive
 from c45rules.outputs import StrPath
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import cost_matrix, find_class
-from c45rules.settings.data import ReadSettings
-from c45rules.settings.fields import checked
-from c45rules.settings.rules import LearnSettings
+from c45rules.rules import RuleSet, check_output
+from c45rules.settings import LearnSettings, ReadSettings, checked, cost_matrix, find_class
 from c45rules.trees.from_sklearn import as_model, bypassed, frame_for
 from c45rules.trees.nodes import BY_LEVELS, LEAF, Nodes
 from c45rules.trees.tree import Ensemble, Model, Tree

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from c45rules.data.column import MissingIndicator
-from c45rules.data.table import Table
+from c45rules.data import MissingIndicator, Table
 from c45rules.rules.model import Condition, Evidence, Group, Otherwise, Rule
 from c45rules.rules.ruleset import RuleSet
 from c45rules.trees.nodes import LEAF

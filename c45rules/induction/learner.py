@@ -8,10 +8,7 @@ from typing import Any
 import numpy as np
 
 from c45rules.batch.counts import counted
-from c45rules.data.io.frames import is_dask
-from c45rules.data.io.map_reduce import Described
-from c45rules.data.loader import load_table
-from c45rules.data.table import Table
+from c45rules.data import Described, Table, is_dask, load_table
 from c45rules.errors import C45RulesError, Notice
 from c45rules.induction.constraints.sensitivity import doubts, flags_everyone, share_caught
 from c45rules.induction.decoder import assemble
@@ -19,18 +16,10 @@ from c45rules.induction.dispatch import fit_rules
 from c45rules.induction.draft import NO_SOURCE, Draft, Source
 from c45rules.induction.trace import trace_text
 from c45rules.outputs import StrPath, write_text
-from c45rules.rules import values
-from c45rules.rules.bands import banded
-from c45rules.rules.directions import breaches
+from c45rules.rules import RuleBoxes, RuleSet, as_ruleset, banded, breaches, check_output, values
 from c45rules.rules.document import logic_sha256, plain_value
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.positive import default_positive
-from c45rules.rules.reachability import RuleBoxes
-from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import find_class
-from c45rules.settings.fields import checked
-from c45rules.settings.rules import LearnSettings, RuleSettings
+from c45rules.settings import LearnSettings, RuleSettings, checked, find_class
 from c45rules.version import VERSION
 
 _WORDS = ("row_name", "outcome_name")

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from c45rules.data.column import Column
-from c45rules.data.resampling import design_effect
+from c45rules.data import Column, design_effect
 from c45rules.induction.kernels.bitsets import RowGains, count_words, make_gains
 
 

@@ -7,8 +7,7 @@ import yaml
 from c45rules.induction.decoder import Decoder
 from c45rules.induction.draft import Draft, DraftRule, Origins
 from c45rules.induction.kernels.conditions import NONE
-from c45rules.rules.model import Condition
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Condition, RuleSet
 from c45rules.rules.text.phrases import condition_words
 
 

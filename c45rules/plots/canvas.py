@@ -17,8 +17,7 @@ lazy from matplotlib import pyplot
 
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath, replacing
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.text.phrases import printable
+from c45rules.rules import check_output, printable
 
 INK = "#333a42"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then a longer set.

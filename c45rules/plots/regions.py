@@ -13,16 +13,12 @@ from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
 
 from c45rules.batch.decisions import answer
+from c45rules.data import named_column, random_stream, table_from_xy
 from c45rules.data.cells.reader import NO_CLASS, read_classes, read_inputs
-from c45rules.data.loader import table_from_xy
-from c45rules.data.resampling import random_stream
-from c45rules.data.schema.declarations import named_column
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
 from c45rules.plots.canvas import INK, canvas, class_colour, shortened
-from c45rules.rules.model import Input, Target
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import value_words
+from c45rules.rules import Input, RuleSet, Target, value_words
 from c45rules.settings.data import ReadSettings
 from c45rules.trees.from_sklearn import as_model, frame_for
 from c45rules.trees.predictor import leaf_means

@@ -16,8 +16,7 @@ from c45rules.outputs import StrPath
 from c45rules.plots.canvas import INK, canvas, class_colour, shortened, text_width
 from c45rules.rules.model import Condition, Input
 from c45rules.rules.text.phrases import predicate_words, value_words
-from c45rules.settings.fields import checked
-from c45rules.settings.trees import PlotSettings
+from c45rules.settings import PlotSettings, checked
 from c45rules.trees.from_sklearn import as_model
 from c45rules.trees.nodes import LEAF, parents
 from c45rules.trees.prune.cost_complexity import sum_upwards

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from c45rules.rules.bands import are_band_ends
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, are_band_ends
 from c45rules.settings import fields
 from c45rules.settings.data import ReadSettings
 from c45rules.settings.fields import FLAG, MAPPING, NAME, NAMES, NUMBERS, POSITIVE, setting, whole

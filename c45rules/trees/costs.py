@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from c45rules.settings.costs import cost_matrix
-from c45rules.settings.trees import GrowingSettings
+from c45rules.settings import GrowingSettings, cost_matrix
 from c45rules.trees.grow.grower import Sample
 from c45rules.trees.nodes import Nodes, parents
 

@@ -8,9 +8,7 @@ import pandas as pd
 lazy from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 lazy from sklearn.tree import DecisionTreeClassifier
 
-from c45rules.data.column import Column, MissingIndicator
-from c45rules.data.io.frames import as_frame
-from c45rules.data.loader import table_from_xy
+from c45rules.data import Column, MissingIndicator, as_frame, table_from_xy
 from c45rules.data.ranks import CODE
 from c45rules.errors import C45RulesError
 from c45rules.rules.model import Input

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from c45rules.data.column import Column
-from c45rules.data.table import Table
+from c45rules.data import Column, Table
 from c45rules.rules.model import Condition, Target
 from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
 from c45rules.trees.costs import cheapest, labelled

@@ -12,8 +12,7 @@ from c45rules.audit.metrics.estimates import Estimate, Share
 from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.batch.answers import place_probabilities
-from c45rules.rules.model import Label
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Label, RuleSet
 
 
 @dataclass(frozen=True)

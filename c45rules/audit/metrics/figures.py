@@ -12,9 +12,7 @@ from c45rules.audit.metrics import risks
 from c45rules.audit.metrics.estimates import Estimate, ratio
 from c45rules.audit.metrics.outcomes import OutcomeCounts
 from c45rules.audit.metrics.subgroups import By, levels_of
-from c45rules.rules.model import Label, Target
-from c45rules.rules.positive import positive_position
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Label, RuleSet, Target, positive_position
 from c45rules.settings.costs import find_class
 
 

@@ -11,14 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from c45rules.data.cells.decimal_marks import plain_numbers
+from c45rules.data import named_column, plain_numbers
 from c45rules.data.schema.categories import are_one_word
 from c45rules.data.schema.dates import SHAPE, months_of
-from c45rules.data.schema.declarations import named_column
 from c45rules.errors import C45RulesError
+from c45rules.rules import Input, Site
 from c45rules.rules.evaluator import MISSING_MARKERS, NUMBER, as_number, as_text, folded
-from c45rules.rules.model import Input
-from c45rules.rules.site import Site
 
 MOST_LEVELS, _MOST_NUMBERS, _MOST_UNBANDED = 500, 100_000, 12
 # The numbers in such a column are names, which it makes no sense to band.

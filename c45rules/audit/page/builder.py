@@ -21,9 +21,7 @@ from c45rules.audit.page.statements import as_words, statements
 from c45rules.audit.page.subject import Subject
 from c45rules.audit.validation import Validation
 from c45rules.outputs import StrPath, write_text
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, as_ruleset, check_output
 from c45rules.rules.text import phrases, summary
 from c45rules.version import VERSION
 

@@ -12,11 +12,7 @@ from c45rules.audit.page.statements import as_words
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
 from c45rules.plots.canvas import INK, canvas, class_colour, text_box
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Target
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, Target, as_ruleset, check_output, logic_sha256
 from c45rules.rules.text import phrases, summary
 
 # The narrow chart suits a pocket and a phone. The largest card fits both A4 and Letter.

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from c45rules.rules import evaluator
-from c45rules.rules.positive import leading_target
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, evaluator, leading_target
 from c45rules.rules.text.phrases import class_words, input_words, percent, value_words
 from c45rules.rules.text.summary import Item, items
 

@@ -10,8 +10,7 @@ from c45rules.audit.figure_text import decimal, percent
 from c45rules.audit.metrics.estimates import Estimate
 from c45rules.audit.metrics.figures import Figures
 from c45rules.audit.validation import Validation
-from c45rules.rules.model import Label
-from c45rules.rules.text.phrases import row_count, value_words
+from c45rules.rules import Label, row_count, value_words
 from c45rules.rules.text.summary import lead
 
 _ICONS = 1000

@@ -9,8 +9,7 @@ from c45rules.audit.page.statements import as_words
 from c45rules.audit.validation import Validation
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, logic_sha256
 
 OTHER_RULES = (
     "These are not the rules that the validated procedure learns from its table: they were "

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from c45rules.rules.model import Group, Label
-from c45rules.rules.positive import leading_target
-from c45rules.rules.reachability import RuleBoxes
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Group, Label, RuleBoxes, RuleSet, leading_target
 
 # Two alarms of like risk can each seem the lower when it comes first, so a slight fall is let pass.
 NOTABLE_ODDS_RATIO = 0.8

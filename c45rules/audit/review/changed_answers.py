@@ -11,11 +11,7 @@ lazy import numpy as np
 lazy import pandas as pd
 
 from c45rules.audit.blocks import Grid, Paragraph
-from c45rules.rules.evaluator import as_text
-from c45rules.rules.model import Label
-from c45rules.rules.positive import positive_position
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import read_site
+from c45rules.rules import Label, RuleSet, as_text, positive_position, read_site
 from c45rules.rules.text.phrases import percent, row_count, value_words
 from c45rules.settings.audit import DiffSettings
 lazy from c45rules.batch.decisions import answer

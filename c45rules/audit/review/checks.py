@@ -8,11 +8,7 @@ from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.review.alarms import lowered_risks
 from c45rules.errors import suggestion
 from c45rules.outputs import StrPath
-from c45rules.rules.bands import out_of_band
-from c45rules.rules.directions import breaches
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.reachability import RuleBoxes
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleBoxes, RuleSet, as_ruleset, breaches, out_of_band
 from c45rules.rules.text.phrases import counted_noun, value_words
 from c45rules.rules.text.summary import STALE
 

@@ -10,13 +10,9 @@ from c45rules.batch.counts import counted
 from c45rules.data.io.map_reduce import Described
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
-from c45rules.rules.bands import out_of_band
-from c45rules.rules.document import logic_sha256
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import RuleSet, as_ruleset, logic_sha256, out_of_band
+from c45rules.settings import checked, find_class
 from c45rules.settings.audit import RecountSettings
-from c45rules.settings.costs import find_class
-from c45rules.settings.fields import checked
 
 
 def recount(rules: RuleSet | StrPath, data: Any, columns: Any = None, **settings: Any) -> RuleSet:

@@ -9,10 +9,7 @@ from typing import Any, Literal, NamedTuple
 from c45rules.audit.blocks import Paragraph, Presented, Section
 from c45rules.audit.review.changed_answers import ChangedAnswers, changed_answers
 from c45rules.outputs import StrPath
-from c45rules.rules.document import to_document
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import SIDES, Condition, Label, Rule
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import SIDES, Condition, Label, Rule, RuleSet, as_ruleset, to_document
 from c45rules.rules.text.phrases import condition_words, counted_noun, value_words
 from c45rules.rules.text.summary import Item, items
 from c45rules.settings.audit import DiffSettings

@@ -10,13 +10,8 @@ from c45rules.batch.counts import counted, level_names
 from c45rules.data.io.map_reduce import Described
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import StrPath
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Input
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import Site, read_site
-from c45rules.rules.text.phrases import counted_noun, value_words
-from c45rules.settings.audit import ReleaseSettings
-from c45rules.settings.fields import checked
+from c45rules.rules import Input, RuleSet, Site, as_ruleset, counted_noun, read_site, value_words
+from c45rules.settings import ReleaseSettings, checked
 
 
 def release(

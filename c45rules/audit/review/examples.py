@@ -12,13 +12,8 @@ from typing import Any
 lazy import pyarrow as pa
 
 from c45rules.outputs import StrPath
-from c45rules.rules.document import plain_value
+from c45rules.rules import SIDES, RuleBoxes, RuleSet, as_ruleset, check_output, plain_value
 from c45rules.rules.evaluator import Reader, as_text
-from c45rules.rules.file.overwrite import check_output
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import SIDES
-from c45rules.rules.reachability import RuleBoxes
-from c45rules.rules.ruleset import RuleSet
 lazy from c45rules.data.io.writers import format_of, output_file, write_tables
 
 

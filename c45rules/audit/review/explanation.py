@@ -6,12 +6,8 @@ from typing import Any, NamedTuple
 
 from c45rules.errors import C45RulesError
 from c45rules.outputs import StrPath
+from c45rules.rules import Label, RuleSet, as_ruleset, at_site, leading_target
 from c45rules.rules.evaluator import Censored, Decision, Reading, Unusable
-from c45rules.rules.file.reader import as_ruleset
-from c45rules.rules.model import Label
-from c45rules.rules.positive import leading_target
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.site import at_site
 from c45rules.rules.text import phrases
 from c45rules.rules.text.phrases import class_words, listed, percent, value_words
 from c45rules.rules.text.summary import STALE

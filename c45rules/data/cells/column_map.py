@@ -5,8 +5,7 @@ from collections.abc import Collection, Hashable
 import pandas as pd
 
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules.model import Input, Target
-from c45rules.rules.ruleset import RuleSet
+from c45rules.rules import Input, RuleSet, Target
 
 Named = str | Input | Target
 

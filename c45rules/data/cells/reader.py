@@ -17,9 +17,8 @@ from c45rules.data.cells.column_map import find_columns
 from c45rules.data.cells.decimal_marks import plain_numbers
 from c45rules.data.cells.plain_values import CODES, as_codes, plain_values, widened
 from c45rules.errors import C45RulesError, Notice, suggestion
-from c45rules.rules.document import input_entry
+from c45rules.rules import Input, Target, input_entry
 from c45rules.rules.evaluator import Censored, Reader, Reading, Unusable, as_text
-from c45rules.rules.model import Input, Target
 
 NO_CLASS = -1
 # Object columns of one such kind can be told apart by equality. Among others, 1 equals True.

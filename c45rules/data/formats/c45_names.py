@@ -6,14 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from c45rules.data.formats.source import (
-    GIVE_NAMES,
-    Record,
-    Source,
-    check_names,
-    from_records,
-    unequal_row,
-)
+from c45rules.data.formats import source
+from c45rules.data.formats.source import GIVE_NAMES, Record, Source, check_names, unequal_row
 from c45rules.data.schema.declarations import Declared
 from c45rules.errors import C45RulesError, suggestion
 
@@ -65,7 +59,7 @@ def open_names(names_path: Path, names_file: str, cases_path: Path, cases_file: 
             raise C45RulesError(f"{names_file}, line {selection.line}: {problem}")
         left_out = listed if selection.name == "attributes excluded" else set(names) - listed
         ignored |= left_out - {target, WEIGHT}
-    return from_records(
+    return source.from_records(
         names,
         partial(_cases, cases_path, cases_file, len(names)),
         declared={name: kind for name, kind in declared.items() if kind},

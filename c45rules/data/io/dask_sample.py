@@ -19,8 +19,7 @@ from c45rules.data.limits import MAX_CLASSES, check_levels, check_limit
 from c45rules.data.resampling import random_stream
 from c45rules.data.schema.declarations import whole_if_all
 from c45rules.data.table import Table
-from c45rules.rules.evaluator import as_text, folded
-from c45rules.rules.model import Input
+from c45rules.rules import Input, as_text, folded
 
 
 def stratified_sample(data: Any, target: str, size: int, seed: int) -> tuple[pd.DataFrame, int]:

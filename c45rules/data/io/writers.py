@@ -16,8 +16,7 @@ lazy import pyarrow.parquet
 
 from c45rules.errors import C45RulesError, Notice
 from c45rules.outputs import replacing
-from c45rules.rules.evaluator import NUMBER
-from c45rules.rules.text.phrases import counted_noun
+from c45rules.rules import NUMBER, counted_noun
 
 FORMATS = ("csv", "tsv", "jsonl", "parquet")
 _BY_SUFFIX = {"": "csv", ".txt": "csv", ".ndjson": "jsonl"} | {f".{each}": each for each in FORMATS}

@@ -14,9 +14,8 @@ from c45rules.data.ranks import MISSING, recode
 from c45rules.data.schema.declarations import whole_if_all
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError, suggestion
+from c45rules.rules import Input, listed
 from c45rules.rules.evaluator import MISSING_MARKERS, Unusable, folded, plain_spaces
-from c45rules.rules.model import Input
-from c45rules.rules.text.phrases import listed
 from c45rules.rules.values import shown
 
 # Sodium and a first name, which only look like the missing markers NA and NaN.

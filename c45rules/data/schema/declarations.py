@@ -6,9 +6,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 from c45rules.errors import C45RulesError, suggestion
-from c45rules.rules import values
+from c45rules.rules import as_ruleset, values
 from c45rules.rules.evaluator import as_number, as_text
-from c45rules.rules.file.reader import as_ruleset
 from c45rules.rules.model import Input, InputType
 from c45rules.settings.data import ReadSettings
 

@@ -19,9 +19,8 @@ from c45rules.data.formats.source import holds_any
 from c45rules.data.ranks import CODE, MISSING, rank
 from c45rules.data.schema.raw_column import RawColumn, TypedColumn
 from c45rules.errors import C45RulesError
+from c45rules.rules import Input, counted_noun
 from c45rules.rules.evaluator import CENSORED, MISSING_MARKERS, SIGNS, closed_range
-from c45rules.rules.model import Input
-from c45rules.rules.text.phrases import counted_noun
 
 _ROWS_TO_TRY = 256
 _MARKERS = pa.array([marker.upper() for marker in MISSING_MARKERS])

@@ -6,12 +6,9 @@ from itertools import permutations
 import numpy as np
 
 from c45rules.data.table import Table
+from c45rules.induction.compact import description_length
 from c45rules.induction.compact.constants import TREE_ROWS
-from c45rules.induction.compact.description_length import (
-    make_condition_bits,
-    theory_weight,
-    with_costs_as_evidence,
-)
+from c45rules.induction.compact.description_length import make_condition_bits, theory_weight
 from c45rules.induction.compact.greedy.search import Search, greedy_list
 from c45rules.induction.compact.guide.forest import clustered
 from c45rules.induction.compact.guided_search import Groundwork, guided_list
@@ -39,7 +36,7 @@ def compact_rules(
     n_jobs = settings.n_jobs if problem.codes.size >= CELLS_FOR_THREADS else 1
     # A patient's further rows are not further patients.
     problem = replace(problem, weights=problem.weights / problem.design_effect)
-    problem = with_costs_as_evidence(problem)
+    problem = description_length.with_costs_as_evidence(problem)
     some = sample(problem, CHOOSING_ROWS, seed)
 
     report("Growing trees")

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.data.resampling import random_stream
-from c45rules.data.table import Table
+from c45rules.data import Table, random_stream
 from c45rules.induction.compact.constants import TREE_ROWS, TREES
 from c45rules.induction.problem import Problem
 from c45rules.progress import listening

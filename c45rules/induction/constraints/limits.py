@@ -10,8 +10,7 @@ from c45rules.induction.draft import Draft, DraftRule
 from c45rules.induction.problem import Problem
 from c45rules.rules.directions import SIGNS, sign_of
 from c45rules.rules.text.phrases import listed
-from c45rules.settings.costs import find_class, find_input
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, find_class, find_input
 
 UNLIMITED = 2**31
 CAPS = ("max_rules", "max_total_conditions", "max_rule_length", "max_inputs")

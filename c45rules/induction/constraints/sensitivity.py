@@ -8,12 +8,9 @@ import numpy as np
 from c45rules.batch.decisions import answer
 from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
+from c45rules.rules import RuleBoxes, RuleSet, listed
 from c45rules.rules.intervals import exact_interval
-from c45rules.rules.reachability import RuleBoxes
-from c45rules.rules.ruleset import RuleSet
-from c45rules.rules.text.phrases import listed
-from c45rules.settings.costs import find_class
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, find_class
 
 SLACK = 1e-9
 # The settings that can put a target out of reach.

@@ -5,32 +5,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from c45rules.batch.three_valued import Truths
-from c45rules.data.cells.reader import read_inputs, reader_of
-from c45rules.data.column import Column
+from c45rules.data import Column, Table, read_inputs, reader_of
 from c45rules.data.ranks import CODE, MISSING
-from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.induction.constraints.thresholds import BinnedColumn, is_allowed
 from c45rules.induction.draft import DraftRule
+from c45rules.induction.kernels import conditions
 from c45rules.induction.kernels.bitsets import WORD, pack
-from c45rules.induction.kernels.conditions import (
-    ABOVE,
-    AMONG,
-    AT_MOST,
-    COLUMN,
-    CUT,
-    KIND,
-    LEVELS,
-    NONE,
-    condition_width,
-)
+from c45rules.induction.kernels.conditions import ABOVE, AMONG, COLUMN, CUT, KIND, LEVELS, NONE
+from c45rules.rules import SIDES, Condition, Rule, RuleSet, plain_value
 from c45rules.rules.checks import fitted_condition
-from c45rules.rules.document import plain_value
 from c45rules.rules.evaluator import make_check
-from c45rules.rules.model import SIDES, Condition, Rule
-from c45rules.rules.ruleset import RuleSet
-from c45rules.settings.costs import find_class
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, find_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +47,7 @@ def with_start_rules(
         return truths.unpack(truths.of(make_check(reader_of(declared), condition.test, value)).true)
 
     for group, rule in ((each, rule) for each in start.groups for rule in each.rules):
-        found = np.zeros((len(rule.when), condition_width(table.columns)), WORD)
+        found = np.zeros((len(rule.when), conditions.condition_width(table.columns)), WORD)
         is_stated = np.ones(len(rule.when), bool)
         for at, condition in enumerate(rule.when):
             if rule.locked:
@@ -118,5 +104,7 @@ def _state(table: Table, at: int, rows: np.ndarray, condition: np.ndarray) -> bo
         return True
     is_low = is_in[n_all > 0][0]
     inside = np.flatnonzero(is_in)
-    condition[KIND], condition[CUT] = (AT_MOST, inside[-1]) if is_low else (ABOVE, inside[0] - 1)
+    condition[KIND], condition[CUT] = (
+        (conditions.AT_MOST, inside[-1]) if is_low else (ABOVE, inside[0] - 1)
+    )
     return bool(condition[CUT] < len(is_in) - 1)

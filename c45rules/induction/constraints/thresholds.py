@@ -9,14 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from c45rules.data.column import EPOCH, Column, Cut, round_steps, roundest
+from c45rules.data import EPOCH, Column, Cut, Table, items_of, round_steps, roundest
 from c45rules.data.ranks import MISSING, recode
-from c45rules.data.schema.declarations import items_of
-from c45rules.data.table import Table
 from c45rules.errors import C45RulesError
 from c45rules.rules.model import Input
-from c45rules.settings.costs import find_input
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, find_input
 from c45rules.trees.nodes import BY_LEVELS, Nodes
 
 

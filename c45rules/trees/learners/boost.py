@@ -6,8 +6,7 @@ import numpy as np
 
 from c45rules.data.table import Table
 from c45rules.progress import listening, report
-from c45rules.settings.costs import cost_matrix
-from c45rules.settings.trees import BoostSettings
+from c45rules.settings import BoostSettings, cost_matrix
 from c45rules.trees.costs import cost_weighted
 from c45rules.trees.grow.grower import Sample, grow, sample_of
 from c45rules.trees.learners.c50 import c50_growth, prune_c50, winnowed

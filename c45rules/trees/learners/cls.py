@@ -9,8 +9,7 @@ import numpy as np
 
 from c45rules.errors import C45RulesError
 from c45rules.jit import ZERO, step
-from c45rules.settings.costs import cost_by_input, cost_matrix
-from c45rules.settings.trees import TreeSettings
+from c45rules.settings import TreeSettings, cost_by_input, cost_matrix
 from c45rules.trees.grow import node_data
 from c45rules.trees.grow.grower import Sample, grow
 from c45rules.trees.grow.growth import growth_of

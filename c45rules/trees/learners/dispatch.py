@@ -6,9 +6,7 @@ import numpy as np
 
 from c45rules.data.table import Table
 from c45rules.rules.text.phrases import listed
-from c45rules.settings.costs import cost_matrix
-from c45rules.settings.fields import without_idle
-from c45rules.settings.trees import TreeSettings
+from c45rules.settings import TreeSettings, cost_matrix, without_idle
 from c45rules.trees.costs import cost_weighted, labelled
 from c45rules.trees.grow.grower import sample_of
 from c45rules.trees.learners.c45 import learn_c45, learn_id3

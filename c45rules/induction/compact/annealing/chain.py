@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from c45rules.data.column import Column
-from c45rules.data.resampling import random_stream
+from c45rules.data import Column, random_stream
 from c45rules.induction.compact.annealing import moves, state
 from c45rules.induction.compact.annealing.objective import (
     FAULT,

@@ -20,8 +20,7 @@ from c45rules.induction.problem import Problem
 from c45rules.jit import ZERO, step
 from c45rules.rules.evaluator import PRIOR_CASES
 from c45rules.rules.model import SIDES
-from c45rules.settings.costs import cost_by_input
-from c45rules.settings.rules import RuleSettings
+from c45rules.settings import RuleSettings, cost_by_input
 from c45rules.trees.nodes import total_of
 
 # In bits. A breach of a hard constraint costs more than any list can gain.

@@ -10,14 +10,8 @@ from scipy.special import rel_entr
 
 from c45rules.induction.compact.pools import SearchRule
 from c45rules.induction.draft import DraftRule
-from c45rules.induction.kernels.bitsets import (
-    WORD,
-    RowGains,
-    count_members,
-    first_matches,
-    make_gains,
-    unpack,
-)
+from c45rules.induction.kernels import bitsets
+from c45rules.induction.kernels.bitsets import WORD, RowGains, count_members, make_gains, unpack
 from c45rules.induction.kernels.conditions import rows_meeting_all
 from c45rules.induction.problem import Problem
 
@@ -125,4 +119,6 @@ class RuleList:
 
     def _answers(self, labels: Iterable[int]) -> np.ndarray:
         order = np.array(labels, np.int64)
-        return first_matches(self.unions, order, self.class_order.default, self.problem.n_rows)
+        return bitsets.first_matches(
+            self.unions, order, self.class_order.default, self.problem.n_rows
+        )

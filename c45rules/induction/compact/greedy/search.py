@@ -6,13 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from c45rules.induction.compact import description_length
 from c45rules.induction.compact.constants import FULL_PRICE_BITS, OPENING_ERRORS, VARIANT_PRICE
-from c45rules.induction.compact.description_length import (
-    ConditionBits,
-    error_bits,
-    exchange_rate,
-    theory_bits,
-)
+from c45rules.induction.compact.description_length import ConditionBits, error_bits, exchange_rate
 from c45rules.induction.compact.greedy.rule_list import ClassOrder, RuleList
 from c45rules.induction.compact.greedy.rule_moves import make_workspace, refine, variants_of
 from c45rules.induction.compact.greedy.subset_moves import choose
@@ -38,7 +34,9 @@ class Search:
         problem, default = rule_list.problem, rule_list.class_order.default
         naming = math.log2(problem.class_weights.sum() / (problem.class_weights[default] + 1))
         return (
-            self.weight * theory_bits(rule_list.bits) + naming + error_bits(problem, rule_list.loss)
+            self.weight * description_length.theory_bits(rule_list.bits)
+            + naming
+            + error_bits(problem, rule_list.loss)
         )
 
     def room(self, rule_list: RuleList) -> tuple[int, int]:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from c45rules.data.column import Column
-from c45rules.data.resampling import assign_folds
+from c45rules.data import Column, assign_folds
 from c45rules.induction.problem import Problem
 
 N_FOLDS = 5
