@@ -24,6 +24,9 @@ from c45rules.trees.learners.dispatch import TAKEN_ONLY_BY, idle_settings, rule_
 
 # The lesser ratios of costs that are tried, where a list makes only cheaper errors than these.
 MILDER_RATIOS = (16, 4, 1)
+# A longer list always seems cheaper. So it must halve the cost, and each further condition must
+# correct this many rows.
+CORRECTED_ROWS = 10
 # A list that loses more than this share as a rule file is learned again, with the next seed.
 MOST_OVERRULED, MOST_ATTEMPTS = 0.005, 5
 
@@ -121,9 +124,15 @@ def _cheapest_draft(
             continue
         miss_cost = dict(zip(table.target.classes, milder.miss_costs, strict=True))
         trial = _draft(table, milder, replace(settings, miss_cost=miss_cost), source, constraints)
-        if ((fewer := trial[0].costs_by_row(problem)) - errors) @ table.weights < 0:
+        fewer, added = trial[0].costs_by_row(problem), _size(trial[0]) - _size(best[0])
+        is_clear = np.count_nonzero(errors) - np.count_nonzero(fewer) >= CORRECTED_ROWS * added
+        if is_clear and (2 * fewer - errors) @ table.weights < 0:
             best, errors = trial, fewer
     return best
+
+
+def _size(draft: Draft) -> int:
+    return sum(len(rule.conditions) for rule in draft.rules)
 
 
 def _draft(
