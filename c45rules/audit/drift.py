@@ -29,6 +29,8 @@ _FALSE_ALARMS = 0.05
 _ODDS_RATIO, _MARGIN, _MARGIN_OF_FLAGS = 1.5, 0.01, 0.001
 # The rows that each learned condition may have won by chance: in a rule's size, and its outcomes.
 _FITTED_ROWS, _FITTED_OUTCOMES = 0.5, 2
+# A released file's input counts are of rows drawn from the counted ones, so they say less, by this.
+_DRAWN = 1.5
 _Groups = dict[tuple[By, str] | None, RuleCounts]
 
 
@@ -157,8 +159,7 @@ def _input_changes(rules: RuleSet, site: Site, counts: RuleCounts) -> Iterator[C
         if len(written := evidence.input_counts.get(name, [0] * len(now))) != len(now):
             raise C45RulesError(f"The input_counts of {name!r} do not fit that input. Run recount.")
         hidden = np.array([least / 2 * (at == "withheld") for at in written])
-        # A released file's counts are of rows drawn from the counted ones, so they say less.
-        old = (hidden + [at != "withheld" and at for at in written]) / (1.5 if least else 1)
+        old = (hidden + [at != "withheld" and at for at in written]) / (_DRAWN if least else 1)
         values, levels = range(3, len(now)), level_names(rules, name)
         ends = cuts(evidence.quantiles[name]) if name in evidence.quantiles else ()
         shares: Any = [(0, "missing", [0], range(3)), (1, "unlisted or unusable", [1], range(3))]
@@ -166,7 +167,7 @@ def _input_changes(rules: RuleSet, site: Site, counts: RuleCounts) -> Iterator[C
         shares += [(2, f"at most {x:.4g}", values[: at + 1], values) for at, x in enumerate(ends)]
         for kind, words, *cells in shares:
             pairs: Any = ([np.take(each, at).sum().item() for at in cells] for each in (old, now))
-            slack = max(within := hidden[cells[0]].sum(), hidden[cells[1]].sum() - within) / 1.5
+            slack = max(within := hidden[cells[0]].sum(), hidden[cells[1]].sum() - within) / _DRAWN
             yield Change((name, kind), f"{name} is {words}", next(pairs), next(pairs), slack)
 
 

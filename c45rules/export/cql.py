@@ -15,6 +15,7 @@ from c45rules.export import common, lookup_tables
 from c45rules.export.answer_steps import AnswerSteps, case
 from c45rules.rules import Input, RuleSet, logic_sha256
 from c45rules.rules.evaluator import BOOLEAN_WORDS, Reader, as_text
+from c45rules.rules.site import UNNAMED_UNIT
 
 _TYPES = {"number": "Decimal", "date": "Date", "boolean": "Boolean", "category": "String"}
 _AGES = {"a": "Years", "years": "Years", "mo": "Months", "months": "Months", "d": "Days"}
@@ -86,7 +87,7 @@ def _source(declared: Input, reader: Reader) -> tuple[str, str]:
     """An input's value in the record, and the test that the record has none."""
     ((source, given),), unit = declared.fhir.items(), declared.unit
     codes, name = _literal(given if type(given) is list else [given]), repr(declared.name)
-    if unit == "site units":
+    if unit == UNNAMED_UNIT:
         raise C45RulesError(f"The mapping converts {name}, so give its unit there, as FHIR has it.")
     if source == "observation":
         known = [*map(as_text, [*reader.levels, *reader.coded]), *reader.missing_words]

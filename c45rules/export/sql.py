@@ -21,6 +21,8 @@ from c45rules.rules import Input, RuleSet, as_text, listed, printable, values
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 _is_plain_name = re.compile(r"[A-Za-z][A-Za-z0-9_]*").fullmatch
+# By the type of an input that has no levels, the form of its cell that bounds are tested on.
+_POINT_FORMS = {"number": "number", "date": "day"}
 # A value of each form of a cell, which shows its type.
 _SAMPLES = {"number": 0.0, "code": 0.0, "day": date.min, "text": "", "trimmed": "", "word": ""}
 
@@ -204,7 +206,7 @@ class _Query:
 
     def _usable(self, declared: Input) -> exp.Expr:
         name, reader = declared.name, self.rules.evaluator.readers[declared.name]
-        form = {"number": "number", "date": "day"}.get(declared.type)
+        form = _POINT_FORMS.get(declared.type)
         # A NULL with no type would not compare with a threshold or a level.
         sample = _SAMPLES[form] if form else next(iter(reader.levels), "")
         nothing = case([(_verbatim("1 = 0"), self._spelt(name, sample))])
@@ -246,7 +248,7 @@ class _Query:
         words = map(self._literal, lookup_tables.missing_words(reader))
         ways = [word.is_(exp.null()), among(word, words)]
         if codes := common.missing_points(reader):
-            point = self._cell(name, {"number": "number", "date": "day"}.get(declared.type, "code"))
+            point = self._cell(name, _POINT_FORMS.get(declared.type, "code"))
             ways.append(among(point, map(self._literal, codes)))
         is_usable = ~column(self.steps.values[name]).is_(exp.null())
         return case([(is_usable, 0), *((way, 1) for way in ways)])

@@ -20,6 +20,8 @@ lazy from c45rules.rules.ruleset import RuleSet
 
 # A converted value this close to a threshold, for its size, is on it. The rest is float rounding.
 _TOLERANCE, _DIGITS = 1e-11, 13
+# The unit of a converted input for which the mapping names none.
+UNNAMED_UNIT = "site units"
 _KEYS = {"number": {"subtract", "multiply_by", "divide_by", "unit"}, "date": {"date_format"}}
 
 
@@ -74,7 +76,7 @@ class Entry(Part):
             low, high = old.valid or (None, None)
             return replace(
                 old,
-                unit=self.unit or ("site units" if self.converts else old.unit),
+                unit=self.unit or (UNNAMED_UNIT if self.converts else old.unit),
                 valid=old.valid and (self.in_site_units(low, -1), self.in_site_units(high, 1)),
                 missing_codes=missing,
                 date_format=self.date_format or old.date_format,
